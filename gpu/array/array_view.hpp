@@ -1,0 +1,17 @@
+// An array as kernels see it: device memory, a type and a layout. It owns nothing.
+#pragma once
+
+#include "gpu/core/layout.hpp"
+#include "gpu/core/type.hpp"
+
+namespace gridscope {
+
+struct ArrayView {
+  std::byte* allocation = nullptr;  // the layout's offsets count from here
+  int64_t allocation_bytes = 0;
+  Type type;
+  Layout layout;
+  bool has_channels = false;  // an image: the last axis holds a pixel's channels
+};
+
+}  // namespace gridscope

@@ -1,0 +1,92 @@
+// The Device of a machine without a card: host memory, and work done before the call returns.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+#include "gpu/core/error.hpp"
+#include "gpu/device/device.hpp"
+#include "gpu/device/parallel.hpp"
+
+namespace gridscope::on_cpu {
+namespace {
+
+constexpr int64_t align_bytes = 512;
+constexpr int64_t bytes_per_task = 1 << 20;
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(DeviceInfo info) : Device(std::move(info)) {}
+
+  int64_t free_bytes() const override {
+    std::ifstream file("/proc/meminfo");
+    std::string key;
+    int64_t kib = 0;
+    while (file >> key >> kib && key != "MemAvailable:") {
+      file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    }
+    return kib * 1024;
+  }
+
+  Buffer allocate(int64_t size_bytes) override {
+    // Linux grants more than it has and kills the process later, so large requests ask first.
+    constexpr int64_t large_bytes = 16 << 20;
+    if (size_bytes > large_bytes && size_bytes > free_bytes()) refuse_allocation(size_bytes);
+    if (size_bytes == 0) return {};
+    void* data = std::aligned_alloc(align_bytes, round_up(size_bytes, align_bytes));
+    if (data == nullptr) refuse_allocation(size_bytes);
+    return {data, size_bytes, std::free};
+  }
+
+  PitchedBuffer allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) override {
+    if (width_bytes > info().memory_bytes) refuse_allocation(width_bytes);
+    const int64_t pitch_bytes = round_up(width_bytes, info().limits.malloc_pitch_multiple_bytes);
+    const int64_t all_rows = checked_multiply(rows, slices, "the number of rows");
+    return {allocate(checked_multiply(pitch_bytes, all_rows, "the allocation's size")),
+            pitch_bytes};
+  }
+
+  void upload(void* to, const Footprint& where, const void* from) override {
+    if (where.size_bytes() == 0) return;
+    for (int64_t row = 0; row < where.rows * where.slices; ++row) {
+      std::memcpy(static_cast<std::byte*>(to) + where.row(row).begin,
+                  static_cast<const std::byte*>(from) + row * where.width_bytes, where.width_bytes);
+    }
+  }
+
+  void copy(void* to, const void* from, int64_t size_bytes) override {
+    parallel_for(size_bytes, bytes_per_task, [&](int64_t begin, int64_t end) {
+      std::memcpy(static_cast<std::byte*>(to) + begin, static_cast<const std::byte*>(from) + begin,
+                  end - begin);
+    });
+  }
+
+  void fill(void* to, uint8_t value, int64_t size_bytes) override {
+    parallel_for(size_bytes, bytes_per_task, [&](int64_t begin, int64_t end) {
+      std::memset(static_cast<std::byte*>(to) + begin, value, end - begin);
+    });
+  }
+
+  void synchronize() override {}
+
+ private:
+  void read_back(void* to, const void* from, int64_t size_bytes) override {
+    copy(to, from, size_bytes);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(std::string reason) {
+  const int threads = host_thread_count();
+  return std::make_unique<CpuDevice>(
+      DeviceInfo{.backend = Backend::cpu,
+                 .name = fmt::format("CPU ({} thread{})", threads, threads == 1 ? "" : "s"),
+                 .reason = std::move(reason),
+                 .processors = threads,
+                 .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE)});
+}
+
+}  // namespace gridscope::on_cpu

@@ -1,0 +1,26 @@
+// The CUDA side of for_each. A .cu file offers a kernel with
+//   template void on_cuda::for_each(Device&, int64_t, const MyKernel&);
+#pragma once
+
+#include "gpu/device/cuda/runtime.hpp"
+#include "gpu/device/for_each.hpp"
+
+namespace gridscope::on_cuda {
+
+template <class Kernel>
+__global__ void for_each_kernel(int64_t count, const __grid_constant__ Kernel kernel) {
+  const int64_t step = int64_t{gridDim.x} * blockDim.x;
+  for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += step) kernel(i);
+}
+
+template <class Kernel>
+void for_each(Device& device, int64_t count, const Kernel& kernel) {
+  constexpr int threads = 256;
+  constexpr int64_t most_blocks = 1 << 20;
+  if (count <= 0) return;
+  const auto blocks = static_cast<unsigned>(std::min(divide_up(count, threads), most_blocks));
+  for_each_kernel<<<blocks, threads, 0, stream_of(device)>>>(count, kernel);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace gridscope::on_cuda

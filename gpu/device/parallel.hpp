@@ -1,0 +1,14 @@
+// Loops over all host cores.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace gridscope {
+
+// Calls body(begin, end) on parts of [0, count) of about `grain` items or more, in any order.
+void parallel_for(int64_t count, int64_t grain, const std::function<void(int64_t, int64_t)>& body);
+
+int host_thread_count();
+
+}  // namespace gridscope

@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+
+gridscope_layer(gridscope_test_support ${CMAKE_CURRENT_SOURCE_DIR}/support)
+gridscope_precompile(gridscope_test_support gtest/gtest.h nlohmann/json.hpp)
+target_link_libraries(gridscope_test_support
+  PUBLIC gridscope_gpu GTest::gtest_main nlohmann_json::nlohmann_json rapidcheck)
+
+# Tests find their data where the program finds its assets, so they also run from an installed tree.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gridscope)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/share/gridscope/fixtures
+     SYMBOLIC)
+install(DIRECTORY fixtures DESTINATION share/gridscope COMPONENT tests EXCLUDE_FROM_ALL)
+
+# gridscope_tests(FOLDER LIBRARY...): one program for each folder in FOLDER, named after its path.
+function(gridscope_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*_test.cpp)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH directory)
+    string(REPLACE "/" "_" name "test/${directory}")
+    if(TARGET ${name})
+      continue()
+    endif()
+    file(GLOB own CONFIGURE_DEPENDS ${directory}/*.cpp)
+    add_executable(${name} ${own})
+    target_link_libraries(${name} PRIVATE gridscope_test_support ${ARGN})
+    target_precompile_headers(${name} REUSE_FROM gridscope_test_support)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                         PROPERTIES TIMEOUT 600)
+    install(TARGETS ${name} COMPONENT tests EXCLUDE_FROM_ALL)
+  endforeach()
+endfunction()
+
+gridscope_tests(gpu/*)
