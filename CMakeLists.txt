@@ -9,6 +9,7 @@ include(cmake/toolchain.cmake)
 include(cmake/layer.cmake)
 
 add_subdirectory(gpu)
+add_subdirectory(app/files)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,11 @@
+find_package(JPEG REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenEXR REQUIRED)
+find_package(PNG REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
+
+gridscope_layer(gridscope_files ${CMAKE_CURRENT_SOURCE_DIR})
+gridscope_precompile(gridscope_files)
+target_link_libraries(gridscope_files
+  PUBLIC gridscope_gpu
+  PRIVATE JPEG::JPEG nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG ${ZIP_LIBRARY})
