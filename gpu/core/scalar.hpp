@@ -36,10 +36,18 @@ GS_HD constexpr bool is_signed_integer(Scalar scalar) {
 GS_HD inline uint64_t load_bits(Scalar scalar, const std::byte* at) {
   const int size = size_of(scalar);
 #ifdef __CUDA_ARCH__
-  if (reinterpret_cast<uintptr_t>(at) % size == 0) {
+  if ((reinterpret_cast<uintptr_t>(at) & (size - 1)) == 0) {
     if (size == 4) return *reinterpret_cast<const uint32_t*>(at);
     if (size == 8) return *reinterpret_cast<const uint64_t*>(at);
+    if (size == 2) return *reinterpret_cast<const uint16_t*>(at);
   }
+#else
+  const auto load = [at](auto word) {
+    std::memcpy(&word, at, sizeof word);
+    return word;
+  };
+  if (size == 4) return load(uint32_t{});
+  if (size == 8) return load(uint64_t{});
 #endif
   uint64_t bits = 0;
   for (int i = 0; i < size; ++i) bits |= static_cast<uint64_t>(at[i]) << (8 * i);

@@ -72,6 +72,12 @@ class Device {
   virtual Buffer allocate(int64_t size_bytes) = 0;
   virtual PitchedBuffer allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) = 0;
 
+  // Working memory for one operation, until the next call: cudaMalloc takes longer than a kernel.
+  std::byte* scratch(int64_t size_bytes) {
+    if (size_bytes > scratch_.size_bytes()) scratch_ = allocate(size_bytes);
+    return scratch_.data();
+  }
+
   // `from` holds the rows of `where` densely; `where` counts from `to`.
   virtual void upload(void* to, const Footprint& where, const void* from) = 0;
   virtual void copy(void* to, const void* from, int64_t size_bytes) = 0;
@@ -105,6 +111,7 @@ class Device {
 
  private:
   DeviceInfo info_;
+  Buffer scratch_;
   int64_t downloaded_bytes_ = 0;
 };
 
