@@ -37,3 +37,4 @@ function(gridscope_tests folder)
 endfunction()
 
 gridscope_tests(gpu/*)
+gridscope_tests(app/files gridscope_files)

@@ -1,0 +1,121 @@
+// OpenEXR: the data window of each flat part, at its top level.
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
+#include <ImfPartType.h>
+
+#include <algorithm>
+
+#include "app/files/formats.hpp"
+#include "gpu/core/error.hpp"
+
+namespace gridscope {
+namespace {
+
+using ExrFile = std::shared_ptr<Imf::MultiPartInputFile>;
+
+template <class Action>
+auto refusing_library_errors(const Action& action) {
+  try {
+    return action();
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& error) {
+    refuse("it is truncated or is not a valid EXR ({}); write it again", error.what());
+  }
+}
+
+// The file lists channels by name, which would give A, B, G, R.
+auto display_order(const std::string& channel) {
+  const std::size_t own_name = channel.rfind('.') + 1;  // 0 outside a layer
+  constexpr std::array<std::string_view, 7> usual{"R", "G", "B", "X", "Y", "A", "Z"};
+  const auto place = std::ranges::find(usual, channel.substr(own_name)) - usual.begin();
+  return std::tuple(channel.substr(0, own_name), place, channel);
+}
+
+struct Pixels {
+  Imath::Box2i window;
+  std::vector<std::string> channels;
+  Imf::PixelType type = Imf::HALF;
+
+  int64_t width() const { return int64_t{window.max.x} - window.min.x + 1; }
+  int64_t height() const { return int64_t{window.max.y} - window.min.y + 1; }
+  Scalar scalar() const {
+    return type == Imf::HALF ? Scalar::f16 : type == Imf::UINT ? Scalar::u32 : Scalar::f32;
+  }
+};
+
+Pixels pixels_of(const Imf::Header& header, std::vector<std::string>& notes) {
+  Pixels pixels{.window = header.dataWindow()};
+  bool mixed = false;
+  for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+    if (channel.channel().xSampling != 1 || channel.channel().ySampling != 1) {
+      notes.push_back(fmt::format("channel {} is subsampled, and left out", channel.name()));
+      continue;
+    }
+    mixed = mixed || (!pixels.channels.empty() && channel.channel().type != pixels.type);
+    pixels.type = mixed ? Imf::FLOAT : channel.channel().type;
+    pixels.channels.emplace_back(channel.name());
+  }
+  if (pixels.channels.empty()) refuse("it has no channel at full resolution");
+  if (mixed) notes.emplace_back("channels of mixed precision are widened to float");
+  std::ranges::sort(pixels.channels, {}, display_order);
+  return pixels;
+}
+
+ByteReader row_reader(const ExrFile& file, int part, const Pixels& pixels) {
+  return [file, part, pixels, next_row = pixels.window.min.y](std::span<std::byte> into) mutable {
+    const int64_t scalar_bytes = size_of(pixels.scalar());
+    const int64_t pixel_bytes = scalar_bytes * std::ssize(pixels.channels);
+    const int64_t rows = std::ssize(into) / (pixel_bytes * pixels.width());
+    refusing_library_errors([&] {
+      Imf::FrameBuffer frame;
+      for (int64_t i = 0; i < std::ssize(pixels.channels); ++i) {
+        frame.insert(
+            pixels.channels[i],
+            Imf::Slice::Make(pixels.type, &into[i * scalar_bytes], {pixels.window.min.x, next_row},
+                             pixels.width(), rows, pixel_bytes, pixel_bytes * pixels.width()));
+      }
+      Imf::InputPart input(*file, part);
+      input.setFrameBuffer(frame);
+      input.readPixels(next_row, static_cast<int>(next_row + rows - 1));
+    });
+    next_row += rows;
+  };
+}
+
+ArrayFile describe_parts(const ExrFile& exr) {
+  ArrayFile file{.has_members = exr->parts() > 1};
+  for (int part = 0; part < exr->parts(); ++part) {
+    const Imf::Header& header = exr->header(part);
+    const std::string member = file.has_members ? header.name() : "";
+    if (header.hasType() && Imf::isDeepData(header.type())) {
+      if (!file.has_members) refuse("it is a deep image; flatten it first");
+      file.skipped.push_back({member, "a deep image"});
+      continue;
+    }
+    if (!exr->partComplete(part))
+      refuse("it is truncated: some pixels are missing; write it again");
+    const Pixels pixels = pixels_of(header, file.notes);
+    file.arrays.push_back(stored_image(pixels.scalar(), pixels.height(), pixels.width(),
+                                       pixels.channels,
+                                       [=] { return row_reader(exr, part, pixels); }));
+    file.arrays.back().member = member;
+  }
+  return file;
+}
+
+}  // namespace
+
+ArrayFile describe_exr(const std::filesystem::path& path) {
+  return refusing_library_errors([&] {
+    // Errors come back as exceptions; the library would also print them.
+    const auto quiet = Imf::ContextInitializer().setErrorHandler(
+        [](exr_const_context_t, exr_result_t, const char*) {});
+    return describe_parts(std::make_shared<Imf::MultiPartInputFile>(path.c_str(), quiet));
+  });
+}
+
+}  // namespace gridscope
