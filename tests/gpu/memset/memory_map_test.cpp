@@ -1,0 +1,95 @@
+#include "gpu/memset/memory_map.hpp"
+
+#include "tests/support/each_device.hpp"
+#include "tests/support/random_footprints.hpp"
+
+namespace gridscope {
+namespace {
+
+constexpr Palette palette = palette_of(ThemeName::dark);
+
+class MemoryMap : public OnEachDevice {
+ protected:
+  static constexpr int cell = 6;  // pixels: too small for lines between bytes
+
+  void paint(const Target& target, std::span<const Mark> marks, const MapStyle& style) {
+    grid_ = MapGrid::of(target);
+    width_ = static_cast<int>(grid_.row_bytes * cell);
+    const auto height = static_cast<int>(grid_.rows() * cell);
+    const Picture picture{device().allocate(sizeof(Pixel) * width_ * height), width_, height};
+    paint_memory_map(device(), picture.view(), {0, 0, cell, cell}, grid_, target, marks, style);
+    pixels_ = device().download_vector(picture.view().pixels, picture.view().count());
+  }
+
+  testing::AssertionResult shows(int64_t byte, const Pattern& pattern) const {
+    for (int i = 1; i < cell; ++i) {
+      const auto x = static_cast<int>(grid_.column_of(byte) * cell + i);
+      const auto y = static_cast<int>(grid_.row_of(byte) * cell + 1);
+      if (pixels_[y * width_ + x].color != pattern.at(x, y)) {
+        return testing::AssertionFailure() << "byte " << byte;
+      }
+    }
+    return testing::AssertionSuccess();
+  }
+
+ private:
+  MapGrid grid_;
+  int width_ = 0;
+  std::vector<Pixel> pixels_;
+};
+RUN_ON_EACH_DEVICE(MemoryMap);
+
+TEST_P(MemoryMap, ShowsValuesFieldsPaddingAndUnwrittenBytes) {
+  const Buffer buffer = device().upload_vector(std::vector<float>{0, 0, 1, 0, 0, 0, 0, 0});
+  const Type type = Type::parse("struct { char tag; alignas(8) float x; }");
+  const Target target{"a", {buffer.data(), 32, type, Layout::dense(16, Index{2})}, true};
+  const std::array marks{Mark{{0, 1}, 2, ByteState::memset}, Mark{{8, 4}, 1, ByteState::copied}};
+  const MapStyle by_value{.coloring = MapColoring::value};
+  paint(target, marks, by_value);
+  EXPECT_TRUE(shows(0, {by_value.scale(0)}));
+  EXPECT_TRUE(shows(3, palette.padding));
+  EXPECT_TRUE(shows(10, {by_value.scale(1)}));
+  EXPECT_TRUE(shows(24, palette.unwritten));
+  paint(target, marks, {.coloring = MapColoring::field});
+  EXPECT_TRUE(shows(0, {palette.category(0)}));
+  EXPECT_TRUE(shows(11, {palette.category(1)}));
+}
+
+TEST_P(MemoryMap, StatesAndWritersMatchAByteByByteModel) {
+  constexpr int64_t size_bytes = 768;
+  const Buffer buffer = device().allocate(size_bytes);
+  const Target target{"a", {buffer.data(), size_bytes, Type(), Layout::dense(1, Index{24, 32})}};
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<Footprint> pool(pick(random, 1, 25));
+    for (Footprint& footprint : pool) footprint = random_footprint(random, size_bytes);
+    struct Byte {
+      ByteState state = ByteState::unwritten;
+      int64_t writer = 0;
+      bool unread = false;
+    };
+    std::vector<Byte> model(size_bytes);
+    std::vector<Mark> marks;
+    for (int64_t event = 1; event <= 60; ++event) {
+      const Mark mark{pool[random() % pool.size()], event,
+                      random() % 2 == 0 ? ByteState::unwritten : ByteState(pick(random, 1, 3))};
+      marks.insert(marks.begin(), mark);
+      for (const int64_t at : bytes_of(mark.footprint)) {
+        Byte& byte = model[at];
+        if (mark.writes()) byte = {byte.unread ? ByteState::overwritten : mark.leaves, event};
+        byte.unread = mark.writes();
+      }
+    }
+    for (const MapColoring coloring : {MapColoring::state, MapColoring::writer}) {
+      paint(target, marks, {.coloring = coloring});
+      for (int64_t at = 0; at < size_bytes; ++at) {
+        const Pattern written{coloring == MapColoring::state ? color_of(model[at].state, palette)
+                                                             : palette.category(model[at].writer)};
+        ASSERT_TRUE(shows(at, model[at].writer == 0 ? palette.unwritten : written)) << seed;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gridscope
