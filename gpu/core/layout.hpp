@@ -53,11 +53,11 @@ struct Layout {
   // A flat index counts elements in logical order.
   GS_HD int64_t offset_of_flat(int64_t flat) const {
     int64_t offset = offset_bytes;
-    for (int axis = rank - 1; axis >= 0; --axis) {
+    for (int axis = rank - 1; axis > 0; --axis) {
       offset += flat % extents[axis] * strides_bytes[axis];
       flat /= extents[axis];
     }
-    return offset;
+    return offset + flat * strides_bytes[0];
   }
 
   int64_t flat_of(std::span<const int64_t> index) const;  // refuses an index out of range

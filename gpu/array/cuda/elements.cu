@@ -1,9 +1,15 @@
-// Offers the kernel of elements.hpp to CUDA.
+// Offers to CUDA the kernels that go through elements in logical order.
+#include "gpu/array/cuda/reduce.cuh"
+#include "gpu/array/diff.hpp"
 #include "gpu/array/elements.hpp"
+#include "gpu/array/find.hpp"
 #include "gpu/device/cuda/for_each.cuh"
 
-namespace gridscope {
+namespace gridscope::on_cuda {
 
-template void on_cuda::for_each(Device&, int64_t, const CopyElementsKernel&);
+template void for_each(Device&, int64_t, const CopyElementsKernel&);
+template void for_each(Device&, int64_t, const ErrorsKernel&);
+template std::vector<DiffSummary> partial_results(Device&, TaskRange, const DiffKernel&);
+template std::vector<FindKernel::Result> partial_results(Device&, TaskRange, const FindKernel&);
 
-}  // namespace gridscope
+}  // namespace gridscope::on_cuda

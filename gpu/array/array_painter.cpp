@@ -1,0 +1,33 @@
+#include "gpu/array/array_painter.hpp"
+
+#include "gpu/array/painter_kernels.hpp"
+#include "gpu/device/for_each.hpp"
+
+namespace gridscope {
+
+void paint_cells(Device& device, const CellSource& source, Pyramid& pyramid, Reduction reduction,
+                 const Viewport& viewport, const Palette& palette, PictureView picture) {
+  const PyramidLevel level = pyramid.level_for(device, source, 1 / viewport.cell_width);
+  auto* sightings = reinterpret_cast<Sightings*>(device.scratch(sizeof(Sightings)));
+  device.fill(sightings, 0, sizeof(Sightings::counts));
+  for_each(device, picture.count(),
+           CellsKernel{source, level, reduction, viewport, palette, picture, sightings});
+  constexpr double plainly_visible_pixels = 4;
+  if (viewport.cell_width >= plainly_visible_pixels) return;
+  for (int kind = Sightings::kinds - 1; kind >= 0; --kind) {
+    // One task on the CPU, where threads must not write the same pixel, even with one colour.
+    for_each(device, RingsKernel::items,
+             RingsKernel{sightings, kind, Sightings::color_of(kind, palette), picture},
+             RingsKernel::items);
+  }
+}
+
+std::vector<Summary> summarize_columns(Device& device, const CellSource& source, Pyramid& pyramid,
+                                       const Viewport& viewport, int width) {
+  const PyramidLevel level = pyramid.level_for(device, source, 1 / viewport.cell_width);
+  auto* columns = reinterpret_cast<Summary*>(device.scratch(width * sizeof(Summary)));
+  for_each(device, width, ColumnsKernel{source, level, viewport, columns});
+  return device.download_vector(columns, width);
+}
+
+}  // namespace gridscope

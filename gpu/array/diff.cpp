@@ -1,0 +1,93 @@
+#include "gpu/array/diff.hpp"
+
+#include <fmt/ranges.h>
+
+#include "gpu/array/elements.hpp"
+#include "gpu/device/for_each.hpp"
+
+namespace gridscope {
+namespace {
+
+// One array as elements of the compared shape.
+struct Operand {
+  Layout layout;
+  std::vector<Component> components;
+};
+
+Operand operand_of(const ArrayView& own, const ArrayView& other) {
+  Operand operand{own.layout};
+  if (own.type.is_complex() && other.type.is_complex()) {
+    operand.components = components_of(own.type);
+  } else if (own.type.lane_count() == 1 && own.layout.rank == other.layout.rank + 1 &&
+             own.layout.extents[other.layout.rank] == other.type.lane_count()) {
+    const int64_t step_bytes = own.layout.strides_bytes[--operand.layout.rank];
+    for (int lane = 0; lane < other.type.lane_count(); ++lane) {
+      operand.components.push_back({own.type.scalar(), false, lane * step_bytes});
+    }
+  } else {
+    for (const Lane& lane : own.type.lanes()) {
+      operand.components.push_back({lane.scalar, false, lane.offset_bytes});
+    }
+  }
+  return operand;
+}
+
+// Owns the tables that its kernel points to.
+class Comparison {
+ public:
+  Comparison(Device& device, const ArrayView& array, const ArrayView& reference,
+             Tolerance tolerance) {
+    compared_shape(array, reference);
+    const Operand a = operand_of(array, reference);
+    const Operand b = operand_of(reference, array);
+    tables_ = {device.upload_vector(a.components), device.upload_vector(b.components)};
+    kernel_ = {{array.allocation, merge_axes(a.layout), tables_[0].data<Component>()},
+               {reference.allocation, merge_axes(b.layout), tables_[1].data<Component>()},
+               static_cast<int>(a.components.size()),
+               tolerance};
+  }
+
+  const DiffKernel& kernel() const { return kernel_; }
+  int64_t count() const { return kernel_.array.layout.count(); }
+
+ private:
+  std::array<Buffer, 2> tables_;
+  DiffKernel kernel_{};
+};
+
+}  // namespace
+
+Index compared_shape(const ArrayView& array, const ArrayView& reference) {
+  const Operand a = operand_of(array, reference);
+  const Operand b = operand_of(reference, array);
+  if (a.layout.shape() != b.layout.shape() || a.components.size() != b.components.size()) {
+    refuse(
+        "cannot compare {} [{}] with {} [{}]: shapes and lanes must agree; `view` can reshape one",
+        array.type.name(), fmt::join(array.layout.shape(), ", "), reference.type.name(),
+        fmt::join(reference.layout.shape(), ", "));
+  }
+  return a.layout.shape();
+}
+
+DiffSummary diff_arrays(Device& device, const ArrayView& array, const ArrayView& reference,
+                        Tolerance tolerance, Progress& progress) {
+  const Comparison comparison(device, array, reference, tolerance);
+  return reduce(device, divide_up(comparison.count(), items_per_task), comparison.kernel(),
+                progress);
+}
+
+Scalar error_scalar(const ArrayView& array, const ArrayView& reference) {
+  const auto has_wide_lane = [](const Type& type) {
+    return std::ranges::any_of(type.lanes(), [](Lane lane) { return size_of(lane.scalar) == 8; });
+  };
+  return has_wide_lane(array.type) || has_wide_lane(reference.type) ? Scalar::f64 : Scalar::f32;
+}
+
+void write_errors(Device& device, const ArrayView& array, const ArrayView& reference,
+                  Tolerance tolerance, ErrorMeasure measure, std::byte* errors) {
+  const Comparison comparison(device, array, reference, tolerance);
+  for_each(device, comparison.count(),
+           ErrorsKernel{comparison.kernel(), measure, error_scalar(array, reference), errors});
+}
+
+}  // namespace gridscope

@@ -1,0 +1,112 @@
+// Compares an array with its reference, element by element, whatever their formats and strides.
+#pragma once
+
+#include "gpu/array/array_view.hpp"
+#include "gpu/array/difference.hpp"
+#include "gpu/array/reduce.hpp"
+
+namespace gridscope {
+
+// Flat indices are -1 while nothing mismatches.
+struct DiffSummary {
+  int64_t mismatches = 0;  // elements with a lane outside the tolerance
+  int64_t special = 0;     // those of them with a NaN or an infinity on one side only
+  int64_t first = -1;
+  int64_t worst = -1;  // the mismatch with the largest absolute error; special ones come first
+  Distance worst_error;
+  // Over all pairs of finite numbers, inside the tolerance or not.
+  Distance max_absolute;
+  Distance max_ulp;
+  double max_relative = 0;
+
+  GS_HD void merge(const DiffSummary& other) {
+    max_absolute = std::max(max_absolute, other.max_absolute);
+    max_ulp = std::max(max_ulp, other.max_ulp);
+    max_relative = std::max(max_relative, other.max_relative);
+    if (other.mismatches == 0) return;
+    const bool tie = !(worst_error < other.worst_error) && !(other.worst_error < worst_error);
+    if (mismatches == 0 || worst_error < other.worst_error || (tie && other.worst < worst)) {
+      worst = other.worst;
+      worst_error = other.worst_error;
+    }
+    first = mismatches == 0 ? other.first : std::min(first, other.first);
+    mismatches += other.mismatches;
+    special += other.special;
+  }
+};
+
+// The shapes are equal, or one has a last axis where the other has lanes: float [9, 3] and float3
+// [9]. Elements are then the vectors. Anything else is refused.
+Index compared_shape(const ArrayView& array, const ArrayView& reference);
+
+DiffSummary diff_arrays(Device& device, const ArrayView& array, const ArrayView& reference,
+                        Tolerance tolerance, Progress& progress);
+
+// float, or double where either array's errors may be too small or too large for one.
+Scalar error_scalar(const ArrayView& array, const ArrayView& reference);
+
+// Fills `errors`, dense and of the compared shape, with each element's largest error: 0 inside the
+// tolerance, and NaN where it is special.
+void write_errors(Device& device, const ArrayView& array, const ArrayView& reference,
+                  Tolerance tolerance, ErrorMeasure measure, std::byte* errors);
+
+struct DiffKernel {
+  using Result = DiffSummary;
+  static constexpr const char* label = "Comparing";
+
+  struct Side {
+    const std::byte* allocation;
+    Layout layout;
+    const Component* components;
+  };
+
+  Side array;
+  Side reference;
+  int component_count;
+  Tolerance tolerance;
+
+  GS_HD DiffSummary of_element(int64_t flat) const {
+    const std::byte* a = array.allocation + array.layout.offset_of_flat(flat);
+    const std::byte* b = reference.allocation + reference.layout.offset_of_flat(flat);
+    DiffSummary own{.first = flat, .worst = flat};
+    for (int i = 0; i < component_count; ++i) {
+      const Difference lane = difference_of(array.components[i], a, reference.components[i], b);
+      own.merge(
+          {.max_absolute = lane.absolute, .max_ulp = lane.ulp, .max_relative = lane.relative()});
+      if (tolerance.admits(lane)) continue;
+      own.mismatches = 1;
+      own.special |= lane.special ? 1 : 0;
+      own.worst_error =
+          std::max(own.worst_error, lane.special ? Distance{INFINITY, 1} : lane.absolute);
+    }
+    return own;
+  }
+
+  GS_HD void operator()(int64_t task, Team team, DiffSummary& summary) const {
+    for_share(task, team, array.layout.count(),
+              [&](int64_t flat) { summary.merge(of_element(flat)); });
+  }
+};
+
+struct ErrorsKernel {
+  DiffKernel diff;
+  ErrorMeasure measure;
+  Scalar scalar;
+  std::byte* errors;
+
+  GS_HD void operator()(int64_t flat) const {
+    const DiffSummary own = diff.of_element(flat);
+    double error = measure == ErrorMeasure::absolute   ? own.max_absolute.value
+                   : measure == ErrorMeasure::relative ? own.max_relative
+                                                       : own.max_ulp.value;
+    if (own.mismatches == 0) error = 0;
+    if (own.special != 0) error = NAN;
+    if (scalar == Scalar::f64) {
+      reinterpret_cast<double*>(errors)[flat] = error;
+    } else {
+      reinterpret_cast<float*>(errors)[flat] = static_cast<float>(error);
+    }
+  }
+};
+
+}  // namespace gridscope

@@ -1,0 +1,103 @@
+#include "gpu/array/statistics.hpp"
+
+#include "gpu/array/statistics_kernels.hpp"
+#include "gpu/device/for_each.hpp"
+
+namespace gridscope {
+namespace {
+
+// A long double holds every value of every scalar, so lanes of different formats compare exactly.
+long double exact_value(Number number) {
+  if (number.scalar == Scalar::i64) return static_cast<int64_t>(number.bits);
+  if (number.scalar == Scalar::u64) return number.bits;
+  return number.to_double();
+}
+
+bool is_aligned_floats(const Runs& runs) {
+  const auto aligned = [](int64_t bytes) { return bytes % 4 == 0; };
+  return runs.component == Component{Scalar::f32} && runs.step_bytes == 4 && runs.written.all &&
+         aligned(reinterpret_cast<intptr_t>(runs.allocation) + runs.starts.offset_bytes) &&
+         std::ranges::all_of(runs.starts.strides_bytes, aligned);
+}
+
+// Adds to the counts and the range, as if no stride were zero, and returns the sum.
+double tally_into(ArrayStatistics& total, Device& device, const Runs& runs, Progress& progress) {
+  const Tally tally = is_aligned_floats(runs)
+                          ? reduce(device, runs.tasks(), FloatTallyKernel{runs}, progress)
+                          : reduce(device, runs.tasks(), TallyKernel{runs}, progress);
+  if (tally.finite > 0) {
+    const Number low = runs.component.number_of(tally.low_key);
+    const Number high = runs.component.number_of(tally.high_key);
+    if (total.finite == 0 || exact_value(low) < exact_value(total.min)) total.min = low;
+    if (total.finite == 0 || exact_value(high) > exact_value(total.max)) total.max = high;
+  }
+  total.least_positive = std::min(total.least_positive, tally.least_positive);
+  total.unwritten += runs.count() - tally.finite - tally.nan - tally.inf;
+  total.finite += tally.finite;
+  total.nan += tally.nan;
+  total.inf += tally.inf;
+  return tally.sum;
+}
+
+// Where the sum overflowed, or cancelled until little but its rounding errors could be left.
+bool mean_is_doubtful(const ArrayStatistics& total) {
+  const double cancelling = std::min(-total.min.to_double(), total.max.to_double());
+  return !std::isfinite(total.mean) || std::abs(total.mean) < cancelling * 0x1p-36;
+}
+
+void count_in_bins(Device& device, TaskRange tasks, const HistogramKernel& kernel,
+                   uint64_t* slots) {
+  if constexpr (with_cuda) {
+    if (device.is_cuda()) return on_cuda::count_in_bins(device, tasks, kernel, slots);
+  }
+  parallel_for(tasks.count, 16, [&](int64_t begin, int64_t end) {
+    std::array<uint64_t, HistogramKernel::slots> own{};
+    for (int64_t task = begin; task < end; ++task) {
+      kernel(tasks.first + task, Team{}, [&](int slot) { ++own[slot]; });
+    }
+    for (int slot = 0; slot < HistogramKernel::slots; ++slot) atomic_add(slots[slot], own[slot]);
+  });
+}
+
+}  // namespace
+
+ArrayStatistics statistics_of(Device& device, const ArrayView& array, Progress& progress,
+                              const Scope& scope) {
+  const std::vector<Runs> all = runs_of(array, scope);
+  ArrayStatistics total;
+  double sum = 0;
+  for (const Runs& runs : all) sum += tally_into(total, device, runs, progress);
+  if (total.finite > 0) total.mean = sum / total.finite;
+  if (mean_is_doubtful(total)) {
+    ExactSum exact;
+    for (const Runs& runs : all) {
+      exact.merge(reduce(device, runs.tasks(), ExactSumKernel{runs}, progress));
+    }
+    total.mean = exact.divided_by(total.finite);
+  }
+  const int64_t repeats = all.empty() ? 1 : all.front().repeats;
+  for (int64_t* count : {&total.finite, &total.nan, &total.inf, &total.unwritten})
+    *count *= repeats;
+  return total;
+}
+
+Histogram histogram_of(Device& device, const ArrayView& array, const ColorScale& scale, int bins,
+                       Progress& progress, const Scope& scope) {
+  constexpr int64_t size_bytes = HistogramKernel::slots * sizeof(uint64_t);
+  auto* slots = reinterpret_cast<uint64_t*>(device.scratch(size_bytes));
+  device.fill(slots, 0, size_bytes);
+  int64_t repeats = 1;
+  for (const Runs& runs : runs_of(array, scope)) {
+    const HistogramKernel kernel{runs, scale, scale.low(), scale.high(), bins};
+    in_batches(device, runs.tasks(), progress, "Counting values",
+               [&](TaskRange batch) { count_in_bins(device, batch, kernel, slots); });
+    repeats = runs.repeats;
+  }
+  auto counts = device.download_vector(reinterpret_cast<int64_t*>(slots), HistogramKernel::slots);
+  for (int64_t& count : counts) count *= repeats;
+  return {.bins = {counts.begin(), counts.begin() + bins},
+          .below = counts[HistogramKernel::below],
+          .above = counts[HistogramKernel::above]};
+}
+
+}  // namespace gridscope

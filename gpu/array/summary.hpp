@@ -1,0 +1,98 @@
+// What many cells come to in one pixel: their range and mean along the colour scale, and any NaN.
+#pragma once
+
+#include "gpu/array/component.hpp"
+#include "gpu/array/plane.hpp"
+#include "gpu/array/written_bytes.hpp"
+#include "gpu/picture/color_scale.hpp"
+
+namespace gridscope {
+
+// Levels are positions on the colour scale, so eight bytes serve values of any format and range.
+struct alignas(8) Summary {
+  static constexpr int top_level = 65535;
+  enum Flag : uint16_t { finite = 1, nan = 2, plus_inf = 4, minus_inf = 8, unwritten = 16 };
+
+  std::array<uint16_t, 3>
+      levels{};  // lowest, highest and mean; or the means of red, green and blue
+  uint16_t flags = 0;
+
+  GS_HD float position(int which) const { return levels[which] / float{top_level}; }
+};
+
+class SummaryBuilder {
+ public:
+  GS_HD explicit SummaryBuilder(bool rgb) : rgb_(rgb) {}
+
+  GS_HD void add(const Summary& part) {
+    flags_ |= part.flags;
+    if ((part.flags & Summary::finite) == 0) return;
+    ++count_;
+    low_ = std::min<uint32_t>(low_, part.levels[0]);
+    high_ = std::max<uint32_t>(high_, part.levels[1]);
+    for (int i = 0; i < 3; ++i) sums_[i] += part.levels[i];
+  }
+
+  GS_HD Summary summary() const {
+    Summary whole{.flags = flags_};
+    if (count_ == 0) return whole;
+    for (int i = 0; i < 3; ++i) whole.levels[i] = (sums_[i] + count_ / 2) / count_;
+    if (!rgb_) whole.levels[0] = low_;
+    if (!rgb_) whole.levels[1] = high_;
+    return whole;
+  }
+
+ private:
+  bool rgb_;
+  uint16_t flags_ = 0;
+  uint32_t count_ = 0;
+  uint32_t low_ = Summary::top_level;
+  uint32_t high_ = 0;
+  std::array<uint32_t, 3> sums_{};
+};
+
+// An array as a plane of coloured cells. Plain data, so kernels take it by value.
+struct CellSource {
+  const std::byte* allocation = nullptr;
+  Plane plane;
+  // One goes through the colour map. Two to four are red, green, blue and alpha; alpha is not
+  // blended, but a NaN in it shows.
+  std::array<Component, 4> components{};
+  int component_count = 1;
+  ColorScale scale;
+  WrittenBytes written;
+
+  GS_HD bool rgb() const { return component_count > 1; }
+
+  GS_HD Summary of_element(const std::byte* element) const {
+    if (!written.contains(element + components[0].offset_bytes)) return {{}, Summary::unwritten};
+    Summary cell;
+    const uint16_t first = level_of(element, 0, cell.flags);
+    cell.levels = {first, first, first};
+    if (rgb()) {
+      cell.levels[1] = level_of(element, 1, cell.flags);
+      cell.levels[2] = component_count > 2 ? level_of(element, 2, cell.flags) : 0;
+      if (component_count > 3) level_of(element, 3, cell.flags);
+    }
+    if (cell.flags == 0) cell.flags = Summary::finite;
+    return cell;
+  }
+
+  GS_HD Summary of_cells(const CellRect& rect) const {
+    SummaryBuilder builder(rgb());
+    plane.for_cells(rect, [&](int64_t, int64_t, int64_t offset) {
+      builder.add(of_element(allocation + offset));
+    });
+    return builder.summary();
+  }
+
+  // Sets a flag instead where the value is not finite.
+  GS_HD uint16_t level_of(const std::byte* element, int component, uint16_t& flags) const {
+    const double value = components[component].read(element).value;
+    if (std::isfinite(value)) return std::lrint(scale.position_of(value) * Summary::top_level);
+    flags |= std::isnan(value) ? Summary::nan : value > 0 ? Summary::plus_inf : Summary::minus_inf;
+    return 0;
+  }
+};
+
+}  // namespace gridscope

@@ -1,0 +1,82 @@
+#include "gpu/array/diff.hpp"
+
+#include <cfloat>
+
+#include "tests/gpu/array/array_fixture.hpp"
+
+namespace gridscope {
+namespace {
+
+class DiffTest : public ArrayFixture {
+ protected:
+  DiffSummary diff(const ArrayView& a, const ArrayView& b, Tolerance tolerance = {}) {
+    return diff_arrays(device(), a, b, tolerance, progress);
+  }
+};
+
+TEST_P(DiffTest, CountsElementsAndFindsTheFirstAndWorst) {
+  const ArrayView a = array_of<float>("float2", {1, 2, 3.5F, 4.5F, 5, 8, 7, 10});
+  const ArrayView b = array_of<float>("float2", {1, 2, 3, 4, 5, 6, 7, 8});
+  const DiffSummary all = diff(a, b);
+  EXPECT_EQ(std::tuple(all.mismatches, all.first, all.worst), std::tuple(3, 1, 2));
+  EXPECT_EQ(all.max_absolute.value, 2);
+  EXPECT_EQ(all.max_relative, 2.0 / 6);
+  EXPECT_EQ(diff(a, b, {.absolute = 0.5}).first, 2);
+  EXPECT_EQ(diff(a, b, {.relative = 0.25}).mismatches, 1);
+  EXPECT_EQ(diff(a, a).first, -1);
+}
+
+TEST_P(DiffTest, NanMatchesOnlyNanAndOutranksEveryError) {
+  const DiffSummary summary =
+      diff(array_of<float>("float", {NAN, INFINITY, -0.0F, 9, NAN, INFINITY}),
+           array_of<float>("float", {NAN, INFINITY, 0, 1, 1, -INFINITY}));
+  EXPECT_EQ(std::tuple(summary.mismatches, summary.special, summary.worst), std::tuple(3, 2, 4));
+  EXPECT_EQ(summary.max_absolute.value, 8);
+}
+
+TEST_P(DiffTest, WideIntegersNeverPassThroughDoubles) {
+  const ArrayView highest = array_of<int64_t>("long", {INT64_MAX});
+  EXPECT_EQ(diff(highest, array_of<int64_t>("long", {INT64_MAX - 1})).max_absolute.whole, 1U);
+  EXPECT_EQ(diff(highest, array_of<int64_t>("long", {INT64_MIN})).max_absolute.whole, UINT64_MAX);
+  EXPECT_EQ(diff(highest, array_of<double>("double", {0x1p63})).max_absolute.value, 1);
+  EXPECT_EQ(diff(array_of<int64_t>("long", {-1}), array_of<uint64_t>("ulong", {UINT64_MAX}))
+                .max_absolute.value,
+            0x1p64);
+  const ArrayView odd = array_of<int64_t>("long", {(int64_t{1} << 60) + 1});
+  EXPECT_EQ(diff(odd, array_of<int64_t>("long", {0}), {.absolute = 0x1p60}).mismatches, 1);
+}
+
+TEST_P(DiffTest, UlpsCrossZeroAndUseTheCoarserFormat) {
+  EXPECT_EQ(
+      diff(array_of<float>("float", {-FLT_TRUE_MIN}), array_of<float>("float", {FLT_TRUE_MIN}))
+          .max_ulp.whole,
+      2U);
+  EXPECT_EQ(
+      diff(array_of<uint16_t>("half", {0x3C03}), array_of<double>("double", {1})).max_ulp.value, 3);
+}
+
+TEST_P(DiffTest, LanesMatchALastAxisAndOtherShapesAreRefused) {
+  const ArrayView vectors = array_of<int>("int3", {1, 2, 3, 4, 5, 6});
+  const ArrayView columns = restrided(array_of<float>("float", {1, 4, 2, 5, 3, 7}), {2, 3}, {4, 8});
+  EXPECT_EQ(diff(columns, vectors).first, 1);
+  EXPECT_EQ(diff(vectors, columns).mismatches, 1);
+  EXPECT_TRUE(refuses([&] { diff(vectors, filled("int", {2}, 0)); }, {"int3 [2]", "int [2]"}));
+  EXPECT_EQ(diff(array_of<float>("complex64", {4, 5}), array_of<double>("complex128", {1, 1}))
+                .max_absolute.value,
+            5);
+}
+
+TEST_P(DiffTest, ErrorsAreZeroInsideTheTolerance) {
+  const ArrayView errors = filled("float", {3}, 0xCD);
+  write_errors(device(), array_of<float>("float", {1.25F, 6, NAN}),
+               array_of<float>("float", {1, 4, 0}), {.absolute = 0.5}, ErrorMeasure::relative,
+               errors.allocation);
+  const auto values = device().download_vector(reinterpret_cast<float*>(errors.allocation), 3);
+  EXPECT_EQ(std::pair(values[0], values[1]), std::pair(0.0F, 0.5F));
+  EXPECT_TRUE(std::isnan(values[2]));
+}
+
+RUN_ON_EACH_DEVICE(DiffTest);
+
+}  // namespace
+}  // namespace gridscope
