@@ -6,13 +6,16 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
-gridscope_layer(gridscope_test_support ${CMAKE_CURRENT_SOURCE_DIR}/support)
+add_library(gridscope_test_support STATIC support/each_device.cpp)
 gridscope_precompile(gridscope_test_support gtest/gtest.h nlohmann/json.hpp)
 target_link_libraries(gridscope_test_support
   PUBLIC gridscope_gpu GTest::gtest_main nlohmann_json::nlohmann_json rapidcheck)
 
+gridscope_layer(gridscope_test_commands ${CMAKE_CURRENT_SOURCE_DIR}/support/commands)
+target_link_libraries(gridscope_test_commands PUBLIC gridscope_test_support gridscope_commands)
+target_precompile_headers(gridscope_test_commands REUSE_FROM gridscope_test_support)
+
 # Tests find their data where the program finds its assets, so they also run from an installed tree.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gridscope)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/share/gridscope/fixtures
      SYMBOLIC)
 install(DIRECTORY fixtures DESTINATION share/gridscope COMPONENT tests EXCLUDE_FROM_ALL)
@@ -38,3 +41,4 @@ endfunction()
 
 gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
+gridscope_tests(app/commands/* gridscope_test_commands)

@@ -16,6 +16,7 @@ struct Finding {
   std::string message;
   std::string subject;        // the array, texture or grid that shows it; may be empty
   int64_t offset_bytes = -1;  // the first byte concerned, in the subject's allocation; -1 if none
+  int64_t event = 0;          // the event that raised it; 0 if none
 
   bool operator==(const Finding&) const = default;
 };

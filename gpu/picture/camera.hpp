@@ -12,7 +12,8 @@ struct FlatCamera {
   bool fitted = true;  // show everything, and ignore the rest
   double center_x = 0;
   double center_y = 0;
-  double zoom = 1;  // pixels per cell, across
+  double zoom = 0;        // pixels per cell, across; 0 for as many as fit
+  bool centered = false;  // on the middle of the data, whatever the centre above says
 
   bool operator==(const FlatCamera&) const = default;
 };

@@ -1,0 +1,133 @@
+#include "app/capture/capture_writer.hpp"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/VariadicBind.h>
+
+#include <numeric>
+
+#include "app/capture/format.hpp"
+#include "app/capture/workspace_json.hpp"
+#include "app/files/atomic_file.hpp"
+
+namespace gridscope {
+namespace {
+
+class Writer final : public CaptureWriter {
+ public:
+  Writer(Engine& engine, SQLite::Database& database) : engine_(engine), database_(database) {}
+
+  void put(const std::string& key, const Json& state) override {
+    insert("state", key, json_text(state));
+  }
+
+  int64_t put_snapshot(const Contents& snapshot) override {
+    if (snapshot.copy) return put_device_bytes(snapshot.copy->data(), snapshot.copy->size_bytes());
+    ++snapshots_;
+    for (const auto& [number, chunk] : snapshot.chunks) {
+      insert("snapshots", snapshots_, number, put_chunk(*chunk));
+    }
+    return snapshots_;
+  }
+
+  int64_t put_device_bytes(const void* data, int64_t size_bytes) override {
+    ++snapshots_;
+    std::vector<int64_t> numbers(divide_up(size_bytes, chunk_bytes));
+    std::iota(numbers.begin(), numbers.end(), 0);
+    engine_.history().read_chunks(static_cast<const std::byte*>(data), size_bytes, numbers,
+                                  [&](int64_t number, const ChunkRef& chunk) {
+                                    insert("snapshots", snapshots_, number, put_chunk(*chunk));
+                                  });
+    return snapshots_;
+  }
+
+  void put_event(const Event& event) {
+    insert("events", event.id, name_of(event.kind), event.name, event.detail, event.stream);
+    for (const EventId earlier : event.dependencies) insert("dependencies", event.id, earlier);
+    for (const Access& access : event.accesses) {
+      const Footprint& where = access.footprint;
+      const Fill fill = access.fill.value_or(Fill{.element_bytes = 0});
+      insert("accesses", event.id, access.allocation, name_of(access.mode),
+             name_of(access.certainty), where.offset_bytes, where.width_bytes, where.rows,
+             where.pitch_bytes, where.slices, where.slice_pitch_bytes, fill.value,
+             fill.element_bytes);
+    }
+  }
+
+  void put_allocation(const Allocation& allocation) {
+    insert("allocations", allocation.id, allocation.size_bytes, allocation.pitch_bytes,
+           allocation.lender, allocation.made_by->id, allocation.freed_by);
+    const auto put_version = [&](int64_t touch, int64_t number, const ChunkRef& chunk) {
+      insert("versions", allocation.id, touch, number, put_chunk(*chunk));
+    };
+    for (int64_t touch = 0; touch < allocation.touches.size(); ++touch) {
+      const auto& contents = allocation.touches[touch].contents;
+      if (!contents) continue;
+      for (const auto& [number, chunk] : contents->chunks) put_version(touch, number, chunk);
+    }
+    engine_.memory().read_unkept(allocation, put_version);
+  }
+
+ private:
+  SQLite::Statement& insertion(const std::string& table, std::size_t columns) {
+    if (!insertions_.contains(table)) {
+      insertions_.try_emplace(table, database_,
+                              fmt::format("INSERT INTO {} VALUES ({})", table,
+                                          fmt::join(std::vector(columns, '?'), ",")));
+    }
+    insertions_.at(table).reset();
+    return insertions_.at(table);
+  }
+
+  void insert(const std::string& table, const auto&... values) {
+    SQLite::Statement& statement = insertion(table, sizeof...(values));
+    SQLite::bind(statement, values...);
+    statement.exec();
+  }
+
+  int64_t put_chunk(const Chunk& chunk) {
+    const auto [entry, is_new] = chunk_ids_.try_emplace(chunk.hash(), std::ssize(chunk_ids_) + 1);
+    if (is_new) {
+      const std::vector<std::byte> packed = chunk.packed();
+      SQLite::Statement& statement = insertion("chunks", 3);
+      statement.bind(1, entry->second);
+      statement.bind(2, chunk.hash().data(), static_cast<int>(chunk.hash().size()));
+      statement.bind(3, packed.data(), static_cast<int>(packed.size()));
+      statement.exec();
+    }
+    return entry->second;
+  }
+
+  Engine& engine_;
+  SQLite::Database& database_;
+  std::map<std::string, SQLite::Statement> insertions_;
+  std::map<ChunkHash, int64_t> chunk_ids_;
+  int64_t snapshots_ = 0;
+};
+
+}  // namespace
+
+void save_capture(Engine& engine, const std::filesystem::path& path,
+                  const std::function<void(CaptureWriter&)>& save_subjects) {
+  try {
+    write_atomically(path, [&](const std::filesystem::path& temporary) {
+      SQLite::Database database(temporary.string(), SQLite::OPEN_READWRITE);
+      // The file is new and is thrown away on failure, so it needs no journal.
+      database.exec(fmt::format(
+          "PRAGMA journal_mode = OFF; PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN",
+          capture_application_id, capture_version));
+      database.exec(capture_schema);
+      Writer writer(engine, database);
+      const Workspace& workspace = engine.workspace;
+      for (const auto& event : workspace.events) writer.put_event(*event);
+      for (const Allocation& allocation : workspace.allocations) writer.put_allocation(allocation);
+      writer.put("workspace", workspace_to_json(workspace));
+      save_subjects(writer);
+      database.exec("COMMIT");
+    });
+  } catch (const SQLite::Exception& error) {
+    refuse("cannot save '{}': {}; any file that was there is unchanged", path.string(),
+           error.what());
+  }
+}
+
+}  // namespace gridscope

@@ -1,0 +1,84 @@
+#include "app/capture/workspace_json.hpp"
+
+#include <set>
+
+namespace gridscope {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FlatCamera, fitted, center_x, center_y, zoom,
+                                                centered)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OrbitCamera, fitted, target, distance, yaw_degrees,
+                                                pitch_degrees)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Pane, subject, view, flat, orbit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Selection, array, flat, offset_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, severity, message, subject,
+                                                offset_bytes, event)
+
+namespace {
+
+Json array_to_json(const Array& array) {
+  return {{"name", array.name},
+          {"allocation", array.allocation},
+          {"type", array.type.name()},
+          {"shape", array.layout.shape()},
+          {"strides", array.layout.strides()},
+          {"offset", array.layout.offset_bytes},
+          {"has_channels", array.has_channels},
+          {"source", array.source.string()}};
+}
+
+Array array_from_json(const Json& json, const Workspace& workspace) {
+  Array array{.name = json.at("name"),
+              .allocation = json.at("allocation"),
+              .type = Type::parse(json.at("type").get<std::string>()),
+              .has_channels = json.at("has_channels"),
+              .source = json.at("source").get<std::string>()};
+  array.layout = Layout::strided(array.type.size_bytes(), json.at("shape").get<Index>(),
+                                 json.at("strides").get<Index>(), json.at("offset"));
+  if (array.allocation < 1 || array.allocation > workspace.allocations.size()) {
+    refuse("array '{}' is in allocation {}, of {}", array.name, array.allocation,
+           workspace.allocations.size());
+  }
+  if (array.has_channels && array.layout.rank < 2) refuse("image '{}' has no rows", array.name);
+  const Allocation& allocation = workspace.allocation_of(array);
+  if (allocation.lender.empty()) check_fits(array, allocation.size_bytes);
+  return array;
+}
+
+}  // namespace
+
+Json workspace_to_json(const Workspace& workspace) {
+  Json arrays = Json::array();
+  for (const Array& array : workspace.arrays) arrays.push_back(array_to_json(array));
+  return {{"cursor", workspace.cursor},
+          {"arrays", std::move(arrays)},
+          {"findings", std::vector(workspace.findings.begin(), workspace.findings.end())},
+          {"panes", workspace.panes},
+          {"panes_linked", workspace.panes_linked},
+          {"selection", workspace.selection},
+          {"panel", workspace.panel},
+          {"theme", workspace.theme}};
+}
+
+void workspace_from_json(const Json& json, Workspace& workspace) {
+  workspace.cursor = json.at("cursor");
+  if (workspace.cursor < 0 || workspace.cursor > workspace.present()) {
+    refuse("its cursor is at event {}, of {}", workspace.cursor, workspace.present());
+  }
+  std::set<std::string> names;
+  for (const Json& array : json.at("arrays")) {
+    workspace.arrays.push_back(array_from_json(array, workspace));
+    const std::string& name = workspace.arrays.back().name;
+    if (!names.insert(name).second) refuse("two arrays are named '{}'", name);
+  }
+  for (const Json& finding : json.at("findings")) workspace.findings.push_back(finding);
+  json.at("panes").get_to(workspace.panes);
+  if (workspace.panes.empty() || workspace.panes.size() > 2) {
+    refuse("it has {} panes, not 1 or 2", workspace.panes.size());
+  }
+  json.at("panes_linked").get_to(workspace.panes_linked);
+  json.at("selection").get_to(workspace.selection);
+  json.at("panel").get_to(workspace.panel);
+  json.at("theme").get_to(workspace.theme);
+}
+
+}  // namespace gridscope

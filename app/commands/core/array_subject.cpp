@@ -1,0 +1,48 @@
+// Arrays as a subject. The capture itself saves them, since every other subject builds on them.
+#include "app/commands/core/core_commands.hpp"
+
+namespace gridscope {
+namespace {
+
+std::string describe(const Workspace& workspace, const std::string& name) {
+  const Array& array = workspace.arrays.at(name);
+  const std::string type = array.type.is_struct() ? "struct" : array.type.name();
+  if (array.layout.rank == 0) return type;
+  return fmt::format("{} · {}", type, fmt::join(array.layout.shape(), "×"));
+}
+
+// Padding is the point of a pitched array, and only the memory map has a place for it.
+std::vector<std::string> views(const Workspace& workspace, const std::string& name) {
+  const Array& array = workspace.arrays.at(name);
+  if (workspace.allocation_of(array).pitch_bytes != 0) return {"memory", "array"};
+  return {"array", "memory"};
+}
+
+void remove(Engine& engine, const std::string& name) {
+  Workspace& workspace = engine.workspace;
+  const Allocation allocation = workspace.allocation_of(workspace.arrays.at(name));
+  if (!allocation.lender.empty() && allocation.made_by->name == name) {
+    refuse("'{}' belongs to '{}'; free that instead", name, allocation.lender);
+  }
+  for (const Subject& subject : all_subjects()) {
+    if (subject.check_unused) subject.check_unused(workspace, name);
+  }
+  workspace.arrays.erase(name);
+  if (allocation.freed_by == 0 && allocation.lender.empty() &&
+      std::ranges::count(workspace.arrays, allocation.id, &Array::allocation) == 0) {
+    engine.free_allocation(allocation.id);
+  }
+}
+
+}  // namespace
+
+Subject array_subject() {
+  return {.key = "arrays",
+          .title = "Arrays",
+          .names = [](const Workspace& workspace) { return workspace.arrays.names(); },
+          .describe = describe,
+          .views = views,
+          .remove = remove};
+}
+
+}  // namespace gridscope

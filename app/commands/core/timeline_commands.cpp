@@ -1,0 +1,68 @@
+// Commands that list events and move through time.
+#include "app/commands/core/core_commands.hpp"
+#include "app/commands/interpreter.hpp"
+
+namespace gridscope {
+namespace {
+
+Json describe_event(const Event& event) {
+  return {{"id", event.id},         {"kind", event.kind},     {"name", event.name},
+          {"detail", event.detail}, {"stream", event.stream}, {"dependencies", event.dependencies}};
+}
+
+Json events(Engine& engine, const Arguments& arguments) {
+  const Workspace& workspace = engine.workspace;
+  const EventId first = arguments.integer_in("--from", 1, workspace.present() + 1, 1);
+  const int64_t count = arguments.integer_in("--count", 0, INT64_MAX, workspace.present());
+  Json all = Json::array();
+  for (EventId id = first; id <= workspace.present() && id - first < count; ++id) {
+    all.push_back(describe_event(workspace.event(id)));
+  }
+  return {{"events", std::move(all)}, {"cursor", workspace.cursor}};
+}
+
+Json seek(Engine& engine, const Arguments& arguments) {
+  Workspace& workspace = engine.workspace;
+  if (workspace.events.empty()) refuse("there are no events yet");
+  workspace.cursor = lower_case(arguments.text("EVENT")) == "end"
+                         ? workspace.present()
+                         : arguments.integer_in("EVENT", 1, workspace.present());
+  workspace.playing = false;
+  return describe_event(workspace.event(workspace.cursor));
+}
+
+Json history(Engine& engine, const Arguments& arguments) {
+  History& history = engine.history();
+  const int64_t budget = arguments.integer_in("--budget", 0, INT64_MAX, history.budget_bytes());
+  const int64_t snapshot_budget =
+      arguments.integer_in("--snapshot-budget", 0, INT64_MAX, history.snapshot_budget_bytes());
+  history.set_budgets(budget, snapshot_budget);
+  return {{"bytes", history.used_bytes()},
+          {"budget", budget},
+          {"snapshot_bytes", history.snapshot_bytes()},
+          {"snapshot_budget", snapshot_budget},
+          {"dropped", history.losses()}};
+}
+
+}  // namespace
+
+void add_timeline_commands(CommandTable& table, Interpreter& interpreter) {
+  table.add({"events [--from EVENT] [--count N]",
+             "Replies `events`, each with `id`, `kind` and `name`, and the `cursor`.",
+             Effect::reads, events});
+  table.add({"seek EVENT",
+             "Shows memory as it was after an event; `end` is the present. A command that writes "
+             "goes back to the present first.",
+             Effect::travels, seek});
+  table.add({"undo", "Takes back the last change, up to 200. Replies the `command`.",
+             Effect::travels,
+             [&](Engine&, const Arguments&) { return Json{{"command", interpreter.undo()}}; }});
+  table.add({"redo", "Makes again what `undo` took back. Replies the `command`.", Effect::travels,
+             [&](Engine&, const Arguments&) { return Json{{"command", interpreter.redo()}}; }});
+  table.add({"history [--budget BYTES] [--snapshot-budget BYTES]",
+             "Replies, and sets, how much history may hold: compressed contents on the host, and "
+             "the simulation's snapshots on the device.",
+             Effect::views, history});
+}
+
+}  // namespace gridscope

@@ -1,0 +1,106 @@
+// Commands on the workspace as a whole: what is in it, and saving and loading it.
+#include "app/commands/core/core_commands.hpp"
+
+namespace gridscope {
+namespace {
+
+Json list(Engine& engine, const Arguments&) {
+  Json reply = Json::object();
+  for (const Subject& subject : all_subjects()) {
+    if (!subject.names) continue;
+    Json& names = reply.emplace(subject.key, Json::array()).first.value();
+    for (const std::string& name : subject.names(engine.workspace)) names.push_back(name);
+  }
+  return reply;
+}
+
+Json free_name(Engine& engine, const Arguments& arguments) {
+  const std::string& name = arguments.text("NAME");
+  subject_of(engine.workspace, name).remove(engine, name);
+  engine.workspace.findings.erase_if([&](const Finding& found) { return found.subject == name; });
+  return nullptr;
+}
+
+Json findings(Engine& engine, const Arguments&) {
+  Json all = Json::array();
+  for (const Finding& finding : all_findings(engine.workspace)) {
+    Json entry{
+        {"kind", finding.kind}, {"severity", finding.severity}, {"message", finding.message}};
+    if (!finding.subject.empty()) entry["subject"] = finding.subject;
+    if (finding.offset_bytes >= 0) entry["offset"] = finding.offset_bytes;
+    if (finding.event != 0) entry["event"] = finding.event;
+    all.push_back(std::move(entry));
+  }
+  return {{"findings", std::move(all)}};
+}
+
+Json save(Engine& engine, const Arguments& arguments) {
+  const std::filesystem::path path = arguments.path("PATH");
+  save_capture(engine, path, [&](CaptureWriter& writer) {
+    for (const Subject& subject : all_subjects()) {
+      if (!subject.save) continue;
+      if (const Json state = subject.save(engine, writer); !state.is_null()) {
+        writer.put(subject.key, state);
+      }
+    }
+  });
+  return {{"path", path.string()}, {"bytes", std::filesystem::file_size(path)}};
+}
+
+Json load(Engine& engine, const Arguments& arguments) {
+  engine.workspace =
+      load_capture(arguments.path("PATH"), [](Workspace& workspace, CaptureReader& reader) {
+        for (const Subject& subject : all_subjects()) {
+          if (!subject.load) continue;
+          if (const Json state = reader.get(subject.key); !state.is_null()) {
+            subject.load(workspace, state, reader);
+          }
+        }
+      });
+  return list(engine, arguments);
+}
+
+Json reset(Engine& engine, const Arguments&) {
+  Workspace empty;
+  empty.theme = engine.workspace.theme;
+  empty.panel = engine.workspace.panel;
+  engine.workspace = std::move(empty);
+  return nullptr;
+}
+
+Json device(Engine& engine, const Arguments&) {
+  const DeviceInfo& info = engine.device().info();
+  return {{"backend", info.backend},
+          {"name", info.name},
+          {"reason", info.reason},
+          {"memory_bytes", info.memory_bytes},
+          {"free_bytes", engine.device().free_bytes()},
+          {"downloaded_bytes", engine.device().downloaded_bytes()}};
+}
+
+}  // namespace
+
+void add_workspace_commands(CommandTable& table) {
+  table.add({"list",
+             "Replies the names in the workspace: `arrays`, `textures` and the other kinds.",
+             Effect::reads, list});
+  table.add(
+      {"free NAME",
+       "Removes an array, texture, graph or grid. Memory goes with the last array that uses it.",
+       Effect::writes, free_name});
+  table.add({"findings",
+             "Replies `findings`, each with `kind`, `severity` and `message`, and where known "
+             "`subject`, `offset` and `event`.",
+             Effect::reads, findings});
+  table.add({"save PATH", "Saves the workspace, with its data and timeline, as a .gscap file.",
+             Effect::reads, save});
+  table.add({"load PATH", "Replaces the workspace with a .gscap file. Replies as `list`.",
+             Effect::edits, load});
+  table.add({"reset", "Empties the workspace.", Effect::edits, reset});
+  table.add({"device",
+             "Replies the `backend` (cuda or cpu), its `name`, the `reason` for choosing it, "
+             "`memory_bytes`, `free_bytes`, and `downloaded_bytes` so far.",
+             Effect::reads, device});
+}
+
+}  // namespace gridscope

@@ -1,0 +1,52 @@
+#include "app/commands/registry.hpp"
+
+#include "app/commands/core/core_commands.hpp"
+#include "app/commands/subject.hpp"
+
+namespace gridscope {
+
+CommandTable make_command_table(Interpreter& interpreter) {
+  CommandTable table;
+  table.begin_topic("Arrays");
+  add_allocation_commands(table);
+  add_element_commands(table);
+
+  table.begin_topic("Textures");
+
+  table.begin_topic("Memsets and graphs");
+
+  table.begin_topic("Simulation");
+
+  table.begin_topic("Sparse grids");
+
+  table.begin_topic("Workspace and timeline");
+  add_workspace_commands(table);
+  add_timeline_commands(table, interpreter);
+
+  table.begin_topic("Pictures");
+  add_presentation_commands(table, interpreter);
+
+  table.begin_topic("Scripts");
+  add_script_commands(table, interpreter);
+  return table;
+}
+
+const std::vector<Subject>& all_subjects() {
+  static const std::vector<Subject> subjects = [] {
+    std::vector<Subject> list;
+    list.push_back(array_subject());
+    // Textures
+
+    // Graphs
+
+    // The simulation
+
+    // Grids
+
+    list.push_back(scene_subject());
+    return list;
+  }();
+  return subjects;
+}
+
+}  // namespace gridscope

@@ -1,0 +1,12 @@
+# The program finds its assets at ../share/gridscope, in the build folder as in an installed tree.
+set(share ${PROJECT_BINARY_DIR}/share/gridscope)
+file(MAKE_DIRECTORY ${share}/fonts)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/scenes ${share}/scenes SYMBOLIC)
+
+foreach(font IN ITEMS Ubuntu-R Ubuntu-M SourceCodePro-Regular)
+  find_file(FONT_${font} ${font}.ttf REQUIRED
+            PATH_SUFFIXES fonts share/fonts/truetype/ubuntu share/fonts/adobe-source-code-pro)
+  file(COPY_FILE ${FONT_${font}} ${share}/fonts/${font}.ttf ONLY_IF_DIFFERENT)
+endforeach()
+
+install(DIRECTORY scenes ${share}/fonts DESTINATION share/gridscope)

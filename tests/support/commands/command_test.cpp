@@ -1,0 +1,53 @@
+#include "tests/support/commands/command_test.hpp"
+
+#include "app/capture/workspace_json.hpp"
+#include "app/commands/subject.hpp"
+
+namespace gridscope {
+
+void CommandTest::SetUp() {
+  OnEachDevice::SetUp();
+  if (IsSkipped() || HasFatalFailure()) return;
+  engine_.emplace(take_device());
+  interpreter_.emplace(*engine_, display());
+}
+
+Json CommandTest::run(const std::string& lines) {
+  Json last;
+  for (const std::string& line : split(lines, '\n')) {
+    if (Json reply = interpreter_->run(line, folder.path()); !reply.is_null())
+      last = std::move(reply);
+  }
+  return last;
+}
+
+Json CommandTest::fingerprint() {
+  constexpr int64_t most_bytes = 1 << 20;
+  Json all{workspace_to_json(workspace()), all_names(workspace()), workspace().present(),
+           interpreter_->journal().entries().size()};
+  for (const Array& array : workspace().arrays) {
+    const Allocation& allocation = workspace().allocation_of(array);
+    if (!allocation.lender.empty()) continue;
+    all.push_back(
+        hash_of(engine_->read(allocation.id, {0, std::min(allocation.size_bytes, most_bytes)})));
+  }
+  return all;
+}
+
+testing::AssertionResult CommandTest::refused(const std::string& line,
+                                              std::initializer_list<std::string_view> parts) {
+  const Json before = fingerprint();
+  testing::AssertionResult result = refuses([&] { run(line); }, parts);
+  if (result && fingerprint() != before) {
+    return testing::AssertionFailure() << "it changed " << Json::diff(before, fingerprint());
+  }
+  return result;
+}
+
+Words CommandTest::finding_kinds() {
+  Words kinds;
+  for (const Finding& finding : all_findings(workspace())) kinds.push_back(finding.kind);
+  return kinds;
+}
+
+}  // namespace gridscope
