@@ -22,6 +22,11 @@ struct DeviceLimits {
   std::array<int64_t, 2> texture_2d{131072, 65536};
   std::array<int64_t, 3> texture_2d_pitched{131072, 65000, 2097120};  // width, height, pitch bytes
   std::array<int64_t, 3> texture_3d{16384, 16384, 16384};
+  std::array<int64_t, 3> texture_3d_deep{8192, 8192, 32768};  // allowed as well as texture_3d
+  int64_t texture_1d_mipmapped = 32768;
+  std::array<int64_t, 2> texture_2d_mipmapped{32768, 32768};
+  int64_t texture_linear_texels = int64_t{1} << 30;  // a linear resource keeps within both
+  int64_t texture_linear_bytes = int64_t{1} << 32;
 };
 
 struct DeviceInfo {

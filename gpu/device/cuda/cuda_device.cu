@@ -111,6 +111,12 @@ cudaDeviceProp properties_of(int ordinal) {
   return card;
 }
 
+int64_t most_linear_texels(const cudaChannelFormatDesc& format) {
+  std::size_t texels = 0;
+  check(cudaDeviceGetTexture1DLinearMaxWidth(&texels, &format, 0), "reading the card's limits");
+  return static_cast<int64_t>(texels);
+}
+
 DeviceLimits limits_of(const cudaDeviceProp& card) {
   DeviceLimits limits{.texture_base_align_bytes = static_cast<int64_t>(card.textureAlignment),
                       .texture_pitch_align_bytes = static_cast<int64_t>(card.texturePitchAlignment),
@@ -118,6 +124,11 @@ DeviceLimits limits_of(const cudaDeviceProp& card) {
   std::ranges::copy(card.maxTexture2D, limits.texture_2d.begin());
   std::ranges::copy(card.maxTexture2DLinear, limits.texture_2d_pitched.begin());
   std::ranges::copy(card.maxTexture3D, limits.texture_3d.begin());
+  std::ranges::copy(card.maxTexture3DAlt, limits.texture_3d_deep.begin());
+  limits.texture_1d_mipmapped = card.maxTexture1DMipmap;
+  std::ranges::copy(card.maxTexture2DMipmap, limits.texture_2d_mipmapped.begin());
+  limits.texture_linear_texels = most_linear_texels(cudaCreateChannelDesc<unsigned char>());
+  limits.texture_linear_bytes = most_linear_texels(cudaCreateChannelDesc<float4>()) * 16;
   return limits;
 }
 

@@ -1,0 +1,34 @@
+// From arrays to a texture: which texels they make, and the copy that a CUDA array is filled from.
+#pragma once
+
+#include "gpu/array/array_view.hpp"
+#include "gpu/texture/description.hpp"
+
+namespace gridscope {
+
+// An array as a grid of texels: an image's channels have become lanes.
+struct TexelGrid {
+  Type type;
+  Layout layout;
+  int64_t lane_stride_bytes = 0;
+
+  static TexelGrid of(const ArrayView& array);
+};
+
+// A checked description. `arrays` are the levels; `levels` beyond them are to be generated, and 0
+// asks for a full chain from a single array. Only the arrays' types and layouts are read.
+TextureDescription describe_texture(std::span<const ArrayView> arrays, Resource resource,
+                                    const Sampler& sampler, int levels, const DeviceLimits& limits);
+
+// Fills `to`, of description.span().size() bytes. A generated texel is the mean of those it covers.
+void copy_texels(Device& device, std::span<const ArrayView> arrays,
+                 const TextureDescription& description, std::byte* to);
+
+// The texel format that loses least of a type: three lanes become four, wide scalars floats.
+TexelFormat nearest_format(const Type& type);
+
+// Converts each texel to the type of `to`, whose layout has the grid's shape. New lanes are 0.
+// Returns how many scalars changed their value.
+int64_t repack(Device& device, const ArrayView& from, const ArrayView& to);
+
+}  // namespace gridscope

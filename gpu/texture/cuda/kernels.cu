@@ -1,0 +1,12 @@
+// Offers the texture kernels to for_each.
+#include "gpu/device/cuda/for_each.cuh"
+#include "gpu/texture/copy_kernels.hpp"
+#include "gpu/texture/texture.hpp"
+
+namespace gridscope {
+
+template void on_cuda::for_each(Device&, int64_t, const SampleKernel&);
+template void on_cuda::for_each(Device&, int64_t, const ConvertKernel&);
+template void on_cuda::for_each(Device&, int64_t, const HalveKernel&);
+
+}  // namespace gridscope

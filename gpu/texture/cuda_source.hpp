@@ -1,0 +1,19 @@
+// A texture as CUDA source code: its descriptions in both APIs, and a program that repeats a fetch.
+#pragma once
+
+#include "gpu/texture/explanation.hpp"
+
+namespace gridscope {
+
+enum class CudaApi { runtime, driver };
+constexpr auto names_of(CudaApi) { return std::array{"runtime", "driver"}; }
+
+// Statements that fill in the resource and texture descriptions and make the object. They expect
+// `memory` (the allocation), `array` or `levels`, as the resource needs.
+std::string description_source(const TextureDescription& description, CudaApi api);
+
+// A whole program. It writes only the texels that the fetch reads, so it is short for a texture of
+// any size, and it exits with 0 if it gets the same bits. `description` has the requested sampler.
+std::string reproduction_source(const TextureDescription& description, const Explanation& fetch);
+
+}  // namespace gridscope

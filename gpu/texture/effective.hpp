@@ -1,0 +1,20 @@
+// The settings that the hardware really uses, and why they differ from those that were asked for.
+#pragma once
+
+#include "gpu/texture/description.hpp"
+
+namespace gridscope {
+
+// The border comes back as the hardware holds it, in the texture's own format.
+Sampler effective_sampler(const TextureDescription& description);
+
+struct InertSetting {
+  std::string flag;  // without its dashes: "address"
+  std::string reason;
+  bool requested = false;  // it was set to something that the user must have expected to matter
+};
+
+// The settings that do nothing, or not what they say, on this texture.
+std::vector<InertSetting> inert_settings(const TextureDescription& description);
+
+}  // namespace gridscope

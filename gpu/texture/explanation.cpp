@@ -1,0 +1,134 @@
+#include "gpu/texture/explanation.hpp"
+
+#include "gpu/core/error.hpp"
+
+namespace gridscope {
+namespace {
+
+double ideal_weight_of(const Explanation& fetch, const Tap& tap) {
+  const TextureDescription& texture = fetch.texture;
+  const double level = ideal_level(texture.sampler, fetch.point.lod);
+  double weight = std::max(0.0, 1 - std::abs(level - tap.level));
+  const Extent size = texture.size_of_level(tap.level);
+  for (int axis = 0; axis < texture.rank; ++axis) {
+    const IdealAxis ideal = ideal_axis(texture, size[axis], fetch.point.at[axis]);
+    double position = static_cast<double>(ideal.first) + ideal.fraction;
+    if (texture.sampler.address[axis] == Address::clamp) {
+      position = std::clamp(position, 0.0, static_cast<double>(size[axis] - 1));
+    }
+    weight *= std::max(0.0, 1 - std::abs(position - static_cast<double>(tap.place[axis])));
+  }
+  return weight;
+}
+
+Tap tap_at(const LevelSteps& level, int corner) {
+  Tap tap{.level = level.level, .texel = level.texel_at(corner)};
+  for (int axis = 0; axis < 3; ++axis) {
+    tap.place[axis] = level.axes[axis].first() + (corner >> axis & 1);
+  }
+  tap.is_border = std::ranges::count(tap.texel, border_index) > 0;
+  tap.weight = quad_weights(level.slice_weight(corner >> 2), level.axes[0].fraction(),
+                            level.axes[1].fraction())[corner & 3];
+  return tap;
+}
+
+// The hardware blends two rows of a 1D array. They are the same row, unless one is the border.
+std::vector<Tap> taps_in_row(const LevelSteps& level) {
+  std::vector<Tap> taps;
+  Tap border{.level = level.level, .is_border = true};
+  for (int side = 0; side < 2; ++side) {
+    const Tap above = tap_at(level, side);
+    Tap& tap = taps.emplace_back(tap_at(level, side + 2));
+    tap.place[1] = 0;
+    (above.texel[1] == border_index ? border : tap).weight += above.weight;
+  }
+  if (border.weight > 0) {
+    border.place = border.texel = {level.axes[0].first(), border_index, 0};
+    taps.push_back(border);
+  }
+  return taps;
+}
+
+std::vector<Tap> taps_in(const TextureDescription& texture, const LevelSteps& level) {
+  if (texture.sampler.filter == Filter::point) return {tap_at(level, 0)};
+  if (texture.rank == 1) return taps_in_row(level);
+  std::vector<Tap> taps(1 << texture.rank);
+  for (int corner = 0; corner < std::ssize(taps); ++corner) taps[corner] = tap_at(level, corner);
+  return taps;
+}
+
+TexelBits download_texel(const BoundTexture& bound, const Tap& tap) {
+  const TexelSource& source = bound.unit().source;
+  if (tap.is_border) return source.border;
+  const TexelFormat format = source.texture.format;
+  const std::byte* texel = source.allocation + source.texture.offset_of_texel(tap.level, tap.texel);
+  return load_texel(format, bound.device().download_vector(texel, format.size_bytes()).data());
+}
+
+bool lies_on_corner(const Explanation& fetch) {
+  const auto axes = std::span(fetch.steps[0].axes).first(fetch.texture.rank);
+  return std::ranges::all_of(axes, [](const AxisSteps& axis) {
+    return axis.scaled == std::floor(axis.scaled) && axis.fraction() == fixed_one / 2;
+  });
+}
+
+std::vector<std::string> notes_on(const Explanation& fetch) {
+  const TextureDescription& texture = fetch.texture;
+  std::vector<std::string> notes;
+  const auto given = std::span(fetch.point.at).first(texture.rank);
+  if (std::ranges::any_of(given, [](double x) { return std::isnan(x); })) {
+    notes.emplace_back("A NaN coordinate counts as 0.");
+  } else if (lies_on_corner(fetch)) {
+    notes.emplace_back(
+        "Texel centres lie at i + 0.5, so a whole-numbered position is halfway between texels. Add "
+        "half a texel to read one alone.");
+  }
+  if (texture.resource == Resource::linear && fetch.taps[0].is_border) {
+    notes.push_back(fmt::format("The index is outside 0 to {}, where a linear resource gives 0.",
+                                texture.size[0] - 1));
+  }
+  if (texture.rank == 1 && fetch.steps[0].axes[1].texels[0] == border_index) {
+    notes.emplace_back(
+        "A 1D array is a single row, sampled at y = 0: on its edge. With y in border mode too, "
+        "half "
+        "the weight goes to the border. Use --address border,clamp.");
+  }
+  if (texture.levels == 1 && fetch.point.lod != 0) {
+    notes.emplace_back("The texture has one level, so the level asked for makes no difference.");
+  }
+  if (fetch.sample.value != fetch.sample.model) {
+    notes.emplace_back("This card and the model disagree here; the steps shown are the model's.");
+  }
+  return notes;
+}
+
+}  // namespace
+
+std::vector<Number> Explanation::value_of(const Tap& tap) const {
+  FetchWords words{};
+  for (int lane = 0; lane < texture.format.lanes; ++lane) {
+    words[lane] = unfiltered_word(texture, tap.bits[lane]);
+  }
+  return texture.decode(words);
+}
+
+Explanation explain(const BoundTexture& texture, const SamplePoint& point) {
+  Explanation fetch{.texture = texture.unit().source.texture,
+                    .point = point,
+                    .sample = texture.sample({point})[0],
+                    .from_hardware = texture.device().is_cuda()};
+  fetch.steps = step_fetch(fetch.texture, point);
+  for (const LevelSteps& level : fetch.steps) {
+    if (level.weight == 0) continue;
+    for (Tap tap : taps_in(fetch.texture, level)) {
+      const bool is_second_row = fetch.texture.rank == 1 && tap.place[1] != 0;
+      tap.ideal_weight = is_second_row ? 0 : ideal_weight_of(fetch, tap);
+      tap.bits = download_texel(texture, tap);
+      fetch.taps.push_back(tap);
+    }
+  }
+  fetch.notes = notes_on(fetch);
+  return fetch;
+}
+
+}  // namespace gridscope

@@ -1,0 +1,91 @@
+// One lane of a texel: its stored bits, the border colour in the same form, and what they read as.
+#pragma once
+
+#include <cmath>
+
+#include "gpu/texture/description.hpp"
+
+namespace gridscope {
+
+// The stored bits of each lane, zero-extended.
+using TexelBits = std::array<uint32_t, 4>;
+
+GS_HD inline TexelBits load_texel(const TexelFormat& format, const std::byte* texel) {
+  TexelBits bits{};
+  for (int lane = 0; lane < format.lanes; ++lane) {
+    const std::byte* at = texel + lane * size_of(format.scalar);
+    bits[lane] = static_cast<uint32_t>(load_bits(format.scalar, at));
+  }
+  return bits;
+}
+
+GS_HD inline int64_t integer_of(Scalar scalar, uint32_t bits) {
+  return is_signed_integer(scalar) ? sign_extend(bits, size_of(scalar)) : bits;
+}
+
+// The bits of an integer below its sign: 7 for char, 8 for uchar.
+GS_HD inline int magnitude_bits(Scalar scalar) {
+  return 8 * size_of(scalar) - (is_signed_integer(scalar) ? 1 : 0);
+}
+
+// Signed formats have one more negative value than positive ones; it too reads as -1.
+GS_HD inline float normalise(int64_t value, int bits) {
+  return std::max(static_cast<float>(value) / static_cast<float>((1 << bits) - 1), -1.0F);
+}
+
+// What a fetch returns when nothing is blended.
+GS_HD inline uint32_t unfiltered_word(const TextureDescription& texture, uint32_t bits) {
+  const Scalar scalar = texture.format.scalar;
+  if (scalar == Scalar::f32) return bits;
+  if (scalar == Scalar::f16) return std::bit_cast<uint32_t>(half_to_float(bits));
+  const int64_t value = integer_of(scalar, bits);
+  if (texture.sampler.read == ReadMode::element) return static_cast<uint32_t>(value);
+  return std::bit_cast<uint32_t>(normalise(value, magnitude_bits(scalar)));
+}
+
+// Rounds towards zero, so a finite value never becomes infinite. A NaN keeps its top bits.
+GS_HD inline uint32_t truncate_to_half(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  const uint32_t sign = bits >> 16 & 0x8000;
+  const uint32_t magnitude = bits & 0x7FFFFFFF;
+  if (magnitude > 0x7F800000) return sign | 0x7C00 | std::max(magnitude >> 13 & 0x3FF, 1U);
+  if (magnitude == 0x7F800000) return sign | 0x7C00;
+  if (magnitude >= 0x38800000) return sign | std::min((magnitude - 0x38000000) >> 13, 0x7BFFU);
+  return sign | static_cast<uint32_t>(std::abs(value) * 0x1p24F);
+}
+
+// The hardware cuts the value to four bits more than the format has, then scales and rounds.
+GS_HD inline uint32_t quantise(Scalar scalar, float value) {
+  if (std::isnan(value)) return 0;
+  const int bits = magnitude_bits(scalar);
+  const float held = std::clamp(value, is_signed_integer(scalar) ? -1.0F : 0.0F, 1.0F);
+  const auto fixed = static_cast<uint32_t>(std::abs(held) * static_cast<float>(16 << bits));
+  const uint32_t magnitude = (fixed - (fixed >> bits) + 7) >> 4;
+  return held < 0 ? 0 - magnitude : magnitude;
+}
+
+// The border is stored as one more texel, in the texture's own format.
+GS_HD inline uint32_t border_bits(const TextureDescription& texture, int lane) {
+  const Scalar scalar = texture.format.scalar;
+  const float value = texture.sampler.border[lane];
+  if (scalar == Scalar::f16) return truncate_to_half(value);
+  const uint32_t bits = texture.sampler.read == ReadMode::normalized
+                            ? quantise(scalar, value)
+                            : std::bit_cast<uint32_t>(value);
+  return bits & 0xFFFFFFFF >> (32 - 8 * size_of(scalar));
+}
+
+// A texture's texels in plain memory, with the settings that the hardware would use. Plain data.
+struct TexelSource {
+  TextureDescription texture;  // its sampler is the effective one
+  TexelBits border{};
+  const std::byte* allocation = nullptr;
+
+  // A negative index stands for the border.
+  GS_HD TexelBits read(int level, const Extent& index) const {
+    if (index[0] < 0 || index[1] < 0 || index[2] < 0) return border;
+    return load_texel(texture.format, allocation + texture.offset_of_texel(level, index));
+  }
+};
+
+}  // namespace gridscope

@@ -1,0 +1,93 @@
+#include "gpu/texture/explanation.hpp"
+
+#include <fstream>
+
+#include "gpu/texture/cuda_source.hpp"
+#include "tests/gpu/texture/texture_case.hpp"
+#include "tests/support/each_device.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace gridscope {
+namespace {
+
+constexpr Sampler filtering{.filter = Filter::linear};
+
+using Explaining = OnEachDevice;
+RUN_ON_EACH_DEVICE(Explaining);
+
+TEST_P(Explaining, AWholeCoordinateLiesBetweenTwoTexels) {
+  const UploadedTexture texture(device(), TextureCase::of_floats({0.2F, 1.5F}, {2}, filtering));
+  EXPECT_FLOAT_EQ(texture.at(1), 0.85F);
+  EXPECT_EQ(texture.at(1.5), 1.5F);
+  const Explanation fetch = explain(texture.bound, {{1}});
+  ASSERT_EQ(fetch.taps.size(), 2);
+  EXPECT_EQ(fetch.taps[0].weight, 128);
+  EXPECT_EQ(fetch.value_of(fetch.taps[1])[0].to_double(), 1.5);
+  ASSERT_EQ(fetch.notes.size(), 1);
+  EXPECT_NE(fetch.notes[0].find("i + 0.5"), std::string::npos);
+  EXPECT_EQ(fetch.from_hardware, device().is_cuda());
+}
+
+TEST_P(Explaining, TheIdealHasUnroundedWeights) {
+  const UploadedTexture texture(device(), TextureCase::of_floats({0, 1000}, {2}, filtering));
+  const Explanation fetch = explain(texture.bound, {{0.8}});
+  EXPECT_EQ(std::bit_cast<float>(fetch.sample.value[0]), 300.78125F);
+  EXPECT_NEAR(fetch.sample.ideal[0], 300, 1e-9);
+  EXPECT_EQ(fetch.taps[1].weight, 77);
+  EXPECT_NEAR(fetch.taps[1].ideal_weight, 0.3, 1e-12);
+}
+
+TEST_P(Explaining, ARowInBorderModeLosesHalfItsWeight) {
+  Sampler sampler = filtering;
+  sampler.address.fill(Address::border);
+  const UploadedTexture halved(device(), TextureCase::of_floats({8, 8}, {2}, sampler));
+  EXPECT_EQ(halved.at(1), 4);
+  EXPECT_EQ(explain(halved.bound, {{1}}).taps.back().weight, 128);
+  sampler.address[1] = Address::clamp;
+  EXPECT_EQ(UploadedTexture(device(), TextureCase::of_floats({8, 8}, {2}, sampler)).at(1), 8);
+}
+
+TEST_P(Explaining, TheTapsAddUpToTheValue) {
+  for (int seed = 0; seed < 150; ++seed) {
+    const TextureCase made = TextureCase::random(seed, 6);
+    if (is_float(made.description.format.scalar)) continue;
+    const UploadedTexture texture(device(), made);
+    for (const SamplePoint& point : made.points) {
+      const Explanation fetch = explain(texture.bound, point);
+      int weights = 0;
+      double sum = 0;
+      for (const Tap& tap : fetch.taps) {
+        weights += tap.weight;
+        sum += tap.weight / 256.0 * fetch.value_of(tap)[0].to_double();
+      }
+      EXPECT_EQ(weights, 256) << "seed " << seed;
+      EXPECT_NEAR(sum, fetch.texture.decode(fetch.sample.value)[0].to_double(),
+                  fetch.texture.returns_floats() ? 1.0 / 127 : 1)
+          << "seed " << seed;
+    }
+  }
+}
+
+// Without a card the programs are only compiled.
+TEST_P(Explaining, CopiedProgramsCompileAndReproduceTheFetch) {
+  if (std::system("nvcc --version > /dev/null 2>&1") != 0) GTEST_SKIP() << "needs nvcc on the PATH";
+  const TemporaryFolder folder;
+  std::ofstream all(folder.path() / "all.cu");
+  all << "#include <cmath>\n#include <cstdint>\n#include <cstdio>\n#include <cstring>\n";
+  std::string calls = "0";
+  for (int seed = 0; seed < 60; ++seed) {
+    const TextureCase made = TextureCase::random(seed, 1);
+    const Explanation fetch = explain(UploadedTexture(device(), made).bound, made.points[0]);
+    all << fmt::format("namespace case{} {{\n{}}}\n", seed,
+                       reproduction_source(made.description, fetch));
+    calls += fmt::format(" | case{}::main()", seed);
+  }
+  all << "int main() { return " << calls << "; }" << std::endl;
+  const std::string command =
+      fmt::format("cd '{}' && nvcc -Wno-deprecated-gpu-targets all.cu {}", folder.path().string(),
+                  device().is_cuda() ? "-arch=native -o all && ./all > /dev/null" : "-ptx");
+  EXPECT_EQ(std::system(command.c_str()), 0);
+}
+
+}  // namespace
+}  // namespace gridscope

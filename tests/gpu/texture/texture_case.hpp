@@ -1,0 +1,38 @@
+// A texture with its texels and some points to sample: what most texture tests are made of.
+#pragma once
+
+#include "gpu/texture/texture.hpp"
+
+namespace gridscope {
+
+struct TextureCase {
+  TextureDescription description;
+  std::vector<std::byte> bytes;  // the whole allocation
+  std::vector<SamplePoint> points;
+
+  // One-lane floats in a CUDA array; `size` is x first.
+  static TextureCase of_floats(const std::vector<float>& texels, const Index& size,
+                               Sampler sampler);
+  // Any resource, format and sampler, with awkward sizes, values and points. The recorded fixture
+  // holds the hardware's answers to these, so a seed must keep giving the same case.
+  static TextureCase random(uint64_t seed, int point_count);
+
+  std::vector<Sample> sample(Device& device) const;
+  std::string group() const;  // "2D linear float"
+};
+
+// Keeps a case's texels on the device for as long as the texture needs them.
+struct UploadedTexture {
+  UploadedTexture(Device& device, const TextureCase& texture)
+      : memory(device.upload_vector(texture.bytes)),
+        bound(device, texture.description, memory.data()) {}
+
+  float at(double x, double y = 0, double lod = 0) const {
+    return std::bit_cast<float>(bound.sample({{{x, y, 0}, lod}})[0].value[0]);
+  }
+
+  Buffer memory;
+  BoundTexture bound;
+};
+
+}  // namespace gridscope
