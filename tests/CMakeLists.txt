@@ -39,6 +39,8 @@ function(gridscope_tests folder)
   endforeach()
 endfunction()
 
+find_package(TBB REQUIRED)
+gridscope_tests(gpu/mpm TBB::tbb) # it sets the number of threads
 gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
 gridscope_tests(app/commands/* gridscope_test_commands)

@@ -19,9 +19,13 @@ class Progress {
 
   // Throws if cancelled, so call it only where stopping leaves things whole.
   void report(std::string label, double fraction) {
-    if (cancelled()) refuse("cancelled");
+    if (!advance(std::move(label), fraction)) refuse("cancelled");
+  }
+  // For work that must tidy up before it stops: false if cancelled.
+  bool advance(std::string label, double fraction) {
     const std::scoped_lock lock(mutex_);
     state_ = {std::move(label), fraction};
+    return !cancelled();
   }
   void reset() {
     cancelled_ = false;

@@ -11,6 +11,7 @@ inline constexpr int32_t no_header = -1;
 struct alignas(16) HashSlot {
   BlockKey key = no_block;
   int32_t header = no_header;
+  int32_t padding = -1;  // named, so that equal tables have equal bytes
 };
 static_assert(sizeof(HashSlot) == 16);
 inline constexpr const char* hash_slot_type = "struct { ulonglong key; int header; }";
@@ -47,6 +48,9 @@ struct BlockTable {
     }
   }
   GS_HD int32_t find(BlockKey key) const { return probe(key).header; }
+  GS_HD HashSlot& last_slot(const ProbeChain& chain) const {
+    return slots[slot_after(chain.first_slot, chain.length - 1)];
+  }
 };
 
 }  // namespace gridscope

@@ -28,13 +28,14 @@ inline constexpr float projection_reach_cells = 2;
 struct alignas(16) NodeProjection {
   float prev_mass;  // the node's mass one substep earlier
   ProjectionStatus projection_status;
-  uint16_t collider;                // which one it is inside or outside of
+  uint8_t collider;                 // the one it is deepest inside, or nearest to
+  uint8_t further_colliders;        // how many more it is inside, as in a corner
   glm::vec3 collision_normal;       // unit, out of the collider
   glm::vec3 projection_scaled_dir;  // the node minus the nearest point of the collider, m
 };
 static_assert(sizeof(NodeProjection) == 32);
 inline constexpr const char* node_projection_type =
-    "struct { float prev_mass; ushort projection_status; ushort collider; "
-    "float3 collision_normal; float3 projection_scaled_dir; }";
+    "struct { float prev_mass; ushort projection_status; uchar collider; "
+    "uchar further_colliders; float3 collision_normal; float3 projection_scaled_dir; }";
 
 }  // namespace gridscope

@@ -26,7 +26,7 @@ struct SimulationClock {
   double time = 0;  // s
   int64_t substeps = 0;
   Stage next_stage = Stage::activate_blocks;  // the first one between substeps
-  float dt = 0;                               // of the latest substep, s
+  double dt = 0;                              // of the latest substep, s
   float stable_dt = 0;                        // the bound that speeds and stiffness set for it
   int64_t rebuilds = 0;
   uint64_t collider_queries = 0;       // nodes tested against the colliders in the latest substep
@@ -34,6 +34,28 @@ struct SimulationClock {
   float first_unstable_bound = 0;      // that bound, s
 
   int64_t kernels() const { return substeps * stage_count + static_cast<int>(next_stage); }
+};
+
+// Extremes that a substep measures. They bound the next dt and decide on a rebuild.
+struct SubstepBounds {
+  float node_speed = 0;         // m/s; no particle is faster
+  float wave_speed = 0;         // m/s
+  float clearance_cells = 1e9;  // the least that any particle can move without leaving its tile
+};
+
+// With the scene and the bytes of its tables, a simulation's whole state.
+struct SimulationHeader {
+  SimulationClock clock;
+  int32_t particle_count = 0;
+  int32_t block_capacity = 0;
+  int32_t previous_block_count = 0;
+  int32_t next_block_count = 0;
+  bool previous_holds_velocity = false;
+  bool next_holds_velocity = false;
+  SubstepBounds bounds;
+  SubstepBounds measured;
+  bool needs_rebuild = false;
+  bool projections_stale = false;
 };
 
 }  // namespace gridscope

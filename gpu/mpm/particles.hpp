@@ -10,10 +10,12 @@ namespace gridscope {
 // A particle's material, flags and home block in one word.
 struct ParticleTag {
   uint32_t material : 8;
-  uint32_t failed : 1;  // set aside: it turned non-finite or left the range of keys
+  uint32_t failed : 1;  // set aside: it turned non-finite, ran away or left the range of keys
   uint32_t broken : 1;  // its material's maximum stress was passed; it carries no tension
   uint32_t header : 22;
 };
+// The header of a particle added since the last rebuild. It is also the most blocks of a grid.
+inline constexpr uint32_t homeless = (1 << 22) - 1;
 
 // Attributes in groups of 32, so that a warp reads each with one access. Matrices are column by
 // column. 2D uses the same layout, with z = 0 and the third row and column of F as in the identity.
@@ -38,7 +40,7 @@ inline constexpr const char* particle_group_type =
 
 // The particles ordered under one block, which is their home. They reach only its tile: the
 // 2 × 2 (× 2) blocks that have it as their lowest corner.
-struct HomeBlock {
+struct alignas(8) HomeBlock {
   int32_t first_particle;
   int32_t particle_count;
   int32_t tile_headers[8];  // x fastest; defined where there are particles
@@ -53,6 +55,9 @@ struct ParticleView {
   int32_t count = 0;           // with the failed ones
   HomeBlock* homes = nullptr;  // by header id of the next grid
 
+  GS_HD int32_t lane_count() const {
+    return (count + particle_group_size - 1) & -particle_group_size;
+  }
   GS_HD ParticleGroup& group(int32_t place) const { return groups[place >> 5]; }
   GS_HD static int lane(int32_t place) { return place & (particle_group_size - 1); }
 
@@ -62,7 +67,8 @@ struct ParticleView {
   GS_HD bool failed(int32_t place) const { return tag(place).failed != 0; }
   // The header id of its home in the next grid.
   GS_HD int32_t header(int32_t place) const {
-    return failed(place) ? no_header : static_cast<int32_t>(tag(place).header);
+    const ParticleTag own = tag(place);
+    return own.failed || own.header == homeless ? no_header : static_cast<int32_t>(own.header);
   }
   GS_HD float volume(int32_t place) const { return group(place).volume[lane(place)]; }
   GS_HD float plastic(int32_t place) const { return group(place).plastic[lane(place)]; }

@@ -3,54 +3,21 @@
 
 #include <functional>
 #include <optional>
-#include <span>
 
 #include "gpu/core/finding.hpp"
 #include "gpu/core/progress.hpp"
-#include "gpu/core/type.hpp"
 #include "gpu/device/device.hpp"
 #include "gpu/grid/grid_view.hpp"
+#include "gpu/mpm/body.hpp"
 #include "gpu/mpm/clock.hpp"
 #include "gpu/mpm/particles.hpp"
 #include "gpu/mpm/scene.hpp"
 #include "gpu/mpm/statistics.hpp"
+#include "gpu/mpm/storage.hpp"
 
 namespace gridscope {
 
-inline constexpr int64_t max_particles = 1'000'000'000;
 inline constexpr int64_t max_substeps_per_step = 100'000'000;
-
-// Particles to add, all alike but for their positions.
-struct Body {
-  int material = 0;
-  double particle_volume = 0;
-  std::vector<glm::vec3> positions;
-  glm::dvec3 velocity{0};
-  glm::dvec3 spin{0};                 // rad/s about the body's centre
-  std::vector<glm::vec3> velocities;  // added to those, one for each position; may be empty
-};
-
-// One of a simulation's device buffers, as a dense array.
-struct SimulationTable {
-  std::string name;  // "particles", "next.hash", "previous.nodes", ...
-  Type type;
-  std::vector<int64_t> shape;
-  std::byte* data = nullptr;
-  int64_t size_bytes = 0;
-};
-
-// With the scene and the bytes of the tables, a simulation's whole state.
-struct SimulationHeader {
-  SimulationClock clock;
-  int32_t particle_count = 0;
-  int32_t block_capacity = 0;
-  int32_t previous_block_count = 0;
-  int32_t next_block_count = 0;
-  float node_speed = 0;  // the speeds that bound the next dt, m/s
-  float wave_speed = 0;
-  bool needs_rebuild = false;
-  bool projections_stale = false;
-};
 
 // Views and tables point into device memory, and hold until the next call that is not const.
 class Simulation {
@@ -74,6 +41,7 @@ class Simulation {
   // Each returns why it stopped early (cancelled, or at the memory limit), or nothing. A substep
   // that is under way counts as the first.
   using Stopped = std::optional<std::string>;
+  static constexpr const char* stopped_by_user = "cancelled";
   Stopped step_kernels(int64_t count, Progress& progress);
   Stopped step_substeps(int64_t count, Progress& progress);
   // An adaptive dt lands on the time exactly; a fixed one takes the nearest number of substeps.

@@ -20,6 +20,7 @@ struct ParticleStatistics {
   double potential_energy = 0;  // in gravity, zero at the origin
   double elastic_energy = 0;
   double max_speed = 0;
+  double max_wave_speed = 0;
   glm::dvec3 min{0};  // of positions
   glm::dvec3 max{0};
 

@@ -1,0 +1,115 @@
+// The kernels that work on nodes, and the serial steps between stages.
+#include "gpu/device/for_each.hpp"
+#include "gpu/grid/node_reuse.hpp"
+#include "gpu/mpm/cuda/launcher.hpp"
+#include "gpu/mpm/cuda/warp.cuh"
+#include "gpu/mpm/physics/node_update.hpp"
+
+namespace gridscope::on_cuda {
+namespace kernels {
+
+constexpr int update_threads = 256;
+constexpr int update_blocks_resident = 4;
+
+// In this kernel and the next, a thread block serves a grid block and a thread one node.
+__global__ void reset_grid(const DeviceState* state) {
+  if (!state->is_due(Stage::reset_grid) || state->scene.skip_reset_grid) return;
+  const GridView grid = state->grids.next;
+  for (int32_t header = blockIdx.x; header < grid.block_count; header += gridDim.x) {
+    reset_node(grid, grid.physical_id(header) + threadIdx.x);
+  }
+}
+
+__global__ void copy_grid_projection_data(const DeviceState* state) {
+  if (!state->is_due(Stage::copy_grid_projection_data) ||
+      state->scene.skip_copy_grid_projection_data)
+    return;
+  const GridPair grids = state->grids;
+  const bool stale = state->must_project_again();
+  for (int32_t header = blockIdx.x; header < grids.next.block_count; header += gridDim.x) {
+    const int32_t before = grids.previous.table.find(grids.next.keys[header]);
+    if (before == no_header) continue;
+    copy_node_projection(grids, grids.previous.physical_id(before) + threadIdx.x,
+                         grids.next.physical_id(header) + threadIdx.x, stale);
+  }
+}
+
+// Between rebuilds a run keeps the next grid's blocks and projections in place, and alternates only
+// the two pools of NodeMotion. That leaves little of reset_grid and copy_grid_projection_data,
+// and it is done here: take the mass from the other pool, and clear it for the coming scatter.
+__global__ void __launch_bounds__(update_threads, update_blocks_resident)
+    update_grid(DeviceState* state) {
+  if (!state->is_due(Stage::update_grid)) return;
+  NodeUpdate update(*state);
+  NodeMotion* const other_pool = in_global_memory(state->grids.previous.motion);
+  NodeProjection* const projection = in_global_memory(state->grids.next.projection);
+  const auto nodes = static_cast<int32_t>(state->grids.next.node_count());
+  const bool takes_mass = state->fused();
+  const bool clears = state->may_fuse();
+  for (int32_t slot = thread_in_launch(); slot < nodes; slot += threads_in_launch()) {
+    const float prev_mass = takes_mass ? other_pool[slot].mass : 0;
+    update(slot);
+    if (takes_mass) projection[slot].prev_mass = prev_mass;
+    if (clears) other_pool[slot] = {};
+  }
+  raise_to_warp_max(state->measured.node_speed, update.fastest_speed());
+  const int queries = running_sum(static_cast<int>(update.queries()));
+  if (lane_id() == warp_size - 1 && queries > 0) atomic_add(state->clock.collider_queries, queries);
+}
+
+__global__ void finish_stage(DeviceState* state, Stage stage) {
+  if (!state->is_due(stage)) return;
+  if (stage == Stage::activate_blocks) state->grids.previous.block_count = state->rebuild.blocks;
+  state->transfer = {};
+  state->finish_stage();
+}
+
+// Keeps the books ahead of the transfer that it plans, so that none is needed after it.
+__global__ void plan_transfer(DeviceState* state) {
+  state->transfer = {};
+  if (!state->is_due(Stage::update_grid)) return;
+  GridPair& grids = state->grids;
+  TransferPlan plan{.gather_from = grids.next.motion,
+                    .gather_dt = static_cast<float>(state->clock.dt)};
+  state->finish_stage();
+  state->finish_stage();
+  state->paused = state->next_substep_is_last();
+  if (state->may_fuse() && !state->needs_rebuild && !state->paused) {
+    state->choose_dt();
+    plan.scatter_to = grids.previous.motion;
+    plan.scatter_dt = static_cast<float>(state->clock.dt);
+    grids.previous.motion = grids.next.motion;
+    grids.next.motion = plan.scatter_to;
+    state->clock.next_stage = Stage::update_grid;
+  }
+  state->transfer = plan;
+}
+
+}  // namespace kernels
+
+void Launcher::reset_grid() const {
+  const int nodes = nodes_per_block(dim);
+  kernels::reset_grid<<<blocks_for(int64_t{block_capacity} * nodes, nodes), nodes, 0, stream>>>(
+      state);
+}
+
+void Launcher::copy_grid_projection_data() const {
+  const int nodes = nodes_per_block(dim);
+  kernels::copy_grid_projection_data<<<blocks_for(int64_t{block_capacity} * nodes, nodes), nodes, 0,
+                                       stream>>>(state);
+}
+
+void Launcher::update_grid() const {
+  constexpr int threads = kernels::update_threads;
+  const unsigned blocks = blocks_for(int64_t{block_capacity} * nodes_per_block(dim), threads,
+                                     threads * kernels::update_blocks_resident);
+  kernels::update_grid<<<blocks, threads, 0, stream>>>(state);
+}
+
+void Launcher::finish_stage(Stage stage) const {
+  kernels::finish_stage<<<1, 1, 0, stream>>>(state, stage);
+}
+
+void Launcher::plan_transfer() const { kernels::plan_transfer<<<1, 1, 0, stream>>>(state); }
+
+}  // namespace gridscope::on_cuda

@@ -1,0 +1,75 @@
+// The solver's state on the card, and the launches of the kernels that work on it.
+#pragma once
+
+#include <algorithm>
+
+#include "gpu/device/cuda/runtime.hpp"
+#include "gpu/mpm/solver_state.hpp"
+
+namespace gridscope::on_cuda {
+
+// What one pass over the particles does. Either half may be absent.
+struct TransferPlan {
+  const NodeMotion* gather_from = nullptr;
+  NodeMotion* scatter_to = nullptr;
+  float gather_dt = 0;
+  float scatter_dt = 0;
+};
+
+struct RebuildCounts {
+  int32_t blocks = 0;
+  int32_t homes = 0;
+  int32_t placed_particles = 0;
+  int32_t failed_particles = 0;
+};
+
+// Every kernel first asks whether its stage is due, and does nothing otherwise. So one fixed graph
+// serves whatever happens, and the host never waits to learn what to launch.
+struct DeviceState : SolverState {
+  bool running = false;  // as opposed to going stage by stage
+  bool paused = false;   // the run has come to the goal's last substep
+  TransferPlan transfer;
+  RebuildCounts rebuild;
+
+  GS_HD bool is_due(Stage stage) const {
+    return clock.next_stage == stage && !overflowed && !paused;
+  }
+  GS_HD bool may_fuse() const {
+    return running && !scene.skip_reset_grid && !scene.skip_copy_grid_projection_data;
+  }
+  // Whether the latest transfer ended one substep and began the next.
+  GS_HD bool fused() const {
+    return transfer.gather_from != nullptr && transfer.scatter_to != nullptr;
+  }
+};
+
+// Kernels loop over the counts that they find in the state. These only size their launches.
+struct Launcher {
+  cudaStream_t stream = nullptr;
+  DeviceState* state = nullptr;
+  int multiprocessors = 0;
+  int dim = 0;
+  int32_t particle_count = 0;
+  int32_t block_capacity = 0;
+
+  bool operator==(const Launcher&) const = default;
+
+  // Enough thread blocks for `items`, but no more than the card holds at once.
+  unsigned blocks_for(int64_t items, int threads, int resident_threads = 2048) const {
+    const int64_t most = int64_t{multiprocessors} * std::min(resident_threads / threads, 32);
+    return static_cast<unsigned>(std::clamp<int64_t>(divide_up(items, threads), 1, most));
+  }
+
+  void activate_blocks() const;
+  void reset_grid() const;
+  void copy_grid_projection_data() const;
+  void update_grid() const;
+  // For particles_to_grid and grid_to_particles, and as the state's plan says.
+  void transfer(Stage stage) const;
+  void planned_transfer() const;
+  void finish_stage(Stage stage) const;
+  // Finishes update_grid, and plans the transfer after it.
+  void plan_transfer() const;
+};
+
+}  // namespace gridscope::on_cuda

@@ -1,0 +1,91 @@
+// One particle in registers, and its way to and from its lane of a group.
+#pragma once
+
+#include "gpu/mpm/particles.hpp"
+#include "gpu/mpm/physics/algebra.hpp"
+
+namespace gridscope {
+
+template <int Dim>
+struct Particle {
+  Vec<Dim> position;
+  Mat<Dim> deformation;
+  float volume;
+  ParticleTag tag;
+  float plastic;
+  // A running simulation passes these from one transfer to the next without storing them.
+  Vec<Dim> velocity;
+  Mat<Dim> velocity_gradient;
+};
+
+template <int Dim>
+class ParticleLane {
+ public:
+  GS_HD ParticleLane(ParticleGroup* groups, int32_t place)
+      : group_(groups[place >> 5]), lane_(ParticleView::lane(place)) {}
+
+  GS_HD Particle<Dim> load_without_motion() const {
+    return {.position = vector(group_.position),
+            .deformation = matrix(group_.deformation),
+            .volume = group_.volume[lane_],
+            .tag = group_.tag[lane_],
+            .plastic = group_.plastic[lane_]};
+  }
+  GS_HD void load_motion(Particle<Dim>& particle) const {
+    particle.velocity = vector(group_.velocity);
+    particle.velocity_gradient = matrix(group_.velocity_gradient);
+  }
+  GS_HD Particle<Dim> load() const {
+    Particle<Dim> particle = load_without_motion();
+    load_motion(particle);
+    return particle;
+  }
+
+  GS_HD void store_placement(const Particle<Dim>& particle) const {
+    store(group_.position, particle.position);
+    store(group_.deformation, particle.deformation);
+  }
+  GS_HD void store_yielding(const Particle<Dim>& particle) const {
+    group_.plastic[lane_] = particle.plastic;
+    if (particle.tag.broken) group_.tag[lane_] = particle.tag;
+  }
+  GS_HD void store_motion(const Particle<Dim>& particle) const {
+    store(group_.velocity, particle.velocity);
+    store(group_.velocity_gradient, particle.velocity_gradient);
+  }
+  // It keeps the position that it last had.
+  GS_HD void set_aside() const {
+    group_.tag[lane_].failed = 1;
+    store(group_.velocity, Vec<Dim>(0));
+    store(group_.velocity_gradient, Mat<Dim>(0));
+  }
+
+ private:
+  using Row = ParticleGroup::Lanes<float>;
+
+  GS_HD Vec<Dim> vector(const Row* rows) const {
+    Vec<Dim> value;
+    GS_UNROLL
+    for (int i = 0; i < Dim; ++i) value[i] = rows[i][lane_];
+    return value;
+  }
+  GS_HD Mat<Dim> matrix(const Row* rows) const {
+    Mat<Dim> value;
+    GS_UNROLL
+    for (int i = 0; i < Dim; ++i) value[i] = vector(rows + 3 * i);
+    return value;
+  }
+  GS_HD void store(Row* rows, Vec<Dim> value) const {
+    GS_UNROLL
+    for (int i = 0; i < Dim; ++i) rows[i][lane_] = value[i];
+  }
+  GS_HD void store(Row* rows, const Mat<Dim>& value) const {
+    GS_UNROLL
+    for (int i = 0; i < Dim; ++i) store(rows + 3 * i, value[i]);
+  }
+
+  ParticleGroup& group_;
+  int lane_;
+};
+
+}  // namespace gridscope

@@ -1,0 +1,170 @@
+// The Kirchhoff stress and the elastic energy of every material. All are isotropic, so they
+// follow from b = F Fᵀ, and none needs a singular value decomposition.
+#pragma once
+
+#include "gpu/mpm/physics/particle.hpp"
+#include "gpu/mpm/physics/plasticity.hpp"
+
+namespace gridscope {
+
+inline constexpr float least_volume_ratio = 1e-3F;  // keeps logarithms finite
+
+// V of F = V R, with R a rotation: the square root of b, by Cayley-Hamilton.
+GS_HD inline Mat<2> left_stretch(const Mat<2>& b, float volume_ratio) {
+  return plus_diagonal(b, volume_ratio) *
+         quick_inverse_root(greater(trace(b) + 2 * volume_ratio, 1e-12F));
+}
+
+// The trace of V is the largest root of a quartic in the invariants of b. Newton's method falls to
+// it from an upper bound, also where F is inverted.
+GS_HD inline Mat<3> left_stretch(const Mat<3>& b, float volume_ratio) {
+  const Mat<3> b_squared = symmetric_product(b, b);
+  const float b_first = trace(b);
+  const float b_second = 0.5F * (b_first * b_first - trace(b_squared));
+  float first = sqrtf(b_first + 2 * sqrtf(greater(3 * b_second, 0)));
+  constexpr int most_rounds = 12;
+  for (int round = 0; round < most_rounds; ++round) {
+    const float second = 0.5F * (first * first - b_first);
+    const float step = quick_divide(second * second - b_second - 2 * volume_ratio * first,
+                                    greater(2 * (first * second - volume_ratio), 1e-6F));
+    first -= step;
+    if (step < 2e-4F) break;  // the next would be its square
+  }
+  const float second = 0.5F * (first * first - b_first);
+  const float scale = quick_divide(1, greater(first * second - volume_ratio, 1e-6F));
+  return plus_diagonal(b * (first * first - second) - b_squared, first * volume_ratio) * scale;
+}
+
+template <int Dim>
+GS_HD Mat<Dim> corotated_stress(const MaterialLaw& law, const Mat<Dim>& deformation) {
+  const Mat<Dim> b = symmetric_product(deformation, deformation);
+  const float volume_ratio = glm::determinant(deformation);
+  return plus_diagonal((b - left_stretch(b, volume_ratio)) * (2 * law.mu),
+                       law.lambda * volume_ratio * (volume_ratio - 1));
+}
+
+template <int Dim>
+GS_HD Mat<Dim> neo_hookean_stress(const MaterialLaw& law, const Mat<Dim>& deformation) {
+  const float volume_ratio = greater(glm::determinant(deformation), least_volume_ratio);
+  return plus_diagonal(plus_diagonal(symmetric_product(deformation, deformation), -1) * law.mu,
+                       law.lambda * logf(volume_ratio));
+}
+
+// A fluid forgets its shape. It bears no tension, but remembers a little expansion: otherwise
+// each ripple of pressure would leave it larger.
+template <int Dim>
+GS_HD Mat<Dim> fluid_stress(const MaterialLaw& law, Particle<Dim>& particle, bool may_yield) {
+  constexpr float most_volume_ratio = 1.1F;
+  if (may_yield) {
+    const float kept =
+        clamped(glm::determinant(particle.deformation), least_volume_ratio, most_volume_ratio);
+    particle.deformation = Mat<Dim>(Dim == 2 ? sqrtf(kept) : cbrtf(kept));
+  }
+  const float volume_ratio = greater(glm::determinant(particle.deformation), least_volume_ratio);
+  const Mat<Dim> rate = particle.velocity_gradient + glm::transpose(particle.velocity_gradient);
+  return plus_diagonal(plus_diagonal(rate, -trace(rate) / Dim) * (law.mu * volume_ratio),
+                       law.lambda * logf(lesser(volume_ratio, 1)));
+}
+
+// The logarithms of the principal stretches, and their directions.
+template <int Dim>
+GS_HD Eigensystem<Dim> principal_strains(const Mat<Dim>& deformation) {
+  Eigensystem<Dim> strains =
+      eigensystem(plus_diagonal(symmetric_product(deformation, deformation), -1));
+  GS_UNROLL
+  for (int i = 0; i < Dim; ++i)
+    strains.values[i] = 0.5F * log1pf(greater(strains.values[i], -0.9999F));
+  return strains;
+}
+
+// What has broken is rubble, which behaves as sand.
+GS_HD inline MaterialModel model_of(const MaterialLaw& law, ParticleTag tag) {
+  return tag.broken ? MaterialModel::sand : law.model;
+}
+
+template <int Dim>
+GS_HD float stiffening(const MaterialLaw& law, const Particle<Dim>& particle) {
+  const bool snow = model_of(law, particle.tag) == MaterialModel::snow;
+  return snow ? snow_stiffening(law, particle.plastic) : 1;
+}
+
+template <int Dim>
+GS_HD float wave_speed(const MaterialLaw& law, const Particle<Dim>& particle) {
+  if (law.model != MaterialModel::snow) return law.wave_speed;
+  return law.wave_speed * sqrtf(stiffening(law, particle));
+}
+
+// The plastic materials are linear in logarithmic strain (Hencky) inside their yield surfaces.
+template <int Dim>
+GS_HD Mat<Dim> plastic_stress(const MaterialLaw& law, Particle<Dim>& particle, bool may_yield) {
+  const Eigensystem<Dim> trial = principal_strains(particle.deformation);
+  Vec<Dim> strain = trial.values;
+  if (may_yield) {
+    switch (model_of(law, particle.tag)) {
+      case MaterialModel::snow:
+        strain = yield_snow(law, strain, particle.plastic);
+        break;
+      case MaterialModel::cam_clay:
+        strain = yield_cam_clay(law, strain, particle.plastic);
+        break;
+      case MaterialModel::rankine:
+        strain = yield_rankine(law, strain, particle.plastic);
+        break;
+      default:
+        strain = yield_sand(law, strain, particle.plastic);
+    }
+    Vec<Dim> change;
+    GS_UNROLL
+    for (int i = 0; i < Dim; ++i) change[i] = expm1f(strain[i] - trial.values[i]);
+    particle.deformation += trial.with_values(change) * particle.deformation;
+  }
+  return trial.with_values((2 * law.mu * strain + law.lambda * sum(strain)) *
+                           stiffening(law, particle));
+}
+
+// With `may_yield`, F is a trial that has just followed the grid, and plasticity and failure change
+// the particle first. Without it the particle is only read.
+template <int Dim>
+GS_HD Mat<Dim> kirchhoff_stress(const MaterialLaw& law, Particle<Dim>& particle, bool may_yield) {
+  const MaterialModel model = model_of(law, particle.tag);
+  const Mat<Dim> stress =
+      model == MaterialModel::corotated     ? corotated_stress(law, particle.deformation)
+      : model == MaterialModel::neo_hookean ? neo_hookean_stress(law, particle.deformation)
+      : model == MaterialModel::fluid       ? fluid_stress(law, particle, may_yield)
+                                            : plastic_stress(law, particle, may_yield);
+  if (!may_yield || law.max_stress == 0 || particle.tag.broken) return stress;
+
+  const float limit = law.max_stress * glm::determinant(particle.deformation);
+  if (is_positive_definite(plus_diagonal(stress * (-1 / limit), 1))) return stress;
+  particle.tag.broken = 1;
+  particle.deformation = Mat<Dim>(1);
+  particle.plastic = 0;
+  return Mat<Dim>(0);
+}
+
+// Per volume at rest, J/m³.
+template <int Dim>
+GS_HD float elastic_energy_density(const MaterialLaw& law, const Particle<Dim>& particle) {
+  const Mat<Dim> b = symmetric_product(particle.deformation, particle.deformation);
+  const float volume_ratio = glm::determinant(particle.deformation);
+  const float swelling = logf(greater(volume_ratio, least_volume_ratio));
+  switch (model_of(law, particle.tag)) {
+    case MaterialModel::corotated: {
+      const Mat<Dim> strain = plus_diagonal(left_stretch(b, volume_ratio), -1);
+      return law.mu * trace(symmetric_product(strain, strain)) +
+             0.5F * law.lambda * (volume_ratio - 1) * (volume_ratio - 1);
+    }
+    case MaterialModel::neo_hookean:
+      return law.mu * (0.5F * (trace(b) - Dim) - swelling) +
+             0.5F * law.lambda * swelling * swelling;
+    case MaterialModel::fluid:
+      return swelling < 0 ? 0.5F * law.lambda * swelling * swelling : 0;
+    default: {
+      const Vec<Dim> strain = principal_strains(particle.deformation).values;
+      return stiffening(law, particle) *
+             (law.mu * glm::dot(strain, strain) + 0.5F * law.lambda * swelling * swelling);
+    }
+  }
+}
+
+}  // namespace gridscope

@@ -1,0 +1,101 @@
+#include "gpu/mpm/storage.hpp"
+
+#include "gpu/mpm/solver_state.hpp"
+#include "gpu/mpm/tile.hpp"
+
+namespace gridscope {
+namespace {
+
+int64_t groups_bytes(int64_t particle_count) {
+  return divide_up(particle_count, particle_group_size) * sizeof(ParticleGroup);
+}
+
+int64_t tile_bytes(const Device& device, int dim) {
+  return device.is_cuda() ? 0 : blocks_per_tile(dim) * nodes_per_block(dim) * sizeof(NodeMotion);
+}
+
+Buffer allocate_zeroed(Device& device, int64_t size_bytes) {
+  Buffer buffer = device.allocate(size_bytes);
+  device.fill(buffer.data(), 0, size_bytes);
+  return buffer;
+}
+
+template <class T>
+SimulationTable table(std::string name, const char* type, std::vector<int64_t> shape, T* data) {
+  int64_t size_bytes = sizeof(T);
+  for (const int64_t extent : shape) size_bytes *= extent;
+  return {std::move(name), Type::parse(type), std::move(shape), reinterpret_cast<std::byte*>(data),
+          size_bytes};
+}
+
+}  // namespace
+
+std::vector<SimulationTable> tables_of(const SolverState& state) {
+  const int64_t blocks = state.grids.next.block_capacity;
+  const int64_t nodes = nodes_per_block(state.dim());
+  std::vector<SimulationTable> tables{
+      table("particles", particle_group_type,
+            {divide_up(state.particles.count, particle_group_size)}, state.particles.groups),
+      table("homes", home_block_type, {blocks}, state.particles.homes)};
+  const auto add_grid = [&](const std::string& name, const GridView& grid) {
+    tables.push_back(
+        table(name + ".hash", hash_slot_type, {grid.table.capacity}, grid.table.slots));
+    tables.push_back(table(name + ".keys", "ulonglong", {blocks}, grid.keys));
+    tables.push_back(table(name + ".previous_owners", "ulonglong", {blocks}, grid.previous_owners));
+    tables.push_back(table(name + ".nodes", node_motion_type, {blocks, nodes}, grid.motion));
+    tables.push_back(
+        table(name + ".projections", node_projection_type, {blocks, nodes}, grid.projection));
+  };
+  add_grid("next", state.grids.next);
+  add_grid("previous", state.grids.previous);
+  return tables;
+}
+
+SimulationStorage::SimulationStorage(Device& device, SolverState& state, int dim,
+                                     int32_t block_capacity)
+    : device_(device), state_(state), dim_(dim) {
+  const auto cell_width = static_cast<float>(state.scene.cell_width);
+  adopt({GridStorage(device, dim, cell_width, block_capacity),
+         GridStorage(device, dim, cell_width, block_capacity)});
+}
+
+int64_t SimulationStorage::size_bytes(int64_t particle_count, int64_t block_capacity) const {
+  const int64_t block_bytes =
+      sizeof(HomeBlock) + nodes_per_block(dim_) * sizeof(int32_t) + tile_bytes(device_, dim_);
+  return 2 * groups_bytes(particle_count) + particle_count * sizeof(int32_t) +
+         2 * GridStorage::size_bytes(dim_, block_capacity) + block_capacity * block_bytes;
+}
+
+void SimulationStorage::grow_particles(int32_t count) {
+  std::array groups{allocate_zeroed(device_, groups_bytes(count)),
+                    allocate_zeroed(device_, groups_bytes(count))};
+  ranks_ = device_.allocate(int64_t{count} * sizeof(int32_t));
+  device_.copy(groups[0].data(), state_.particles.groups, groups_bytes(state_.particles.count));
+  groups_ = std::move(groups);
+  state_.particles.groups = groups_[0].data<ParticleGroup>();
+  state_.particles.count = count;
+  state_.scratch.groups = groups_[1].data<ParticleGroup>();
+  state_.scratch.ranks = ranks_.data<int32_t>();
+}
+
+void SimulationStorage::grow_grids(int32_t block_capacity) {
+  adopt({GridStorage(device_, state_.grids.previous, block_capacity),
+         GridStorage(device_, state_.grids.next, block_capacity)});
+}
+
+void SimulationStorage::adopt(std::array<GridStorage, 2> grids) {
+  const int64_t blocks = grids[0].view().block_capacity;
+  Buffer homes = allocate_zeroed(device_, blocks * sizeof(HomeBlock));
+  Buffer cell_starts = device_.allocate(blocks * nodes_per_block(dim_) * sizeof(int32_t));
+  tiles_ = device_.allocate(blocks * tile_bytes(device_, dim_));
+  device_.copy(homes.data(), homes_.data(), homes_.size_bytes());
+  homes_ = std::move(homes);
+  cell_starts_ = std::move(cell_starts);
+  grids_ = std::move(grids);
+  state_.grids = {.previous = grids_[0].view(), .next = grids_[1].view()};
+  state_.particles.homes = homes_.data<HomeBlock>();
+  state_.scratch.cell_starts = cell_starts_.data<int32_t>();
+  state_.scratch.tiles = tiles_.data<NodeMotion>();
+}
+
+}  // namespace gridscope
