@@ -44,3 +44,6 @@ gridscope_tests(gpu/mpm TBB::tbb) # it sets the number of threads
 gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
 gridscope_tests(app/commands/* gridscope_test_commands)
+# Its tests compile the code that "Copy as CUDA" gives.
+target_compile_definitions(test_app_commands_memsets PRIVATE
+  "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\"")

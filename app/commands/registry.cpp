@@ -1,6 +1,7 @@
 #include "app/commands/registry.hpp"
 
 #include "app/commands/core/core_commands.hpp"
+#include "app/commands/memsets/memset_commands.hpp"
 #include "app/commands/subject.hpp"
 
 namespace gridscope {
@@ -14,6 +15,8 @@ CommandTable make_command_table(Interpreter& interpreter) {
   table.begin_topic("Textures");
 
   table.begin_topic("Memsets and graphs");
+  add_memset_commands(table);
+  add_graph_commands(table);
 
   table.begin_topic("Simulation");
 
@@ -37,7 +40,8 @@ const std::vector<Subject>& all_subjects() {
     list.push_back(array_subject());
     // Textures
 
-    // Graphs
+    list.push_back(graph_subject());
+    list.push_back(byte_state_subject());
 
     // The simulation
 

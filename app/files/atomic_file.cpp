@@ -37,4 +37,12 @@ void write_atomically(const fs::path& path,
   }
 }
 
+void write_text_file(const std::filesystem::path& path, std::string_view text) {
+  write_atomically(path, [&](const std::filesystem::path& temporary) {
+    std::ofstream file(temporary);
+    file << text << std::flush;
+    if (!file) refuse("cannot write '{}': {}", path.string(), std::strerror(errno));
+  });
+}
+
 }  // namespace gridscope

@@ -11,4 +11,7 @@ namespace gridscope {
 void write_atomically(const std::filesystem::path& path,
                       const std::function<void(const std::filesystem::path& temporary)>& write);
 
+// Atomically too.
+void write_text_file(const std::filesystem::path& path, std::string_view text);
+
 }  // namespace gridscope

@@ -91,6 +91,9 @@ std::optional<Finding> partial_fill(const Memset& memset, const Target& target) 
   const int64_t from_start = memset.offset_bytes - target.array.layout.span().begin;
   if (rows.width_bytes == 0 || from_start < 0 || from_start % rows.pitch_bytes != 0) return {};
 
+  // A column of whole scalars is a fair thing to set, whatever its width.
+  if (memset.element_bytes >= (type.is_struct() ? 2 : size_of(type.scalar()))) return {};
+
   const bool flat = footprint.size_bytes() == footprint.span().size();
   const bool by_row = memset.height == 1 || memset.pitch_bytes == rows.pitch_bytes;
   const int64_t scalars = type.is_struct() ? 1 : type.lane_count();
@@ -98,10 +101,10 @@ std::optional<Finding> partial_fill(const Memset& memset, const Target& target) 
     const int64_t unit_bytes = type.size_bytes() / per_element;
     const int64_t in_row = rows.elements * per_element;
     const int64_t in_array = in_row * rows.count;
-    // Whole scalars of a vector are a fair thing to set, so only a count of bytes is suspect there.
-    if (memset.element_bytes >= (type.is_struct() ? 2 : size_of(type.scalar()))) continue;
     const bool row_count = by_row && memset.width == in_row;
-    const bool array_count = flat && from_start == 0 && memset.width * memset.height == in_array;
+    // Exactly one row is a fair thing to set too, even where its bytes equal that count.
+    const bool array_count = flat && footprint.size_bytes() != rows.width_bytes &&
+                             from_start == 0 && memset.width * memset.height == in_array;
     const int64_t count = row_count ? in_row : in_array;
     if ((!row_count && !array_count) || count == 1 || unit_bytes <= memset.element_bytes) continue;
     return finding(

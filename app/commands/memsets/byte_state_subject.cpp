@@ -1,0 +1,58 @@
+// Keeps the findings of the timeline current, and saves the memory maps' settings.
+#include "app/commands/memsets/memset_commands.hpp"
+#include "app/workspace/memsets/audit.hpp"
+#include "app/workspace/memsets/map_settings.hpp"
+
+namespace gridscope {
+namespace {
+
+// A copy of the audit's, where the window can read it.
+struct TimelineFindings {
+  std::vector<Finding> all;
+};
+
+void follow(Engine& engine) {
+  Workspace& workspace = engine.workspace;
+  const std::vector<Finding>& found = engine.part<Audit>().findings(workspace);
+  if (found != workspace.get<TimelineFindings>().all)
+    workspace.edit<TimelineFindings>().all = found;
+
+  const auto is_gone = [&](const std::string& array) { return !workspace.arrays.find(array); };
+  const MemoryMaps& maps = workspace.get<MemoryMaps>();
+  const bool draft_is_stale = maps.draft && is_gone(maps.draft->action.array);
+  if (!draft_is_stale && std::ranges::none_of(maps.settings | std::views::keys, is_gone)) return;
+  MemoryMaps& mended = workspace.edit<MemoryMaps>();
+  if (draft_is_stale) mended.draft.reset();
+  std::erase_if(mended.settings, [&](const auto& entry) { return is_gone(entry.first); });
+}
+
+Json save(Engine& engine, CaptureWriter& /*writer*/) {
+  Json saved;
+  for (const auto& [array, settings] : engine.workspace.get<MemoryMaps>().settings) {
+    saved[array]["row_bytes"] = settings.row_bytes;
+    if (settings.coloring) saved[array]["color"] = *settings.coloring;
+  }
+  return saved;
+}
+
+void load(Workspace& workspace, const Json& saved, CaptureReader& /*reader*/) {
+  for (const auto& [array, entry] : saved.items()) {
+    MapSettings& settings = workspace.edit<MemoryMaps>().settings[array];
+    settings.row_bytes =
+        std::clamp<int64_t>(entry.at("row_bytes").get<int64_t>(), 0, MapSettings::most_row_bytes);
+    if (entry.contains("color")) settings.coloring = entry.at("color").get<MapColoring>();
+  }
+}
+
+}  // namespace
+
+Subject byte_state_subject() {
+  return {
+      .key = "memory_maps",
+      .findings = [](const Workspace& workspace) { return workspace.get<TimelineFindings>().all; },
+      .follow = follow,
+      .save = save,
+      .load = load};
+}
+
+}  // namespace gridscope

@@ -1,0 +1,38 @@
+// The findings that follow from the timeline itself: races, and reads of bytes that nobody wrote.
+#pragma once
+
+#include <set>
+#include <unordered_set>
+
+#include "app/workspace/memsets/races.hpp"
+#include "app/workspace/workspace.hpp"
+
+namespace gridscope {
+
+// It looks only at events that are new since the last call, unless the timeline has been undone.
+// Errors come from exact footprints alone, and events that repeat a mistake raise it once.
+class Audit {
+ public:
+  static constexpr std::size_t most_findings = 1000;
+
+  const std::vector<Finding>& findings(const Workspace& workspace);
+
+ private:
+  // What has been written in an allocation, or has been read and dealt with.
+  struct Settled {
+    std::vector<Footprint> footprints;
+    std::unordered_set<Footprint, FootprintHash> distinct;
+    bool whole = false;
+  };
+
+  void check_access(const Workspace& workspace, const Event& event, const Access& access);
+  void report(Finding finding, std::string mistake);
+
+  SharedList<std::shared_ptr<const Event>> seen_;
+  RaceFinder races_;
+  std::map<AllocationId, Settled> settled_;
+  std::set<std::string> mistakes_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace gridscope
