@@ -112,6 +112,7 @@ class Reader final : public CaptureReader {
       Allocation allocation{.id = row.integer(id, id),
                             .size_bytes = row.integer(0, max_allocation_bytes),
                             .pitch_bytes = row.integer(0, max_allocation_bytes),
+                            .row_bytes = row.integer(0, max_allocation_bytes),
                             .lender = row.text()};
       makers.push_back(row.integer(1, std::ssize(events)));
       allocation.freed_by = row.integer(0, std::ssize(events));

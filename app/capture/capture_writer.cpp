@@ -55,7 +55,7 @@ class Writer final : public CaptureWriter {
 
   void put_allocation(const Allocation& allocation) {
     insert("allocations", allocation.id, allocation.size_bytes, allocation.pitch_bytes,
-           allocation.lender, allocation.made_by->id, allocation.freed_by);
+           allocation.row_bytes, allocation.lender, allocation.made_by->id, allocation.freed_by);
     const auto put_version = [&](int64_t touch, int64_t number, const ChunkRef& chunk) {
       insert("versions", allocation.id, touch, number, put_chunk(*chunk));
     };

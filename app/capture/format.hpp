@@ -11,7 +11,7 @@ inline constexpr const char* capture_schema = R"(
   CREATE TABLE events (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, detail TEXT, stream INTEGER);
   CREATE TABLE dependencies (event INTEGER, earlier INTEGER);
   CREATE TABLE allocations (id INTEGER PRIMARY KEY, size_bytes INTEGER, pitch_bytes INTEGER,
-                            lender TEXT, made_by INTEGER, freed_by INTEGER);
+                            row_bytes INTEGER, lender TEXT, made_by INTEGER, freed_by INTEGER);
   CREATE TABLE accesses (event INTEGER, allocation INTEGER, mode TEXT, certainty TEXT,
                          offset_bytes INTEGER, width_bytes INTEGER, rows INTEGER,
                          pitch_bytes INTEGER, slices INTEGER, slice_pitch_bytes INTEGER,

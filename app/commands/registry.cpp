@@ -1,5 +1,6 @@
 #include "app/commands/registry.hpp"
 
+#include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/core_commands.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
 #include "app/commands/subject.hpp"
@@ -11,6 +12,9 @@ CommandTable make_command_table(Interpreter& interpreter) {
   table.begin_topic("Arrays");
   add_allocation_commands(table);
   add_element_commands(table);
+  add_file_commands(table);
+  add_measure_commands(table);
+  add_display_commands(table);
 
   table.begin_topic("Textures");
 
@@ -38,6 +42,7 @@ const std::vector<Subject>& all_subjects() {
   static const std::vector<Subject> subjects = [] {
     std::vector<Subject> list;
     list.push_back(array_subject());
+    list.push_back(array_state_subject());
     // Textures
 
     list.push_back(graph_subject());

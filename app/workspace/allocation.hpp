@@ -24,6 +24,7 @@ struct Allocation {
   AllocationId id = 0;
   int64_t size_bytes = 0;
   int64_t pitch_bytes = 0;  // 0 unless it was made with a pitch
+  int64_t row_bytes = 0;    // the width that was asked for then; the rest of each pitch is padding
   // Set if a subject, such as the simulation, lends the memory and keeps its history itself.
   std::string lender;
   std::shared_ptr<const Event> made_by;

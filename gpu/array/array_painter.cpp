@@ -22,6 +22,13 @@ void paint_cells(Device& device, const CellSource& source, Pyramid& pyramid, Red
   }
 }
 
+std::vector<CellValues> read_cells(Device& device, const CellSource& source, const CellRect& rect) {
+  const int64_t count = (rect.right - rect.left) * (rect.bottom - rect.top);
+  auto* cells = reinterpret_cast<CellValues*>(device.scratch(count * sizeof(CellValues)));
+  for_each(device, count, ValuesKernel{source, rect, cells});
+  return device.download_vector(cells, count);
+}
+
 std::vector<Summary> summarize_columns(Device& device, const CellSource& source, Pyramid& pyramid,
                                        const Viewport& viewport, int width) {
   const PyramidLevel level = pyramid.level_for(device, source, 1 / viewport.cell_width);

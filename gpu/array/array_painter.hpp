@@ -15,6 +15,16 @@ constexpr auto names_of(Reduction) { return std::array{"outliers", "mean", "max"
 void paint_cells(Device& device, const CellSource& source, Pyramid& pyramid, Reduction reduction,
                  const Viewport& viewport, const Palette& palette, PictureView picture);
 
+// What a cell holds, exactly, for its label.
+struct CellValues {
+  enum class State : uint8_t { absent, unwritten, written };
+  State state = State::absent;
+  std::array<uint64_t, 4> keys{};  // for Component::number_of
+};
+
+// Row by row.
+std::vector<CellValues> read_cells(Device& device, const CellSource& source, const CellRect& rect);
+
 // For a line plot: what falls in each column of pixels, of a plane with one row.
 std::vector<Summary> summarize_columns(Device& device, const CellSource& source, Pyramid& pyramid,
                                        const Viewport& viewport, int width);

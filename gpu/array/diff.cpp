@@ -33,10 +33,9 @@ Operand operand_of(const ArrayView& own, const ArrayView& other) {
 }
 
 // Owns the tables that its kernel points to.
-class Comparison {
+class DiffJob {
  public:
-  Comparison(Device& device, const ArrayView& array, const ArrayView& reference,
-             Tolerance tolerance) {
+  DiffJob(Device& device, const ArrayView& array, const ArrayView& reference, Tolerance tolerance) {
     compared_shape(array, reference);
     const Operand a = operand_of(array, reference);
     const Operand b = operand_of(reference, array);
@@ -57,23 +56,26 @@ class Comparison {
 
 }  // namespace
 
-Index compared_shape(const ArrayView& array, const ArrayView& reference) {
+bool are_comparable(const ArrayView& array, const ArrayView& reference) {
   const Operand a = operand_of(array, reference);
   const Operand b = operand_of(reference, array);
-  if (a.layout.shape() != b.layout.shape() || a.components.size() != b.components.size()) {
+  return a.layout.shape() == b.layout.shape() && a.components.size() == b.components.size();
+}
+
+Index compared_shape(const ArrayView& array, const ArrayView& reference) {
+  if (!are_comparable(array, reference)) {
     refuse(
         "cannot compare {} [{}] with {} [{}]: shapes and lanes must agree; `view` can reshape one",
         array.type.name(), fmt::join(array.layout.shape(), ", "), reference.type.name(),
         fmt::join(reference.layout.shape(), ", "));
   }
-  return a.layout.shape();
+  return operand_of(array, reference).layout.shape();
 }
 
 DiffSummary diff_arrays(Device& device, const ArrayView& array, const ArrayView& reference,
                         Tolerance tolerance, Progress& progress) {
-  const Comparison comparison(device, array, reference, tolerance);
-  return reduce(device, divide_up(comparison.count(), items_per_task), comparison.kernel(),
-                progress);
+  const DiffJob job(device, array, reference, tolerance);
+  return reduce(device, divide_up(job.count(), items_per_task), job.kernel(), progress);
 }
 
 Scalar error_scalar(const ArrayView& array, const ArrayView& reference) {
@@ -85,9 +87,9 @@ Scalar error_scalar(const ArrayView& array, const ArrayView& reference) {
 
 void write_errors(Device& device, const ArrayView& array, const ArrayView& reference,
                   Tolerance tolerance, ErrorMeasure measure, std::byte* errors) {
-  const Comparison comparison(device, array, reference, tolerance);
-  for_each(device, comparison.count(),
-           ErrorsKernel{comparison.kernel(), measure, error_scalar(array, reference), errors});
+  const DiffJob job(device, array, reference, tolerance);
+  for_each(device, job.count(),
+           ErrorsKernel{job.kernel(), measure, error_scalar(array, reference), errors});
 }
 
 }  // namespace gridscope

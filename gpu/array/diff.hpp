@@ -36,8 +36,9 @@ struct DiffSummary {
 };
 
 // The shapes are equal, or one has a last axis where the other has lanes: float [9, 3] and float3
-// [9]. Elements are then the vectors. Anything else is refused.
-Index compared_shape(const ArrayView& array, const ArrayView& reference);
+// [9]. Elements are then the vectors.
+bool are_comparable(const ArrayView& array, const ArrayView& reference);
+Index compared_shape(const ArrayView& array, const ArrayView& reference);  // refuses other pairs
 
 DiffSummary diff_arrays(Device& device, const ArrayView& array, const ArrayView& reference,
                         Tolerance tolerance, Progress& progress);

@@ -21,6 +21,7 @@ Found find_element(Device& device, const ArrayView& array, const Search& search,
                           .test_count = static_cast<int>(tests.size()),
                           .nan = search.nan,
                           .inf = search.inf,
+                          .nonzero = search.nonzero,
                           .start = wrapped(search.start),
                           .backwards = search.backwards};
   const auto [distance, matches] =

@@ -10,6 +10,7 @@ namespace gridscope {
 struct Search {
   bool nan = false;
   bool inf = false;
+  bool nonzero = false;
   std::optional<Number> equal_to;  // in a lane of the same format
   std::optional<int> lane;         // or any lane
   int64_t start = 0;               // the first flat index to try; the search wraps around
@@ -46,7 +47,7 @@ struct FindKernel {
   Layout layout;
   const Test* tests;
   int test_count;
-  bool nan, inf;
+  bool nan, inf, nonzero;
   int64_t start;
   bool backwards;
 
@@ -54,7 +55,7 @@ struct FindKernel {
     for (int i = 0; i < test_count; ++i) {
       const auto [value, key] = tests[i].component.read(element);
       if ((nan && std::isnan(value)) || (inf && std::isinf(value))) return true;
-      if (tests[i].has_key && key == tests[i].key) return true;
+      if ((nonzero && value != 0) || (tests[i].has_key && key == tests[i].key)) return true;
     }
     return false;
   }

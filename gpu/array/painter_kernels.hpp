@@ -100,6 +100,26 @@ struct RingsKernel {
   }
 };
 
+struct ValuesKernel {
+  CellSource source;
+  CellRect rect;
+  CellValues* cells;
+
+  GS_HD void operator()(int64_t cell) const {
+    const int64_t x = rect.left + cell % (rect.right - rect.left);
+    const int64_t y = rect.top + cell / (rect.right - rect.left);
+    CellValues values;
+    source.plane.for_cells({x, y, x + 1, y + 1}, [&](int64_t, int64_t, int64_t offset) {
+      const std::byte* element = source.allocation + offset;
+      values.state =
+          source.is_written(element) ? CellValues::State::written : CellValues::State::unwritten;
+      for (int i = 0; i < source.component_count; ++i)
+        values.keys[i] = source.components[i].read(element).key;
+    });
+    cells[cell] = values;
+  }
+};
+
 struct ColumnsKernel {
   CellSource source;
   PyramidLevel level;

@@ -7,7 +7,7 @@ namespace gridscope {
 namespace {
 
 // The finest level's nodes hold as many cells as a pixel can afford to read.
-int finest_shift(const Device& device, const Plane& plane) {
+int finest_shift(const Device& device, const CellPlane& plane) {
   const int64_t affordable = device.is_cuda() ? 64 : 16;
   const int64_t thickness = std::max<int64_t>(std::min(plane.rows(), plane.columns()), 1);
   int64_t side = 2;

@@ -20,23 +20,19 @@ bool is_aligned_floats(const Runs& runs) {
          std::ranges::all_of(runs.starts.strides_bytes, aligned);
 }
 
-// Adds to the counts and the range, as if no stride were zero, and returns the sum.
-double tally_into(ArrayStatistics& total, Device& device, const Runs& runs, Progress& progress) {
-  const Tally tally = is_aligned_floats(runs)
-                          ? reduce(device, runs.tasks(), FloatTallyKernel{runs}, progress)
-                          : reduce(device, runs.tasks(), TallyKernel{runs}, progress);
-  if (tally.finite > 0) {
-    const Number low = runs.component.number_of(tally.low_key);
-    const Number high = runs.component.number_of(tally.high_key);
-    if (total.finite == 0 || exact_value(low) < exact_value(total.min)) total.min = low;
-    if (total.finite == 0 || exact_value(high) > exact_value(total.max)) total.max = high;
-  }
-  total.least_positive = std::min(total.least_positive, tally.least_positive);
-  total.unwritten += runs.count() - tally.finite - tally.nan - tally.inf;
-  total.finite += tally.finite;
-  total.nan += tally.nan;
-  total.inf += tally.inf;
-  return tally.sum;
+// Counts as if no stride were zero.
+ArrayStatistics tally_of(Device& device, const Runs& runs, Progress& progress) {
+  const ValueTally tally = is_aligned_floats(runs)
+                               ? reduce(device, runs.tasks(), FloatTallyKernel{runs}, progress)
+                               : reduce(device, runs.tasks(), TallyKernel{runs}, progress);
+  ArrayStatistics own{tally.finite, tally.nan, tally.inf,
+                      runs.count() - tally.finite - tally.nan - tally.inf};
+  if (own.finite == 0) return own;
+  own.min = runs.component.number_of(tally.low_key);
+  own.max = runs.component.number_of(tally.high_key);
+  own.mean = tally.sum / tally.finite;
+  own.least_positive = tally.least_positive;
+  return own;
 }
 
 // Where the sum overflowed, or cancelled until little but its rounding errors could be left.
@@ -61,13 +57,24 @@ void count_in_bins(Device& device, TaskRange tasks, const HistogramKernel& kerne
 
 }  // namespace
 
+void ArrayStatistics::merge(const ArrayStatistics& other) {
+  nan += other.nan;
+  inf += other.inf;
+  unwritten += other.unwritten;
+  if (other.finite == 0) return;
+  if (finite == 0 || exact_value(other.min) < exact_value(min)) min = other.min;
+  if (finite == 0 || exact_value(other.max) > exact_value(max)) max = other.max;
+  least_positive = std::min(least_positive, other.least_positive);
+  const long double sum = 1.0L * mean * finite + 1.0L * other.mean * other.finite;
+  finite += other.finite;
+  mean = static_cast<double>(sum / finite);
+}
+
 ArrayStatistics statistics_of(Device& device, const ArrayView& array, Progress& progress,
                               const Scope& scope) {
   const std::vector<Runs> all = runs_of(array, scope);
   ArrayStatistics total;
-  double sum = 0;
-  for (const Runs& runs : all) sum += tally_into(total, device, runs, progress);
-  if (total.finite > 0) total.mean = sum / total.finite;
+  for (const Runs& runs : all) total.merge(tally_of(device, runs, progress));
   if (mean_is_doubtful(total)) {
     ExactSum exact;
     for (const Runs& runs : all) {

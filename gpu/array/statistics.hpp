@@ -28,6 +28,8 @@ struct ArrayStatistics {
   Number max;
   double mean = 0;
   double least_positive = INFINITY;  // where a logarithmic scale starts
+
+  void merge(const ArrayStatistics& other);
 };
 
 ArrayStatistics statistics_of(Device& device, const ArrayView& array, Progress& progress,

@@ -7,7 +7,7 @@
 
 namespace gridscope {
 
-struct Tally {
+struct ValueTally {
   uint64_t low_key = ~uint64_t{0};
   uint64_t high_key = 0;
   double least_positive = INFINITY;
@@ -16,7 +16,7 @@ struct Tally {
   int64_t nan = 0;
   int64_t inf = 0;
 
-  GS_HD void merge(const Tally& other) {
+  GS_HD void merge(const ValueTally& other) {
     low_key = std::min(low_key, other.low_key);
     high_key = std::max(high_key, other.high_key);
     least_positive = std::min(least_positive, other.least_positive);
@@ -28,11 +28,11 @@ struct Tally {
 };
 
 struct TallyKernel {
-  using Result = Tally;
+  using Result = ValueTally;
   static constexpr const char* label = "Finding the range";
   Runs runs;
 
-  GS_HD void operator()(int64_t task, Team team, Tally& tally) const {
+  GS_HD void operator()(int64_t task, Team team, ValueTally& tally) const {
     runs.read(task, team, [&](Component::Reading reading) {
       const auto [value, key] = reading;
       if (std::isfinite(value))
@@ -45,7 +45,7 @@ struct TallyKernel {
 
 // The same tally for adjacent, aligned floats, with few enough instructions to keep up with memory.
 struct FloatTallyKernel {
-  using Result = Tally;
+  using Result = ValueTally;
   static constexpr const char* label = TallyKernel::label;
   Runs runs;
 
@@ -79,7 +79,7 @@ struct FloatTallyKernel {
     }
   };
 
-  GS_HD void operator()(int64_t task, Team team, Tally& tally) const {
+  GS_HD void operator()(int64_t task, Team team, ValueTally& tally) const {
     const auto [first, count] = runs.piece(task);
     const auto* values = reinterpret_cast<const float*>(first);
     const int head = std::min<int>(count, -reinterpret_cast<uintptr_t>(first) % 16 / 4);

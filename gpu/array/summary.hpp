@@ -1,8 +1,8 @@
 // What many cells come to in one pixel: their range and mean along the colour scale, and any NaN.
 #pragma once
 
+#include "gpu/array/cell_plane.hpp"
 #include "gpu/array/component.hpp"
-#include "gpu/array/plane.hpp"
 #include "gpu/array/written_bytes.hpp"
 #include "gpu/picture/color_scale.hpp"
 
@@ -54,7 +54,7 @@ class SummaryBuilder {
 // An array as a plane of coloured cells. Plain data, so kernels take it by value.
 struct CellSource {
   const std::byte* allocation = nullptr;
-  Plane plane;
+  CellPlane plane;
   // One goes through the colour map. Two to four are red, green, blue and alpha; alpha is not
   // blended, but a NaN in it shows.
   std::array<Component, 4> components{};
@@ -64,8 +64,12 @@ struct CellSource {
 
   GS_HD bool rgb() const { return component_count > 1; }
 
+  GS_HD bool is_written(const std::byte* element) const {
+    return written.contains(element + components[0].offset_bytes);
+  }
+
   GS_HD Summary of_element(const std::byte* element) const {
-    if (!written.contains(element + components[0].offset_bytes)) return {{}, Summary::unwritten};
+    if (!is_written(element)) return {{}, Summary::unwritten};
     Summary cell;
     const uint16_t first = level_of(element, 0, cell.flags);
     cell.levels = {first, first, first};

@@ -64,6 +64,10 @@ const Array& allocate_array(Engine& engine, Array array, const std::string& pitc
   }
   array.allocation =
       engine.add_allocation(array.name, std::move(memory.buffer), memory.pitch_bytes);
+  if (!pitch.empty()) {
+    engine.workspace.allocations.edit(array.allocation - 1).row_bytes =
+        dense_rows_of(array).width_bytes;
+  }
   engine.workspace.arrays.push_back(std::move(array));
   return engine.workspace.arrays.back();
 }

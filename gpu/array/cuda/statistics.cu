@@ -31,8 +31,8 @@ void count_in_bins(Device& device, TaskRange tasks, const HistogramKernel& kerne
   check(cudaGetLastError(), "launching a histogram");
 }
 
-template std::vector<Tally> partial_results(Device&, TaskRange, const TallyKernel&);
-template std::vector<Tally> partial_results(Device&, TaskRange, const FloatTallyKernel&);
+template std::vector<ValueTally> partial_results(Device&, TaskRange, const TallyKernel&);
+template std::vector<ValueTally> partial_results(Device&, TaskRange, const FloatTallyKernel&);
 template std::vector<ExactSum> partial_results(Device&, TaskRange, const ExactSumKernel&);
 
 }  // namespace gridscope::on_cuda

@@ -4,7 +4,7 @@
 #include "gpu/array/find.hpp"
 #include "gpu/array/statistics.hpp"
 #include "tests/gpu/array/array_fixture.hpp"
-#include "tests/gpu/array/canvas.hpp"
+#include "tests/gpu/array/painted.hpp"
 
 namespace gridscope {
 namespace {
@@ -36,8 +36,9 @@ TEST_P(LargeArrayTest, OneNanPastFourBillionElementsIsCountedFoundAndSeen) {
   EXPECT_EQ(load_double(Scalar::f32, &last[4]), 0.5);
 
   const CellSource source = grey_cells(array);
-  EXPECT_GT(Canvas(device(), source, Canvas::fitted(source.plane)).count(Canvas::palette.nan), 50);
-  EXPECT_EQ(Canvas(device(), source, {12'345, 65'590, 8, 8}).count(Canvas::palette.nan), 64);
+  EXPECT_GT(Painted(device(), source, Painted::fitted(source.plane)).count(Painted::palette.nan),
+            50);
+  EXPECT_EQ(Painted(device(), source, {12'345, 65'590, 8, 8}).count(Painted::palette.nan), 64);
 }
 
 RUN_ON_CUDA(LargeArrayTest);

@@ -2,7 +2,7 @@
 
 #include "gpu/array/statistics.hpp"
 #include "tests/gpu/array/array_fixture.hpp"
-#include "tests/gpu/array/canvas.hpp"
+#include "tests/gpu/array/painted.hpp"
 
 namespace gridscope {
 namespace {
@@ -20,7 +20,7 @@ TEST(PlaneTest, ShowsEachElementOnceAndFindsItAgain) {
                                              {{1, 500, 2}, {1, 2, {0}}}};
   for (const auto& [shape, slicing] : cases) {
     const Layout flat = Layout::dense(1, shape);
-    const Plane plane = Plane::of(flat, slicing);
+    const CellPlane plane = CellPlane::of(flat, slicing);
     std::vector<int> seen(flat.count());
     plane.for_cells({-2, -2, plane.columns() + 9, plane.rows() + 9}, [&](auto x, auto y,
                                                                          auto offset) {
@@ -36,20 +36,20 @@ class PainterTest : public ArrayFixture {};
 
 TEST_P(PainterTest, CellsTakeTheirColoursAndSpecialValuesTheirOwn) {
   const ArrayView array = array_of<float>("float", {0, 1, NAN, INFINITY, -INFINITY, 9}, {2, 3});
-  const Canvas canvas(device(), grey_cells(array), eight_pixel_cells);
-  EXPECT_EQ(canvas.at(7, 0), black);
-  EXPECT_EQ(canvas.at(8, 0), white);
-  EXPECT_EQ(canvas.count(Canvas::palette.nan), 64);
-  EXPECT_EQ(canvas.at(0, 8), Canvas::palette.plus_infinity);
-  EXPECT_EQ(canvas.at(8, 8), Canvas::palette.minus_infinity);
-  EXPECT_EQ(canvas.at(24, 0), Canvas::palette.background);
+  const Painted painted(device(), grey_cells(array), eight_pixel_cells);
+  EXPECT_EQ(painted.at(7, 0), black);
+  EXPECT_EQ(painted.at(8, 0), white);
+  EXPECT_EQ(painted.count(Painted::palette.nan), 64);
+  EXPECT_EQ(painted.at(0, 8), Painted::palette.plus_infinity);
+  EXPECT_EQ(painted.at(8, 8), Painted::palette.minus_infinity);
+  EXPECT_EQ(painted.at(24, 0), Painted::palette.background);
 }
 
 TEST_P(PainterTest, LanesBecomeRedGreenAndBlue) {
   CellSource source = grey_cells(array_of<float>("float3", {1, 0, 0.25F}));
   source.components = {Component{Scalar::f32}, {Scalar::f32, false, 4}, {Scalar::f32, false, 8}};
   source.component_count = 3;
-  EXPECT_EQ(Canvas(device(), source, eight_pixel_cells).at(0, 0), rgb(0xFF0040));
+  EXPECT_EQ(Painted(device(), source, eight_pixel_cells).at(0, 0), rgb(0xFF0040));
 }
 
 TEST_P(PainterTest, OneNanOrOutlierShowsAtEveryZoom) {
@@ -60,9 +60,9 @@ TEST_P(PainterTest, OneNanOrOutlierShowsAtEveryZoom) {
     const Index index{static_cast<int64_t>(random() % 301), static_cast<int64_t>(random() % 517)};
     const Viewport around{index[1] - 20.3 / zoom, index[0] - 31.7 / zoom, zoom, zoom};
     poke(array, index, NAN);
-    EXPECT_GT(Canvas(device(), source, around).count(Canvas::palette.nan), 100) << zoom;
+    EXPECT_GT(Painted(device(), source, around).count(Painted::palette.nan), 100) << zoom;
     poke(array, index, 1.0F);
-    EXPECT_GE(Canvas(device(), source, around, zoom > 0.5 ? Reduction::max : Reduction::outliers)
+    EXPECT_GE(Painted(device(), source, around, zoom > 0.5 ? Reduction::max : Reduction::outliers)
                   .count(white),
               1)
         << zoom;
@@ -73,8 +73,8 @@ TEST_P(PainterTest, OneNanOrOutlierShowsAtEveryZoom) {
 TEST_P(PainterTest, StripesAverageToGrey) {
   const ArrayView pattern = array_of<uint8_t>("uchar", {0, 1, 0});
   CellSource source = grey_cells(pattern);
-  source.plane = Plane::of(restrided(pattern, {2, 1024}, {1, 0}).layout, {0, 1}, false);
-  EXPECT_EQ(Canvas(device(), source, {-16, -16, 1.0 / 32, 1.0 / 32}).at(9, 0), rgb(0x808080));
+  source.plane = CellPlane::of(restrided(pattern, {2, 1024}, {1, 0}).layout, {0, 1}, false);
+  EXPECT_EQ(Painted(device(), source, {-16, -16, 1.0 / 32, 1.0 / 32}).at(9, 0), rgb(0x808080));
 }
 
 TEST_P(PainterTest, UnwrittenCellsAreDottedAndLeftOutOfTheRange) {
@@ -83,9 +83,9 @@ TEST_P(PainterTest, UnwrittenCellsAreDottedAndLeftOutOfTheRange) {
   const Buffer writes = device().upload_vector(std::vector<Footprint>{{.width_bytes = 2}});
   CellSource source = grey_cells(array);
   source.written = {false, std::byte{0xCD}, array.allocation, writes.data<Footprint>(), 1};
-  const Canvas canvas(device(), source, eight_pixel_cells);
-  EXPECT_EQ(canvas.at(8, 0), white);
-  EXPECT_EQ(canvas.at(18, 0), Canvas::palette.unwritten.ink);
+  const Painted painted(device(), source, eight_pixel_cells);
+  EXPECT_EQ(painted.at(8, 0), white);
+  EXPECT_EQ(painted.at(18, 0), Painted::palette.unwritten.ink);
   const ArrayStatistics stats =
       statistics_of(device(), array, progress, {.written = source.written});
   EXPECT_EQ(std::tuple(stats.finite, stats.unwritten, stats.mean), std::tuple(2, 1, 103));
@@ -95,7 +95,7 @@ TEST_P(PainterTest, AColumnOfAPlotKeepsItsSpike) {
   const ArrayView array = filled("float", {100'000}, 0);
   poke(array, {54'321}, 1.0F);
   CellSource source = grey_cells(array);
-  source.plane = Plane::of(array.layout, {-1, 0}, false);
+  source.plane = CellPlane::of(array.layout, {-1, 0}, false);
   Pyramid pyramid;
   const auto columns = summarize_columns(device(), source, pyramid, {-500, 0, 1e-3, 1}, 100);
   for (int x = 0; x < 100; ++x) EXPECT_EQ(columns[x].position(1), x == 54 ? 1 : 0) << x;

@@ -10,24 +10,24 @@ namespace gridscope {
 inline CellSource grey_cells(const ArrayView& array) {
   const int rank = array.layout.rank;
   return {.allocation = array.allocation,
-          .plane = Plane::of(array.layout, {rank - 2, rank - 1, {}, Index(rank)}),
+          .plane = CellPlane::of(array.layout, {rank - 2, rank - 1, {}, Index(rank)}),
           .components = {Component{array.type.scalar()}},
           .scale = ColorScale(Colormap::gray, 0, 1, false, {})};
 }
 
-struct Canvas {
+struct Painted {
   static constexpr int side = 64;
   static constexpr Palette palette = palette_of(ThemeName::dark);
 
-  Canvas(Device& device, const CellSource& source, const Viewport& viewport,
-         Reduction reduction = Reduction::mean) {
+  Painted(Device& device, const CellSource& source, const Viewport& viewport,
+          Reduction reduction = Reduction::mean) {
     const Picture picture{device.allocate(side * side * sizeof(Pixel)), side, side};
     Pyramid pyramid;
     paint_cells(device, source, pyramid, reduction, viewport, palette, picture.view());
     pixels = device.download_vector(picture.view().pixels, side * side);
   }
 
-  static Viewport fitted(const Plane& plane) {
+  static Viewport fitted(const CellPlane& plane) {
     return Viewport::of({}, plane.columns(), plane.rows(), side, side);
   }
 

@@ -29,7 +29,7 @@ struct CellRect {
 
 // Equal tiles in reading order. Plain data, so kernels take it by value. Made from the layout
 // Layout::dense(1, shape), its offsets are flat indices.
-struct Plane {
+struct CellPlane {
   // An array that would be a hairline is cut into strips, which become the tiles.
   enum class Fold { none, rows, columns };
 
@@ -45,7 +45,7 @@ struct Plane {
   int64_t last_rows = 1;  // the last strip may be shorter
   int64_t last_columns = 1;
 
-  static Plane of(const Layout& layout, const Slicing& slicing, bool may_fold = true);
+  static CellPlane of(const Layout& layout, const Slicing& slicing, bool may_fold = true);
 
   GS_HD int64_t columns() const { return tiles_across * (tile_columns + gap) - gap; }
   GS_HD int64_t rows() const {
@@ -95,7 +95,7 @@ struct Plane {
   // The cell that shows this index, once the slicing's fixed axes are at it too.
   CellRect cell_of(const Slicing& slicing, std::span<const int64_t> index) const;
 
-  bool operator==(const Plane&) const = default;
+  bool operator==(const CellPlane&) const = default;
 };
 
 }  // namespace gridscope

@@ -1,4 +1,4 @@
-#include "gpu/array/plane.hpp"
+#include "gpu/array/cell_plane.hpp"
 
 #include <bit>
 #include <cmath>
@@ -13,12 +13,12 @@ int64_t power_of_two_near(double value) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max(value * 0.7, 1.0))));
 }
 
-void fold_into_strips(Plane& plane, bool one_axis) {
+void fold_into_strips(CellPlane& plane, bool one_axis) {
   const bool wide = plane.tile_columns > plane.tile_rows;
   int64_t& length = wide ? plane.tile_columns : plane.tile_rows;
   const int64_t thickness = wide ? plane.tile_rows : plane.tile_columns;
   if (length <= (one_axis ? 16 : most_unfolded_aspect) * static_cast<double>(thickness)) return;
-  plane.fold = wide ? Plane::Fold::columns : Plane::Fold::rows;
+  plane.fold = wide ? CellPlane::Fold::columns : CellPlane::Fold::rows;
   plane.gap = one_axis ? 0 : divide_up(thickness, 4);
   const double area = static_cast<double>(length) * (thickness + plane.gap);
   const int64_t strip =
@@ -32,7 +32,7 @@ void fold_into_strips(Plane& plane, bool one_axis) {
   length = strip;
 }
 
-void arrange_tiles(Plane& plane) {
+void arrange_tiles(CellPlane& plane) {
   plane.gap = divide_up(std::min(plane.tile_rows, plane.tile_columns), 8);
   const double ideal = std::sqrt(screen_aspect * plane.tile_count * (plane.tile_rows + plane.gap) /
                                  (plane.tile_columns + plane.gap));
@@ -49,9 +49,9 @@ bool Slicing::is_fixed(int axis) const {
   return axis != row_axis && axis != column_axis && std::ranges::count(tiled_axes, axis) == 0;
 }
 
-Plane Plane::of(const Layout& layout, const Slicing& slicing, bool may_fold) {
+CellPlane CellPlane::of(const Layout& layout, const Slicing& slicing, bool may_fold) {
   if (layout.count() == 0) return {.tile_count = 0};
-  Plane plane{.tiles = {.offset_bytes = layout.offset_bytes}};
+  CellPlane plane{.tiles = {.offset_bytes = layout.offset_bytes}};
   for (int axis = 0; axis < layout.rank; ++axis) {
     const int64_t extent = layout.extents[axis];
     const int64_t stride = layout.strides_bytes[axis];
@@ -77,13 +77,13 @@ Plane Plane::of(const Layout& layout, const Slicing& slicing, bool may_fold) {
   return plane;
 }
 
-std::optional<int64_t> Plane::offset_at(int64_t x, int64_t y) const {
+std::optional<int64_t> CellPlane::offset_at(int64_t x, int64_t y) const {
   std::optional<int64_t> found;
   for_cells({x, y, x + 1, y + 1}, [&](int64_t, int64_t, int64_t offset) { found = offset; });
   return found;
 }
 
-CellRect Plane::cell_of(const Slicing& slicing, std::span<const int64_t> index) const {
+CellRect CellPlane::cell_of(const Slicing& slicing, std::span<const int64_t> index) const {
   int64_t x = slicing.column_axis < 0 ? 0 : index[slicing.column_axis];
   int64_t y = slicing.row_axis < 0 ? 0 : index[slicing.row_axis];
   int64_t tile = x / tile_columns + y / tile_rows;  // 0 unless folded

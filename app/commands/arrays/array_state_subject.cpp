@@ -1,0 +1,132 @@
+// Keeps, saves and loads what the workspace remembers about arrays.
+#include <set>
+
+#include "app/commands/arrays/array_commands.hpp"
+#include "app/workspace/arrays/array_findings.hpp"
+
+namespace gridscope {
+namespace {
+
+Appearance appearance_from_json(const Json& json) {
+  const auto axis = [&](const char* key) {
+    return json.at(key).is_null() ? -1 : json.at(key).get<int>();
+  };
+  Appearance look{.slicing = {axis("rows"), axis("columns"), json.at("tile"), json.at("at")},
+                  .band = json.at("lane"),
+                  .rgb = json.at("rgb"),
+                  .colormap = json.at("colormap"),
+                  .logarithmic = json.at("log"),
+                  .reduction = json.at("reduce")};
+  if (!json.at("range").is_null()) look.range = json.at("range").get<std::array<double, 2>>();
+  return look;
+}
+
+Json origin_to_json(const Origin& origin) {
+  return {{"name", origin.name},
+          {"opened", origin.opened},
+          {"member", origin.member},
+          {"pitch", origin.pitch},
+          {"raw", origin.raw},
+          {"type", origin.type.name()},
+          {"shape", origin.layout.shape()},
+          {"strides", origin.layout.strides()},
+          {"offset", origin.layout.offset_bytes},
+          {"channels", origin.channels}};
+}
+
+Origin origin_from_json(const Json& json) {
+  const Type type = Type::parse(json.at("type").get<std::string>());
+  return {.name = json.at("name"),
+          .opened = json.at("opened"),
+          .member = json.at("member"),
+          .pitch = json.at("pitch"),
+          .raw = json.at("raw"),
+          .type = type,
+          .layout = Layout::strided(type.size_bytes(), json.at("shape").get<Index>(),
+                                    json.at("strides").get<Index>(), json.at("offset")),
+          .channels = json.at("channels")};
+}
+
+Json save(Engine& engine, CaptureWriter&) {
+  const auto& state = engine.workspace.get<ArrayState>();
+  const Comparison& comparison = state.comparison;
+  Json json{{"origins", Json::array()},
+            {"appearances", Json::object()},
+            {"comparison",
+             {{"array", comparison.array},
+              {"reference", comparison.reference},
+              {"errors", comparison.errors},
+              {"atol", comparison.tolerance.absolute},
+              {"rtol", comparison.tolerance.relative},
+              {"error", comparison.measure}}}};
+  for (const Origin& origin : state.origins) json["origins"].push_back(origin_to_json(origin));
+  for (const auto& [name, look] : state.appearances)
+    json["appearances"][name] = appearance_to_json(look);
+  return json;
+}
+
+void load(Workspace& workspace, const Json& json, CaptureReader&) {
+  auto& state = workspace.edit<ArrayState>();
+  for (const Json& origin : json.at("origins")) state.origins.push_back(origin_from_json(origin));
+  for (const auto& [name, look] : json.at("appearances").items()) {
+    state.appearances[name] = appearance_from_json(look);
+  }
+  const Json& comparison = json.at("comparison");
+  state.comparison = {comparison.at("array"),
+                      comparison.at("reference"),
+                      comparison.at("errors"),
+                      {comparison.at("atol"), comparison.at("rtol")},
+                      comparison.at("error")};
+}
+
+// So that a new array does not inherit from a freed one of the same name.
+void forget_freed_arrays(Engine& engine) {
+  const auto& state = engine.workspace.get<ArrayState>();
+  if (state.origins.empty() && state.appearances.empty() && state.comparison.array.empty()) return;
+  std::set<std::string_view> names;
+  for (const Array& array : engine.workspace.arrays) names.insert(array.name);
+  const auto freed = [&](const std::string& name) { return !names.contains(name); };
+  auto& [origins, appearances, comparison] = engine.workspace.edit<ArrayState>();
+  if (std::ranges::any_of(origins, freed, &Origin::name)) {
+    origins.erase_if([&](const Origin& origin) { return freed(origin.name); });
+  }
+  std::erase_if(appearances, [&](const auto& entry) { return freed(entry.first); });
+  if (freed(comparison.errors)) comparison = {};
+  // The errors are still the comparison's own, for the next one to replace.
+  if (freed(comparison.array) || freed(comparison.reference))
+    comparison = {.errors = comparison.errors};
+}
+
+std::vector<Finding> findings(const Workspace& workspace) {
+  std::vector<Finding> all;
+  for (const Array& array : workspace.arrays) {
+    std::ranges::move(layout_findings(workspace, array), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace
+
+Json appearance_to_json(const Appearance& look) {
+  const auto axis = [](int number) { return number < 0 ? Json() : Json(number); };
+  return {{"rows", axis(look.slicing.row_axis)},
+          {"columns", axis(look.slicing.column_axis)},
+          {"tile", look.slicing.tiled_axes},
+          {"at", look.slicing.at},
+          {"lane", look.band},
+          {"rgb", look.rgb},
+          {"colormap", look.colormap},
+          {"range", look.range ? Json(*look.range) : Json()},
+          {"log", look.logarithmic},
+          {"reduce", look.reduction}};
+}
+
+Subject array_state_subject() {
+  return {.key = "array_state",
+          .findings = findings,
+          .follow = forget_freed_arrays,
+          .save = save,
+          .load = load};
+}
+
+}  // namespace gridscope

@@ -1,0 +1,224 @@
+// display, reinterpret, jump and find.
+#include "app/commands/arrays/array_commands.hpp"
+#include "app/commands/core/array_making.hpp"
+#include "app/workspace/arrays/appearance.hpp"
+#include "app/workspace/element.hpp"
+#include "gpu/array/find.hpp"
+#include "gpu/array/statistics.hpp"
+
+namespace gridscope {
+namespace {
+
+int axis_from(const std::string& text, const Array& array, std::string_view flag) {
+  const int64_t axis = parse_integer(text, flag);
+  if (axis < 0 || axis >= array.layout.rank) {
+    refuse("{} is {}, and '{}' has {} axes, numbered from 0", flag, axis, array.name,
+           array.layout.rank);
+  }
+  return static_cast<int>(axis);
+}
+
+// An axis that takes the other role swaps with it; one that was tiled is so no longer.
+void choose_axes(Slicing& slicing, const Arguments& arguments, const Array& array) {
+  const auto assign = [&](const char* flag, int& own, int& other) {
+    if (!arguments.has(flag)) return;
+    const int axis =
+        arguments.text(flag) == "none" ? -1 : axis_from(arguments.text(flag), array, flag);
+    if (axis == other && axis != -1) other = own;
+    own = axis;
+    std::erase(slicing.tiled_axes, axis);
+  };
+  assign("--rows", slicing.row_axis, slicing.column_axis);
+  assign("--columns", slicing.column_axis, slicing.row_axis);
+  if (!arguments.has("--tile")) return;
+  slicing.tiled_axes.clear();
+  if (arguments.text("--tile") == "none") return;
+  for (const std::string& word : arguments.list("--tile")) {
+    const int axis = axis_from(word, array, "--tile");
+    if (!slicing.is_fixed(axis))
+      refuse("axis {} is on the screen already, so it cannot be tiled", axis);
+    slicing.tiled_axes.push_back(axis);
+  }
+}
+
+int band_from(const std::string& text, const Workspace& workspace, const Array& array,
+              const Slicing& slicing) {
+  const int count = band_count(array, slicing);
+  Words names;
+  for (int band = array.type.is_complex() ? magnitude_band : 0; band < count; ++band) {
+    names.push_back(band_name(workspace, array, slicing, band));
+    if (text == names.back() || text == std::to_string(band)) return band;
+  }
+  refuse("'{}' has no lane '{}'; give a name or a number from 0 to {}{}", array.name, text,
+         count - 1, suggest(text, names));
+}
+
+void choose_bands(Appearance& look, const Arguments& arguments, const Workspace& workspace,
+                  const Array& array) {
+  if (!suits(look, array)) look.band = 0, look.rgb = false;  // the channels' axis has a new role
+  if (arguments.has("--lane")) {
+    look.band = band_from(arguments.text("--lane"), workspace, array, look.slicing);
+    look.rgb = false;
+  } else if (arguments.on_off("--rgb", false) && !look.rgb) {
+    look.band = 0;
+  }
+  look.rgb = arguments.on_off("--rgb", look.rgb);
+  if (!suits(look, array)) refuse("--rgb needs two or more lanes from the first one shown on");
+}
+
+void select_element(Workspace& workspace, const Array& array, int64_t flat) {
+  workspace.selection = {array.name, flat, array.layout.offset_of_flat(flat)};
+}
+
+Json display(Engine& engine, const Arguments& arguments) {
+  Workspace& workspace = engine.workspace;
+  const Array& array = workspace.arrays.at(arguments.text("NAME"));
+  if (arguments.has("--reset")) workspace.edit<ArrayState>().appearances.erase(array.name);
+  Appearance look = appearance_of(workspace, array);
+  const Slicing before = look.slicing;
+  choose_axes(look.slicing, arguments, array);
+  choose_bands(look, arguments, workspace, array);
+  for (Pane& pane : workspace.panes) {
+    if (pane.subject == array.name && pane.view == "array" && look.slicing != before)
+      pane.flat = {};
+  }
+  if (arguments.has("--at")) {
+    look.slicing.at = arguments.integers("--at");
+    const int64_t flat = array.layout.flat_of(look.slicing.at);
+    if (workspace.selection.array == array.name) select_element(workspace, array, flat);
+  }
+  if (arguments.has("--range")) {
+    look.range.reset();
+    if (arguments.text("--range") != "auto") look.range = range_from(arguments);
+  }
+  look.colormap = arguments.choice<Colormap>("--colormap", look.colormap);
+  look.logarithmic = arguments.on_off("--log", look.logarithmic);
+  look.reduction = arguments.choice<Reduction>("--reduce", look.reduction);
+  workspace.edit<ArrayState>().appearances[array.name] = look;
+  return appearance_to_json(look);
+}
+
+// As NumPy's view: a row keeps its bytes when the type's size changes.
+Layout retyped(Layout layout, int64_t element_bytes) {
+  const int last = layout.rank - 1;
+  if (last >= 0 && layout.strides_bytes[last] == layout.element_bytes) {
+    layout.extents[last] = layout.extents[last] * layout.element_bytes / element_bytes;
+    layout.strides_bytes[last] = element_bytes;
+  }
+  layout.element_bytes = element_bytes;
+  return layout;
+}
+
+Json reinterpret(Engine& engine, const Arguments& arguments) {
+  Workspace& workspace = engine.workspace;
+  Array array = workspace.arrays.at(arguments.text("NAME"));
+  check_layout_may_change(workspace, array);
+  if (arguments.has("--pitch") && arguments.has("--strides"))
+    refuse("give --pitch or --strides, not both");
+  if (arguments.has("--type")) array.type = Type::parse(arguments.text("--type"));
+  const int64_t size = array.type.size_bytes();
+  Layout layout = retyped(array.layout, size);
+  if (arguments.has("--shape")) layout = Layout::dense(size, arguments.integers("--shape"));
+  array.has_channels =
+      array.has_channels && layout.rank == array.layout.rank && !arguments.has("--type");
+  if (arguments.has("--pitch")) {
+    const int row_axes = array.has_channels ? 2 : 1;
+    if (layout.rank <= row_axes)
+      refuse("'{}' has one row, so no pitch; give --shape too", array.name);
+    layout = Layout::pitched(size, layout.shape(), arguments.integer("--pitch"), row_axes);
+  }
+  array.layout = Layout::strided(
+      size, layout.shape(),
+      arguments.has("--strides") ? arguments.integers("--strides") : layout.strides(),
+      arguments.integer("--offset", array.layout.offset_bytes));
+  check_fits(array, workspace.allocation_of(array).size_bytes);
+  workspace.arrays.put(array);
+  // A dump's layout was only ever the user's guess, and the new one is the better guess.
+  const Origin* origin = workspace.get<ArrayState>().origins.find(array.name);
+  if (origin != nullptr && origin->raw && origin->pitch.empty()) {
+    Origin& guess = workspace.edit<ArrayState>().origins.edit(array.name);
+    guess.type = array.type;
+    guess.layout = array.layout;
+  }
+  return describe_array(workspace, array);
+}
+
+Json jump_to(Engine& engine, const Array& array, int64_t flat) {
+  reveal_element(engine.workspace, array, flat);
+  const Element element = read_element(engine, array, flat);
+  return {{"index", element.index}, {"value", element.lanes}, {"offset", element.offset_bytes}};
+}
+
+Search search_for(const std::string& what, Engine& engine, const ArrayView& view) {
+  if (what == "nan" || what == "inf" || what == "nonfinite") {
+    return {.nan = what != "inf", .inf = what != "nan"};
+  }
+  if (what == "nonzero") return {.nonzero = true};
+  if (what == "min" || what == "max") {
+    const ArrayStatistics all = statistics_of(engine.device(), view, engine.progress());
+    if (all.finite == 0) return {};
+    return {.equal_to = what == "min" ? all.min : all.max};
+  }
+  if (what.find_first_of("+-.0123456789") != 0) {
+    refuse("cannot find '{}': give nan, inf, nonfinite, nonzero, min, max or a number", what);
+  }
+  return {.equal_to =
+              Number::parse(view.type.is_complex() ? Scalar::f64 : view.type.scalar(), what)};
+}
+
+Json find(Engine& engine, const Arguments& arguments) {
+  const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
+  const ArrayView view = engine.view(array);
+  Search search = search_for(lower_case(arguments.text("WHAT")), engine, view);
+  search.backwards = arguments.has("--backwards");
+  const Selection& selection = engine.workspace.selection;
+  const bool continues = selection.array == array.name && selection.flat >= 0;
+  search.start = search.backwards ? (continues ? selection.flat : 0) - 1
+                 : continues      ? selection.flat + 1
+                                  : 0;
+  const Found found = find_element(engine.device(), view, search, engine.progress());
+  Json reply = found.matches == 0 ? Json{{"index", nullptr}} : jump_to(engine, array, found.flat);
+  reply["matches"] = found.matches;
+  return reply;
+}
+
+}  // namespace
+
+void check_layout_may_change(const Workspace& workspace, const Array& array) {
+  const std::string& lender = workspace.allocation_of(array).lender;
+  if (!lender.empty())
+    refuse("'{}' is memory of '{}'; make a `view` of it instead", array.name, lender);
+  for (const Subject& subject : all_subjects()) {
+    if (subject.check_unused) subject.check_unused(workspace, array.name);
+  }
+}
+
+void add_display_commands(CommandTable& table) {
+  table.add(
+      {"reinterpret NAME [--type T] [--shape S] [--strides S] [--pitch BYTES] [--offset BYTES]",
+       "Changes how NAME reads its allocation; no byte moves. A new type keeps the bytes of a "
+       "row, a new shape is dense unless told, and the offset counts from the allocation's "
+       "start. Replies as `info`.",
+       Effect::edits, reinterpret});
+  table.add(
+      {"display NAME [--rows AXIS|none] [--columns AXIS|none] [--tile AXES|none] [--at I,J,...] "
+       "[--lane LANE] [--rgb on|off] [--colormap MAP] [--range LOW,HIGH|auto] [--log on|off] "
+       "[--reduce outliers|mean|max|min] [--reset]",
+       "Chooses how an array is drawn: its axes, the slice through --at, a lane or channel by "
+       "name or number, its colours, and what a pixel shows of many cells. Replies the settings.",
+       Effect::views, display});
+  table.add({"jump NAME --at I,J,...",
+             "Selects an element and brings it into view. Replies `index`, `value` and `offset`.",
+             Effect::views, [](Engine& engine, const Arguments& arguments) {
+               const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
+               return jump_to(engine, array, array.layout.flat_of(arguments.integers("--at")));
+             }});
+  table.add(
+      {"find NAME WHAT [--backwards]",
+       "Jumps to the next element after the selection that holds WHAT: nan, inf, nonfinite, "
+       "nonzero, min, max or a number. Replies as `jump`, with the count of `matches`; `index` "
+       "is null if there are none.",
+       Effect::views, find});
+}
+
+}  // namespace gridscope

@@ -1,0 +1,255 @@
+// open, reload and export.
+#include <set>
+
+#include "app/commands/arrays/array_commands.hpp"
+#include "app/commands/core/array_making.hpp"
+#include "app/files/array_file.hpp"
+#include "app/files/array_upload.hpp"
+#include "app/files/array_writer.hpp"
+#include "app/workspace/arrays/array_state.hpp"
+
+namespace gridscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_members = 16384;
+
+// Names from files may hold what a command could not spell.
+std::string spellable(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return letter == ',' || letter < ' '; }, '_');
+  return name;
+}
+
+std::string unused_name(const Workspace& workspace, const fs::path& path) {
+  std::string stem = spellable(path.stem().string());
+  if (stem == "grid" || stem.starts_with("--")) stem.insert(0, "_");
+  const Words names = all_names(workspace);
+  std::string name = stem;
+  const auto clashes = [&](const std::string& other) {
+    return other == name || other.starts_with(name + ".");
+  };
+  for (int number = 2; std::ranges::any_of(names, clashes); ++number) {
+    name = fmt::format("{}_{}", stem, number);
+  }
+  return name;
+}
+
+// Puts the arrays of one version of one file into the workspace.
+class Loader {
+ public:
+  Loader(Engine& engine, fs::path path) : engine_(engine), path_(std::move(path)) {
+    std::error_code missing;  // reading it will say so
+    modified_ = fs::last_write_time(path_, missing);
+  }
+
+  void add(const StoredArray& stored, Origin origin) {
+    check_new_name(engine_.workspace, origin.name);
+    Array array{.name = origin.name,
+                .type = stored.type,
+                .layout = stored.layout,
+                .has_channels = stored.has_channels(),
+                .source = path_};
+    if (!origin.pitch.empty()) {
+      array = allocate_array(engine_, array, origin.pitch);
+    } else {
+      AllocationId& shared = allocations_[stored.source.get()];
+      if (shared == 0) {
+        shared = engine_.add_allocation(array.name,
+                                        engine_.device().allocate(stored.source->size_bytes));
+      }
+      array.allocation = shared;
+      engine_.workspace.arrays.push_back(array);
+    }
+    fill(array, stored, std::move(origin));
+  }
+
+  void fill(const Array& array, const StoredArray& stored, Origin origin) {
+    const bool whole = origin.pitch.empty();
+    origin.member = stored.member;
+    origin.type = stored.type;
+    origin.layout = stored.layout;
+    origin.channels = stored.channels;
+    origin.modified = modified_;
+    engine_.workspace.edit<ArrayState>().origins.put(std::move(origin));
+
+    const Footprint where = whole ? Footprint{.width_bytes = stored.source->size_bytes}
+                                  : rows_of(array, engine_.workspace.allocation_of(array));
+    if (where.size_bytes() == 0 || !filled_.insert(array.allocation).second) return;
+    const ArrayView to = engine_.view(array);
+    const auto upload = [&] {
+      if (!whole) return upload_elements(engine_.device(), stored, to, engine_.progress());
+      upload_source(engine_.device(), *stored.source, to.allocation, engine_.progress());
+    };
+    engine_.record(
+        {.kind = EventKind::copy,
+         .name = "read " + path_.filename().string(),
+         .detail = fmt::format("{} bytes into {}", format_count(where.size_bytes()), array.name),
+         .accesses = {{array.allocation, where}}},
+        [&] { naming_file(path_, upload); });
+  }
+
+ private:
+  Engine& engine_;
+  fs::path path_;
+  fs::file_time_type modified_;
+  std::map<const ByteSource*, AllocationId> allocations_;
+  std::set<AllocationId> filled_;
+};
+
+ArrayFile describe(const fs::path& path, const Arguments& arguments) {
+  const auto given = [&](const char* flag) { return arguments.has(flag); };
+  if (std::ranges::none_of(std::array{"--type", "--shape", "--strides", "--offset"}, given)) {
+    return describe_array_file(path);
+  }
+  if (!given("--type") || !given("--shape")) refuse("a raw dump needs both --type and --shape");
+  const Type type = Type::parse(arguments.text("--type"));
+  return {.arrays = {describe_raw_file(path, type, layout_from(arguments, type))}};
+}
+
+// The member of that name, or else those inside it: the fields of a structured one.
+std::vector<StoredArray> pick(const ArrayFile& file, const std::string& member) {
+  if (!file.has_members) refuse("it is one array, with no members; leave --member out");
+  std::vector<StoredArray> inside;
+  Words names;
+  for (const StoredArray& array : file.arrays) {
+    if (array.member == member) return {array};
+    if (array.member.starts_with(member + ".")) inside.push_back(array);
+    names.push_back(array.member);
+  }
+  if (!inside.empty()) return inside;
+  for (const SkippedMember& skipped : file.skipped) {
+    if (skipped.member == member) refuse("member '{}' holds {}", member, skipped.reason);
+  }
+  constexpr std::size_t most_listed = 20;
+  refuse("it has no member '{}', only: {}{}{}", member,
+         fmt::join(names | std::views::take(most_listed), ", "),
+         names.size() > most_listed ? ", ..." : "", suggest(member, names));
+}
+
+Json open(Engine& engine, const Arguments& arguments) {
+  const fs::path path = arguments.path("PATH");
+  const std::string name =
+      arguments.has("--as") ? arguments.text("--as") : unused_name(engine.workspace, path);
+  const std::string member = arguments.text("--member", "");
+  check_new_name(engine.workspace, name);
+  Loader loader(engine, path);
+  ArrayFile file = describe(path, arguments);
+  naming_file(path, [&] {
+    if (arguments.has("--member")) file.arrays = pick(file, member);
+    if (file.arrays.size() > max_members) {
+      refuse("it has {} members and the limit is {}; pick some with --member", file.arrays.size(),
+             max_members);
+    }
+  });
+  const bool single = file.arrays.size() == 1 && file.arrays[0].member == member;
+
+  Json reply{{"members", Json::array()}, {"arrays", Json::array()}, {"skipped", Json::array()}};
+  for (const StoredArray& stored : file.arrays) {
+    const std::string inner =
+        single ? "" : stored.member.substr(member.empty() ? 0 : member.size() + 1);
+    const std::string own = single ? name : spellable(fmt::format("{}.{}", name, inner));
+    loader.add(stored, {.name = own,
+                        .opened = name,
+                        .pitch = arguments.text("--pitch", ""),
+                        .raw = arguments.has("--type")});
+    reply["members"].push_back(inner);
+    reply["arrays"].push_back(own);
+  }
+  if (single) {
+    reply = describe_array(engine.workspace, engine.workspace.arrays.at(name));
+    if (!file.arrays[0].channels.empty()) reply["channels"] = file.arrays[0].channels;
+  }
+  for (const auto& [skipped, reason] : file.skipped) {
+    if (!member.empty() && !skipped.starts_with(member + ".")) continue;
+    reply["skipped"].push_back(skipped);
+    file.notes.push_back(fmt::format("'{}' is skipped: it holds {}", skipped, reason));
+  }
+  if (!file.notes.empty()) reply["notes"] = file.notes;
+  return reply;
+}
+
+const StoredArray& member_of(const ArrayFile& file, const Origin& origin) {
+  const auto found = std::ranges::find(file.arrays, origin.member, &StoredArray::member);
+  if (found == file.arrays.end()) {
+    refuse("the file no longer holds '{}'; free that, and open the file again", origin.name);
+  }
+  return *found;
+}
+
+// In place where it can be, so that views and textures stay and the timeline has both versions.
+void reload_array(Engine& engine, Loader& loader, const StoredArray& stored, const Origin& origin) {
+  Workspace& workspace = engine.workspace;
+  const Array old = workspace.arrays.at(origin.name);
+  const Allocation& allocation = workspace.allocation_of(old);
+  const bool same_size =
+      !origin.pitch.empty() || stored.source->size_bytes == allocation.size_bytes;
+  if (same_size && stored.type == origin.type && stored.layout == origin.layout) {
+    // The rows go where `open` put them, however the array has been reinterpreted since.
+    Array target{old.name, old.allocation, stored.type, stored.layout, stored.has_channels()};
+    if (!origin.pitch.empty()) {
+      target.layout = Layout::pitched(stored.layout.element_bytes, stored.layout.shape(),
+                                      allocation.pitch_bytes, stored.has_channels() ? 2 : 1);
+    }
+    return loader.fill(target, stored, origin);
+  }
+  check_layout_may_change(workspace, old);
+  workspace.arrays.erase(old.name);
+  loader.add(stored, origin);
+  if (std::ranges::count(workspace.arrays, old.allocation, &Array::allocation) == 0) {
+    engine.free_allocation(old.allocation);
+  }
+}
+
+Json reload(Engine& engine, const Arguments& arguments) {
+  const std::string& name = arguments.text("NAME");
+  const ArrayState state = engine.workspace.get<ArrayState>();
+  auto named = std::ranges::find(state.origins, name, &Origin::opened);
+  const Origin& first =
+      named == state.origins.end() || state.origins.find(name) ? state.origins.at(name) : *named;
+  const fs::path path = engine.workspace.arrays.at(first.name).source;
+  Loader loader(engine, path);
+  const ArrayFile file =
+      first.raw ? ArrayFile{.arrays = {describe_raw_file(path, first.type, first.layout)}}
+                : describe_array_file(path);
+  Words reloaded;
+  for (const Origin& origin : state.origins) {
+    if (origin.opened != first.opened || engine.workspace.arrays.at(origin.name).source != path)
+      continue;
+    reload_array(engine, loader, member_of(file, origin), origin);
+    reloaded.push_back(origin.name);
+  }
+  if (std::ranges::any_of(reloaded, [&](auto& own) { return state.comparison.involves(own); })) {
+    refresh_comparison(engine);
+  }
+  return {{"arrays", reloaded}};
+}
+
+Json export_to_file(Engine& engine, const Arguments& arguments) {
+  const fs::path path = arguments.path("PATH");
+  export_array(engine.device(), engine.view(arguments.text("NAME")), path, engine.progress());
+  return {{"path", path.string()}, {"bytes", fs::file_size(path)}};
+}
+
+}  // namespace
+
+void add_file_commands(CommandTable& table) {
+  table.add(
+      {"open PATH [--as NAME] [--member M] [--pitch BYTES|auto] [--type T] [--shape S] "
+       "[--strides S] [--offset BYTES]",
+       "Reads a .npy, .npz, .safetensors, PNG, JPEG, EXR, PGM or PPM file, or with --type and "
+       "--shape a raw dump. The name is the file's unless given. Replies as `info`. Without "
+       "--member, members open as NAME.member, and the reply has `members`, their `arrays`, "
+       "and those `skipped` for not being numbers.",
+       Effect::writes, open});
+  table.add({"reload NAME",
+             "Reads again the file that NAME came from, and keeps the view. The window does this "
+             "by itself when the file changes. Replies `arrays`.",
+             Effect::writes, reload});
+  table.add({"export NAME PATH",
+             "Writes the elements in logical order as .npy, .csv or .raw, with exact values.",
+             Effect::reads, export_to_file});
+}
+
+}  // namespace gridscope

@@ -1,0 +1,157 @@
+// stats, histogram, diff and compare.
+#include "app/commands/arrays/array_commands.hpp"
+#include "app/commands/core/array_making.hpp"
+#include "app/workspace/arrays/appearance.hpp"
+#include "gpu/array/statistics.hpp"
+
+namespace gridscope {
+namespace {
+
+Json stats(Engine& engine, const Arguments& arguments) {
+  const ArrayStatistics all =
+      statistics_of(engine.device(), engine.view(arguments.text("NAME")), engine.progress());
+  const bool any = all.finite > 0;
+  return {{"min", any ? Json(all.min) : Json()},
+          {"max", any ? Json(all.max) : Json()},
+          {"mean", any ? Json(all.mean) : Json()},
+          {"nan", all.nan},
+          {"inf", all.inf},
+          {"finite", all.finite}};
+}
+
+Json histogram(Engine& engine, const Arguments& arguments) {
+  const ArrayView array = engine.view(arguments.text("NAME"));
+  const auto bins = static_cast<int>(arguments.integer_in("--bins", 1, max_histogram_bins, 16));
+  std::array<double, 2> range{0, 1};
+  if (arguments.has("--range")) {
+    range = range_from(arguments);
+  } else if (const auto all = statistics_of(engine.device(), array, engine.progress());
+             all.finite > 0) {
+    range = {all.min.to_double(), all.max.to_double()};
+  }
+  const ColorScale scale(Colormap::gray, range[0], range[1], false, {});
+  const Histogram counts = histogram_of(engine.device(), array, scale, bins, engine.progress());
+  return {
+      {"range", range}, {"counts", counts.bins}, {"below", counts.below}, {"above", counts.above}};
+}
+
+Tolerance tolerance_from(const Arguments& arguments) {
+  const Tolerance tolerance{arguments.finite("--atol", 0), arguments.finite("--rtol", 0)};
+  if (tolerance.absolute < 0 || tolerance.relative < 0) {
+    refuse("--atol is {} and --rtol is {}; neither may be negative", tolerance.absolute,
+           tolerance.relative);
+  }
+  return tolerance;
+}
+
+Json diff(Engine& engine, const Arguments& arguments) {
+  const ArrayView array = engine.view(arguments.text("A"));
+  const ArrayView reference = engine.view(arguments.text("B"));
+  const Layout elements = Layout::dense(1, compared_shape(array, reference));
+  const DiffSummary summary =
+      diff_arrays(engine.device(), array, reference, tolerance_from(arguments), engine.progress());
+  const auto index = [&](int64_t flat) {
+    return flat < 0 ? Json() : Json(elements.index_of_flat(flat));
+  };
+  return {{"mismatches", summary.mismatches}, {"elements", elements.count()},
+          {"nonfinite", summary.special},     {"max_abs", summary.max_absolute.number()},
+          {"max_rel", summary.max_relative},  {"max_ulp", summary.max_ulp.number()},
+          {"first", index(summary.first)},    {"worst", index(summary.worst)}};
+}
+
+// The array for the comparison's errors: the one that it has, if that still suits.
+Array errors_array(Engine& engine, const Comparison& comparison, bool reuse) {
+  const ArrayView array = engine.view(comparison.array);
+  const ArrayView reference = engine.view(comparison.reference);
+  Array errors{.name = comparison.errors, .type = Type::vector(error_scalar(array, reference))};
+  errors.layout = Layout::dense(errors.type.size_bytes(), compared_shape(array, reference));
+  errors.has_channels = array.has_channels && errors.layout.rank == array.layout.rank;
+  if (const Array* old = reuse ? engine.workspace.arrays.find(errors.name) : nullptr) {
+    if (old->type == errors.type && old->layout == errors.layout) return *old;
+    subject_of(engine.workspace, errors.name).remove(engine, errors.name);
+  }
+  return allocate_array(engine, errors, "");
+}
+
+void record_errors(Engine& engine, const Comparison& comparison, const Array& errors) {
+  if (errors.layout.count() == 0) return;
+  const ArrayView array = engine.view(comparison.array);
+  const ArrayView reference = engine.view(comparison.reference);
+  std::byte* to = engine.view(errors).allocation;
+  engine.record({.name = fmt::format("compare {} with {}", comparison.array, comparison.reference),
+                 .detail = fmt::format("{} error", name_of(comparison.measure)),
+                 .accesses = {{errors.allocation, {.width_bytes = errors.layout.span().end}}}},
+                [&] {
+                  write_errors(engine.device(), array, reference, comparison.tolerance,
+                               comparison.measure, to);
+                });
+}
+
+Json compare(Engine& engine, const Arguments& arguments) {
+  Workspace& workspace = engine.workspace;
+  const Comparison comparison{
+      .array = arguments.text("A"),
+      .reference = arguments.text("B"),
+      .errors = arguments.text("--as", "errors"),
+      .tolerance = tolerance_from(arguments),
+      .measure = arguments.choice<ErrorMeasure>("--error", ErrorMeasure::absolute)};
+  if (comparison.errors == comparison.array || comparison.errors == comparison.reference) {
+    refuse("the errors would replace '{}'; give them another name with --as", comparison.errors);
+  }
+  Json reply = diff(engine, arguments);
+  const Comparison before = workspace.get<ArrayState>().comparison;
+  const Array errors = errors_array(engine, comparison, before.errors == comparison.errors);
+  record_errors(engine, comparison, errors);
+  workspace.edit<ArrayState>().comparison = comparison;
+  reply["errors"] = errors.name;
+  if (before.array == comparison.array && before.errors == errors.name) return reply;
+
+  // Both panes get the same axes, so that a cell is in the same place in each.
+  const Array& array = workspace.arrays.at(comparison.array);
+  Appearance look = appearance_of(workspace, errors);
+  if (array.layout.rank == errors.layout.rank)
+    look.slicing = appearance_of(workspace, array).slicing;
+  look.colormap = Colormap::magma;
+  look.reduction = Reduction::max;
+  workspace.edit<ArrayState>().appearances[errors.name] = look;
+  workspace.panes = {{.subject = array.name, .view = "array"},
+                     {.subject = errors.name, .view = "array"}};
+  return reply;
+}
+
+}  // namespace
+
+std::array<double, 2> range_from(const Arguments& arguments) {
+  const std::vector<double> ends = arguments.finite_vector("--range", 2);
+  if (ends[0] >= ends[1]) refuse("--range is {} to {}; give the lower end first", ends[0], ends[1]);
+  return {ends[0], ends[1]};
+}
+
+void refresh_comparison(Engine& engine) {
+  const Comparison comparison = engine.workspace.get<ArrayState>().comparison;
+  if (!are_comparable(engine.view(comparison.array), engine.view(comparison.reference))) return;
+  record_errors(engine, comparison, errors_array(engine, comparison, true));
+}
+
+void add_measure_commands(CommandTable& table) {
+  table.add({"stats NAME",
+             "Replies `min`, `max` and `mean` of the finite scalars of all lanes (complex: the "
+             "magnitude; null if there are none), and the counts `nan`, `inf` and `finite`.",
+             Effect::reads, stats});
+  table.add({"histogram NAME [--bins N] [--range LOW,HIGH]",
+             "Counts the same scalars in equal bins. Replies `range`, `counts`, and how many lie "
+             "`below` and `above` the range.",
+             Effect::reads, histogram});
+  table.add({"diff A B [--atol X] [--rtol X]",
+             "Compares A with the reference B. An element mismatches if in any lane |a - b| > atol "
+             "+ rtol × |b|; NaN matches NaN. Replies `mismatches`, how many of them are "
+             "`nonfinite`, `max_abs`, `max_rel` and `max_ulp` over finite pairs, and the indices "
+             "`first` and `worst`, or null.",
+             Effect::reads, diff});
+  table.add({"compare A B [--atol X] [--rtol X] [--error abs|rel|ulp] [--as NAME]",
+             "As `diff`, and also writes each element's error to an array (`errors` unless named) "
+             "and shows that beside A.",
+             Effect::writes, compare});
+}
+
+}  // namespace gridscope

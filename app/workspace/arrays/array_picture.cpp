@@ -1,0 +1,172 @@
+#include "app/workspace/arrays/array_picture.hpp"
+
+#include <list>
+
+#include "gpu/array/elements.hpp"
+#include "gpu/memset/byte_set.hpp"
+
+namespace gridscope {
+namespace {
+
+constexpr std::size_t pictures_kept = 3;  // two panes and the inspector
+constexpr int usual_bins = 96;
+
+struct RecentPictures {
+  std::list<std::pair<std::string, ArrayPicture>> newest_first;
+};
+
+auto shape_of(const ColorScale& scale) {
+  return std::tuple(scale.low(), scale.high(), scale.logarithmic());
+}
+
+}  // namespace
+
+ArrayPicture& ArrayPicture::of(Engine& engine, const Array& array) {
+  auto& pictures = engine.part<RecentPictures>().newest_first;
+  auto found = std::ranges::find(pictures, array.name, [](auto& entry) { return entry.first; });
+  if (found == pictures.end()) found = pictures.emplace(found, array.name, ArrayPicture());
+  pictures.splice(pictures.begin(), pictures, found);
+  if (pictures.size() > pictures_kept) pictures.pop_back();
+  pictures.remove_if([&](auto& entry) { return !engine.workspace.arrays.find(entry.first); });
+  found->second.update(engine, array);
+  return found->second;
+}
+
+void ArrayPicture::update(Engine& engine, const Array& array) {
+  const Workspace& workspace = engine.workspace;
+  array_ = array;
+  appearance_ = appearance_of(workspace, array);
+  std::vector<Component> components;
+  for (const int band : shown_bands(array, appearance_)) {
+    components.push_back(component_of_band(array, appearance_.slicing, band));
+  }
+  const bool by_channel = bands_are_channels(array, appearance_.slicing);
+  const auto before = std::pair(shape_of(scale_), shape_of(data_scale_));
+  const bool stale = data_revision_ != workspace.data_revision || components != components_ ||
+                     by_channel != by_channel_;
+  if (stale) {
+    components_.clear();  // so that it is still stale if the work below is cancelled
+    find_written_bytes(engine, engine.view(array).allocation);
+    statistics_ = {};
+    for (const Band& band : bands(engine)) {
+      statistics_.merge(statistics_of(engine.device(), band.view, engine.progress(), band.scope));
+    }
+    data_revision_ = workspace.data_revision;
+    components_ = std::move(components);
+    by_channel_ = by_channel;
+  }
+  choose_scales(workspace.palette());
+  if (stale || shape_of(scale_) != before.first) picture_ = {}, line_ = {};
+  if (stale || shape_of(data_scale_) != before.second) histogram_.reset();
+}
+
+void ArrayPicture::find_written_bytes(Engine& engine, const std::byte* allocation_data) {
+  // Past this many writes the look-up would slow the picture; the memory map still has the answer.
+  constexpr std::size_t most_writes = 256;
+  const Allocation& allocation = engine.workspace.allocation_of(array_);
+  written_ = {};
+  if (!allocation.lender.empty()) return;
+  const Footprint elements = as_rows(array_.layout).value_or(footprint_of(array_.layout.span()));
+  std::vector<Footprint> writes;
+  for (int64_t i = allocation.touches_until(engine.workspace.cursor) - 1; i >= 0; --i) {
+    const Access& access = allocation.touches[i].access();
+    if (!access.writes() || std::ranges::count(writes, access.footprint) != 0) continue;
+    if (surely_contains(access.footprint, elements) || writes.size() == most_writes) return;
+    writes.push_back(access.footprint);
+  }
+  writes_ = engine.device().upload_vector(writes);
+  written_ = {false, std::byte{unwritten_byte}, allocation_data, writes_.data<Footprint>(),
+              static_cast<int>(writes.size())};
+}
+
+std::vector<ArrayPicture::Band> ArrayPicture::bands(Engine& engine) const {
+  std::vector<Band> all;
+  for (const int number : shown_bands(array_, appearance_)) {
+    Band band{engine.view(array_), {.written = written_}};
+    if (bands_are_channels(array_, appearance_.slicing)) {
+      Layout& layout = band.view.layout;
+      layout.offset_bytes += number * layout.strides_bytes[--layout.rank];
+    } else if (number != magnitude_band) {
+      band.scope.lane = number;
+    }
+    all.push_back(std::move(band));
+  }
+  return all;
+}
+
+void ArrayPicture::choose_scales(const Palette& palette) {
+  const bool logarithmic = appearance_.logarithmic;
+  double low = statistics_.finite > 0 ? statistics_.min.to_double() : 0;
+  double high = statistics_.finite > 0 ? statistics_.max.to_double() : 1;
+  if (logarithmic) {
+    low = std::isfinite(statistics_.least_positive) ? statistics_.least_positive : 1;
+    high = std::max(high, low);
+  }
+  // Whole numbers get bins of a whole width, or the bars would look like a comb.
+  const bool whole = !logarithmic && !is_float(statistics_.min.scalar) && high - low < 1e6;
+  const double width = std::ceil((high - low + 1) / usual_bins);
+  bins_ = whole ? static_cast<int>(std::ceil((high - low + 1) / width)) : usual_bins;
+  data_scale_ = ColorScale(appearance_.colormap, whole ? low - 0.5 : low,
+                           whole ? low - 0.5 + bins_ * width : high, logarithmic, palette);
+
+  if (appearance_.range) {
+    const auto [given_low, given_high] = *appearance_.range;
+    if (!logarithmic || given_low > 0) low = given_low;
+    high = std::max(given_high, low);
+  } else if (appearance_.rgb && !logarithmic) {
+    low = std::min(low, 0.0);  // black stays black
+    if (array_.type.scalar() == Scalar::u8) high = UINT8_MAX;
+  } else if (appearance_.colormap == Colormap::diverging && !logarithmic) {
+    high = std::max(std::abs(low), std::abs(high));
+    low = -high;
+  }
+  scale_ = ColorScale(appearance_.colormap, low, high, logarithmic, palette);
+}
+
+const Histogram& ArrayPicture::histogram(Engine& engine) {
+  if (histogram_) return *histogram_;
+  Histogram total{.bins = std::vector<int64_t>(bins_)};
+  for (const Band& band : bands(engine)) {
+    const Histogram own =
+        histogram_of(engine.device(), band.view, data_scale_, bins_, engine.progress(), band.scope);
+    std::ranges::transform(total.bins, own.bins, total.bins.begin(), std::plus{});
+    total.below += own.below;
+    total.above += own.above;
+  }
+  return histogram_.emplace(std::move(total));
+}
+
+CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
+  Slicing slicing = appearance_.slicing;
+  if (as_line) slicing = {.column_axis = slicing.column_axis, .at = slicing.at};
+  CellSource source{.allocation = engine.view(array_).allocation,
+                    .plane = byte_plane(array_, slicing, !as_line),
+                    .component_count = as_line ? 1 : static_cast<int>(components_.size()),
+                    .scale = scale_,
+                    .written = written_};
+  std::ranges::copy(components_, source.components.begin());
+  return source;
+}
+
+Pyramid& ArrayPicture::pyramid_for(const CellSource& source, Drawing& drawing) {
+  if (drawing.plane != source.plane) drawing = {source.plane};
+  return drawing.pyramid;
+}
+
+void ArrayPicture::paint(Engine& engine, const Viewport& viewport, PictureView picture) {
+  const CellSource source = cells(engine, false);
+  paint_cells(engine.device(), source, pyramid_for(source, picture_), appearance_.reduction,
+              viewport, engine.workspace.palette(), picture);
+}
+
+std::vector<Summary> ArrayPicture::columns(Engine& engine, const Viewport& viewport, int width) {
+  const CellSource source = cells(engine, true);
+  return summarize_columns(engine.device(), source, pyramid_for(source, line_), viewport, width);
+}
+
+std::vector<CellValues> ArrayPicture::read_cells(Engine& engine, const CellRect& rect,
+                                                 bool as_line) {
+  return gridscope::read_cells(engine.device(), cells(engine, as_line), rect);
+}
+
+}  // namespace gridscope

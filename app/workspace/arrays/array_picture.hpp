@@ -1,0 +1,64 @@
+// What drawing an array needs from its data. Each part is worked out once, when it is first asked
+// for.
+#pragma once
+
+#include "app/workspace/arrays/appearance.hpp"
+#include "app/workspace/engine.hpp"
+#include "gpu/array/statistics.hpp"
+
+namespace gridscope {
+
+class ArrayPicture {
+ public:
+  // The engine keeps those of the few arrays that were asked for last.
+  static ArrayPicture& of(Engine& engine, const Array& array);
+
+  const Appearance& appearance() const { return appearance_; }
+  // Of the bands that are shown, in all slices, without elements that were never written.
+  const ArrayStatistics& statistics() const { return statistics_; }
+  const ColorScale& scale() const { return scale_; }
+  // Over the range of the data, whatever range the colours have.
+  const ColorScale& data_scale() const { return data_scale_; }
+  const Histogram& histogram(Engine& engine);
+
+  void paint(Engine& engine, const Viewport& viewport, PictureView picture);
+  // For a line plot along the column axis.
+  std::vector<Summary> columns(Engine& engine, const Viewport& viewport, int width);
+
+  // The cells of `rect`, which holds no more of them than a screen can label.
+  std::vector<CellValues> read_cells(Engine& engine, const CellRect& rect, bool as_line);
+
+ private:
+  struct Drawing {
+    CellPlane plane;
+    Pyramid pyramid;
+  };
+  struct Band {
+    ArrayView view;
+    Scope scope;
+  };
+
+  void update(Engine& engine, const Array& array);
+  void find_written_bytes(Engine& engine, const std::byte* allocation);
+  std::vector<Band> bands(Engine& engine) const;
+  void choose_scales(const Palette& palette);
+  CellSource cells(Engine& engine, bool as_line) const;
+  static Pyramid& pyramid_for(const CellSource& source, Drawing& drawing);
+
+  Array array_;
+  uint64_t data_revision_ = 0;
+  Appearance appearance_;
+  std::vector<Component> components_;  // of the shown bands
+  bool by_channel_ = false;
+  Buffer writes_;
+  WrittenBytes written_;
+  ArrayStatistics statistics_;
+  ColorScale scale_;
+  ColorScale data_scale_;
+  int bins_ = 0;
+  std::optional<Histogram> histogram_;
+  Drawing picture_;
+  Drawing line_;
+};
+
+}  // namespace gridscope
