@@ -37,7 +37,7 @@ class Timeline : public CommandTest {
   // The model after each event, from event 1.
   std::vector<Bytes> make_history(int writes) {
     run(fmt::format("alloc a --type uchar --shape {}", size_bytes));
-    std::vector states{Bytes(size_bytes, std::byte{0xCD})};
+    std::vector<Bytes> states{Bytes(size_bytes, std::byte{0xCD})};
     for (int i = 0; i < writes; ++i) {
       states.push_back(states.back());
       scribble(states.back(), random_() % 3 != 0);
