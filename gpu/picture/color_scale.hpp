@@ -7,9 +7,9 @@
 
 namespace gridscope {
 
-enum class Colormap { viridis, magma, cividis, gray, diverging };
+enum class Colormap { viridis, magma, cividis, gray, diverging, ice };
 constexpr auto names_of(Colormap) {
-  return std::array{"viridis", "magma", "cividis", "gray", "diverging"};
+  return std::array{"viridis", "magma", "cividis", "gray", "diverging", "ice"};
 }
 
 // Plain data, so kernels take it by value.
