@@ -1,0 +1,66 @@
+#include "app/commands/link.hpp"
+
+#include "app/commands/reply_text.hpp"
+
+namespace gridscope {
+
+Link::Link(Interpreter& interpreter, Mode mode) : interpreter_(interpreter), mode_(mode) {}
+
+Ticket Link::post(std::string lines, Gesture gesture) {
+  if (mode_ == Mode::fixed) return 0;
+  const Ticket ticket = ++posted_;
+  submit({[this, lines = std::move(lines), gesture, ticket] {
+            for (const std::string& line : split(lines, '\n')) {
+              if (!run_line(line, gesture)) break;
+            }
+            done_ = ticket;
+          },
+          std::move(gesture)});
+  return ticket;
+}
+
+bool Link::run_line(const std::string& line, const Gesture& gesture) {
+  constexpr std::size_t longest_reply = 20000;
+  try {
+    const Json reply = interpreter_.run(line, {}, gesture);
+    if (gesture.kind != Gesture::Kind::single || reply.is_null()) return true;
+    std::string text = reply_text(reply);
+    if (text.size() > longest_reply) text.replace(longest_reply, text.npos, "… (cut here)");
+    log_.push_back({line, std::move(text)});
+    return true;
+  } catch (const Error& error) {
+    log_.push_back({line, error.what(), true});
+    return false;
+  }
+}
+
+std::future<std::string> Link::ask(std::function<void(Engine&)> job) {
+  const auto outcome = std::make_shared<std::promise<std::string>>();
+  std::future<std::string> future = outcome->get_future();
+  submit({[this, job = std::move(job), outcome] {
+    std::string error;
+    try {
+      progress().reset();
+      job(interpreter_.engine());
+      interpreter_.engine().device().synchronize();
+    } catch (...) {
+      error = interpreter_.current_error().what();
+    }
+    outcome->set_value(std::move(error));
+  }});
+  return future;
+}
+
+Published Link::published() { return collect(); }
+
+Published Link::collect() const {
+  return {.workspace = workspace(),
+          .journal = interpreter_.journal(),
+          .log = log_,
+          .done = done_,
+          .can_undo = interpreter_.can_undo(),
+          .can_redo = interpreter_.can_redo(),
+          .fatal_error = interpreter_.fatal_error()};
+}
+
+}  // namespace gridscope

@@ -1,0 +1,39 @@
+// A GLFW window with an OpenGL 4.3 context, current on the thread that makes it.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+struct GLFWwindow;
+
+namespace gridscope {
+
+class Window {
+ public:
+  enum class Visibility { shown, hidden };
+  static bool has_display();
+
+  explicit Window(Visibility visibility = Visibility::shown);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
+
+  GLFWwindow* handle() const { return handle_; }
+  float content_scale() const;
+  bool should_close() const;
+
+  void poll_events();
+  void wait_for_events();
+  void wait_for_events(double most_seconds);
+  static void wake();  // from any thread
+  std::vector<std::filesystem::path> take_dropped_files() { return std::move(dropped_); }
+
+  void bind();  // as the target of drawing
+  void present();
+
+ private:
+  GLFWwindow* handle_ = nullptr;
+  std::vector<std::filesystem::path> dropped_;
+};
+
+}  // namespace gridscope

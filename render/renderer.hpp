@@ -1,0 +1,44 @@
+// Brings pictures from the device into OpenGL: by interop where that works, else through the host.
+#pragma once
+
+#include "render/interop/shared_texture.hpp"
+#include "render/passes/shade_pass.hpp"
+
+namespace gridscope {
+
+enum class InteropChoice { automatic, off };
+
+// What one picture needs on the OpenGL side.
+struct ShownPicture {
+  GlTexture pixels;
+  GlTexture shaded;  // rows from the top
+  std::unique_ptr<SharedTexture> shared;
+};
+
+// Needs a current context, from its construction to its end.
+class Renderer {
+ public:
+  // Tries interop for real: a small picture must arrive unchanged.
+  Renderer(Device& device, InteropChoice choice);
+
+  const std::string& name() const { return name_; }
+  bool uses_interop() const { return reason_.empty(); }
+  const std::string& reason_for_no_interop() const { return reason_; }
+  // Of pictures that came from a card through the host.
+  int64_t downloaded_bytes() const { return downloaded_bytes_; }
+
+  // The work that paints the picture must have finished.
+  void show(PictureView picture, ShownPicture& shown);
+
+ private:
+  void try_interop(Device& device);
+  void upload_from_host(PictureView picture, const GlTexture& texture);
+
+  DeviceInfo device_;
+  std::string name_ = renderer_name();
+  std::string reason_;
+  ShadePass shade_;
+  int64_t downloaded_bytes_ = 0;
+};
+
+}  // namespace gridscope
