@@ -17,6 +17,12 @@ inline ByteRange range_of_chunk(int64_t number, int64_t size_bytes) {
   return {number * chunk_bytes, std::min((number + 1) * chunk_bytes, size_bytes)};
 }
 
+// The chunks numbered [begin, end).
+struct ChunkRun {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
 using ChunkHash = std::array<unsigned char, 16>;  // XXH3, 128 bits, canonical byte order
 ChunkHash hash_of(std::span<const std::byte> bytes);
 std::vector<std::byte> pack(std::span<const std::byte> bytes);  // one zstd frame

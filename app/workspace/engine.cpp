@@ -1,5 +1,7 @@
 #include "app/workspace/engine.hpp"
 
+#include <set>
+
 namespace gridscope {
 
 ArrayView Engine::view(const Array& array) {

@@ -2,16 +2,18 @@
 #pragma once
 
 #include "app/workspace/history.hpp"
-#include "app/workspace/recipe.hpp"
 #include "app/workspace/workspace.hpp"
 
 namespace gridscope {
+
+class Resident;
 
 // A version of a chunk goes into history only when it is about to leave the device, so data that
 // is opened and looked at costs no history at all.
 class Memory {
  public:
-  Memory(Device& device, History& history) : device_(device), history_(history) {}
+  Memory(Device& device, History& history);
+  ~Memory();
 
   // Takes over the bytes of a new allocation.
   void adopt(const Allocation& allocation, Buffer buffer);
@@ -34,32 +36,9 @@ class Memory {
                    const std::function<void(int64_t touch, int64_t number, ChunkRef)>& take);
 
  private:
-  struct Resident {
-    Buffer buffer;
-    Allocation allocation;
-    int64_t touch_count = 0;  // how many of its touches the buffer shows
-    bool freed = false;       // brought back after its free, to be looked at
-    // By chunk: 1 + the position of its last write if that cannot be rebuilt, or else 0.
-    std::vector<uint32_t> unkept;
-  };
-  // Chunks of a resident, each with the position of the touch that left it so.
-  struct Versions {
-    std::vector<int64_t> numbers;
-    std::vector<int64_t> touches;
-    int64_t size_bytes() const { return std::ssize(numbers) * chunk_bytes; }
-  };
-  struct Move;
-
-  Move plan_move(Resident& resident, const Allocation& target, EventId cursor,
-                 Leaving leaving) const;
-  static Versions only_on_device(const Resident& resident, ChunkSet chunks);
-  bool fits(const Resident& resident, const Versions& versions) const;
-  void keep(Resident& resident, const Versions& versions);
-  void rebuild(Resident& resident, const std::map<int64_t, Recipe>& recipes);
-
   Device& device_;
   History& history_;
-  std::map<AllocationId, Resident> residents_;
+  std::map<AllocationId, std::unique_ptr<Resident>> residents_;
   std::map<AllocationId, std::span<std::byte>> lent_;
   // The makers of allocations that left the device with contents too large to keep.
   std::vector<std::weak_ptr<const Event>> abandoned_;

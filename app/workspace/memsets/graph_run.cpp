@@ -1,5 +1,7 @@
 #include "app/workspace/memsets/graph_run.hpp"
 
+#include "app/workspace/recipe.hpp"
+
 namespace gridscope {
 namespace {
 
