@@ -3,42 +3,45 @@
 #include <future>
 
 #include "gpu/array/elements.hpp"
+#include "gpu/array/staging.hpp"
 #include "gpu/core/text.hpp"
 
 namespace gridscope {
 namespace {
 
-// Small enough to be still in the processor's cache when it is copied out again.
-constexpr int64_t usual_chunk_bytes = 8 << 20;
+constexpr int64_t usual_chunk_bytes = 16 << 20;
 
 using ChunkSink = std::function<void(int64_t offset_bytes, std::span<const std::byte> chunk)>;
 
 // Reads each chunk while `take` works on the one before.
-void stream(const ByteSource& source, Progress& progress, const ChunkSink& take) {
+void stream(Device& device, const ByteSource& source, Progress& progress, const ChunkSink& take) {
   if (source.size_bytes == 0) return;
   const int64_t chunk_bytes =
       std::min(round_up(usual_chunk_bytes, source.unit_bytes), source.size_bytes);
   const ByteReader read = source.open();
-  std::array<std::vector<std::byte>, 2> buffers;
-  const auto fill = [&](std::vector<std::byte>& buffer, int64_t offset_bytes) {
-    buffer.resize(std::clamp<int64_t>(source.size_bytes - offset_bytes, 0, chunk_bytes));
-    if (!buffer.empty()) read(buffer);
+  const Buffer staging =
+      allocate_staging(device, std::min(2 * chunk_bytes, source.size_bytes), source.size_bytes);
+  const auto chunk_at = [&](int64_t offset_bytes) {
+    return std::span(staging.data() + offset_bytes % (2 * chunk_bytes),
+                     std::min(chunk_bytes, source.size_bytes - offset_bytes));
   };
   const std::string label = fmt::format("Reading {}", format_bytes(source.size_bytes));
-  fill(buffers[0], 0);
+  read(chunk_at(0));
   for (int64_t offset = 0; offset < source.size_bytes; offset += chunk_bytes) {
     progress.report(label, static_cast<double>(offset) / source.size_bytes);
-    auto next = std::async(std::launch::async, fill, std::ref(buffers[1]), offset + chunk_bytes);
-    take(offset, buffers[0]);
-    next.get();
-    std::swap(buffers[0], buffers[1]);
+    std::future<void> next;
+    if (offset + chunk_bytes < source.size_bytes) {
+      next = std::async(std::launch::async, std::cref(read), chunk_at(offset + chunk_bytes));
+    }
+    take(offset, chunk_at(offset));
+    if (next.valid()) next.get();
   }
 }
 
 // The source's bytes fill `rows` in order. A chunk may begin and end inside a row.
 void upload_rows(Device& device, const ByteSource& source, std::byte* to, const Footprint& rows,
                  Progress& progress) {
-  stream(source, progress, [&](int64_t offset_bytes, std::span<const std::byte> chunk) {
+  stream(device, source, progress, [&](int64_t offset_bytes, std::span<const std::byte> chunk) {
     while (!chunk.empty()) {
       const int64_t column = offset_bytes % rows.width_bytes;
       Footprint part = rows;

@@ -3,12 +3,17 @@
 #include <algorithm>
 
 #include "app/files/input_file.hpp"
+#include "gpu/device/parallel.hpp"
 
 namespace gridscope {
 
 ByteReader file_reader(const std::filesystem::path& path, int64_t offset_bytes) {
   return [file = std::make_shared<InputFile>(path), offset_bytes](auto into) mutable {
-    file->read(offset_bytes, into);
+    // One core copies out of the page cache at a fraction of what the bus to a card carries.
+    constexpr int64_t bytes_per_task = 2 << 20;
+    parallel_for(std::ssize(into), bytes_per_task, [&](int64_t begin, int64_t end) {
+      file->read(offset_bytes + begin, into.subspan(begin, end - begin));
+    });
     offset_bytes += std::ssize(into);
   };
 }

@@ -79,7 +79,7 @@ CellPlane CellPlane::of(const Layout& layout, const Slicing& slicing, bool may_f
 
 std::optional<int64_t> CellPlane::offset_at(int64_t x, int64_t y) const {
   std::optional<int64_t> found;
-  for_cells({x, y, x + 1, y + 1}, [&](int64_t, int64_t, int64_t offset) { found = offset; });
+  for_offsets({x, y, x + 1, y + 1}, [&](int64_t offset) { found = offset; });
   return found;
 }
 

@@ -70,23 +70,34 @@ struct CellPlane {
             divide_up(rect.bottom, tile_rows + gap)};
   }
 
-  // Calls visit(x, y, offset) for each cell of `rect` that holds an element.
+  // Calls visit(offset) for each cell of `rect` that holds an element.
   template <class Visit>
-  GS_HD void for_cells(const CellRect& rect, const Visit& visit) const {
+  GS_HD void for_offsets(const CellRect& rect, const Visit& visit) const {
     const CellRect reached = tiles_in(rect);
     for (int64_t tile_y = reached.top; tile_y < reached.bottom; ++tile_y) {
       for (int64_t tile_x = reached.left; tile_x < reached.right; ++tile_x) {
         const int64_t number = tile_y * tiles_across + tile_x;
         if (number >= tile_count) return;
         const CellRect tile = rect_of_tile(tile_x, tile_y);
-        const int64_t first = tiles.offset_of_flat(number);
         const int64_t left = std::max(rect.left, tile.left);
-        const int64_t right = std::min(rect.right, tile.right);
-        for (int64_t y = std::max(rect.top, tile.top); y < std::min(rect.bottom, tile.bottom);
-             ++y) {
-          const int64_t row = first + (y - tile.top) * row_stride;
-          for (int64_t x = left; x < right; ++x) visit(x, y, row + (x - tile.left) * column_stride);
-        }
+        const int64_t top = std::max(rect.top, tile.top);
+        for_block(tiles.offset_of_flat(number) + (top - tile.top) * row_stride +
+                      (left - tile.left) * column_stride,
+                  std::min(rect.bottom, tile.bottom) - top, std::min(rect.right, tile.right) - left,
+                  visit);
+      }
+    }
+  }
+
+  // The inner loop takes the shorter stride, so that a transposed array reads whole sectors too.
+  template <class Visit>
+  GS_HD void for_block(int64_t first, int64_t rows, int64_t columns, const Visit& visit) const {
+    const bool by_rows = std::abs(column_stride) <= std::abs(row_stride);
+    const int64_t inner_stride = by_rows ? column_stride : row_stride;
+    const int64_t outer_stride = by_rows ? row_stride : column_stride;
+    for (int64_t outer = 0; outer < (by_rows ? rows : columns); ++outer) {
+      for (int64_t inner = 0; inner < (by_rows ? columns : rows); ++inner) {
+        visit(first + outer * outer_stride + inner * inner_stride);
       }
     }
   }

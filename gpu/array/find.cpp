@@ -9,7 +9,8 @@ Found find_element(Device& device, const ArrayView& array, const Search& search,
   const int64_t count = array.layout.count();
   if (count == 0) return {};
   std::vector<FindKernel::Test> tests;
-  for (const Component& component : components_of(array.type, search.lane)) {
+  for (const Component& component :
+       search.within.empty() ? components_of(array.type) : search.within) {
     const auto key = search.equal_to ? component.key_of(*search.equal_to) : std::nullopt;
     tests.push_back({component, key.has_value(), key.value_or(0)});
   }

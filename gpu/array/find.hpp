@@ -12,7 +12,7 @@ struct Search {
   bool inf = false;
   bool nonzero = false;
   std::optional<Number> equal_to;  // in a lane of the same format
-  std::optional<int> lane;         // or any lane
+  std::vector<Component> within;   // empty for every lane
   int64_t start = 0;               // the first flat index to try; the search wraps around
   bool backwards = false;
 };

@@ -109,7 +109,7 @@ struct ValuesKernel {
     const int64_t x = rect.left + cell % (rect.right - rect.left);
     const int64_t y = rect.top + cell / (rect.right - rect.left);
     CellValues values;
-    source.plane.for_cells({x, y, x + 1, y + 1}, [&](int64_t, int64_t, int64_t offset) {
+    source.plane.for_offsets({x, y, x + 1, y + 1}, [&](int64_t offset) {
       const std::byte* element = source.allocation + offset;
       values.state =
           source.is_written(element) ? CellValues::State::written : CellValues::State::unwritten;

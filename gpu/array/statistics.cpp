@@ -14,8 +14,10 @@ long double exact_value(Number number) {
 }
 
 bool is_aligned_floats(const Runs& runs) {
-  const auto aligned = [](int64_t bytes) { return bytes % 4 == 0; };
-  return runs.component == Component{Scalar::f32} && runs.step_bytes == 4 && runs.written.all &&
+  const int size = size_of(runs.component.scalar);
+  const auto aligned = [size](int64_t bytes) { return bytes % size == 0; };
+  return is_float(runs.component.scalar) && size <= 4 && !runs.component.magnitude &&
+         runs.step_bytes == size && runs.written.all &&
          aligned(reinterpret_cast<intptr_t>(runs.allocation) + runs.starts.offset_bytes) &&
          std::ranges::all_of(runs.starts.strides_bytes, aligned);
 }

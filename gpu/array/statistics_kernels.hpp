@@ -43,16 +43,18 @@ struct TallyKernel {
   }
 };
 
-// The same tally for adjacent, aligned floats, with few enough instructions to keep up with memory.
+// The same tally for adjacent, aligned floats of 16 or 32 bits, with few enough instructions to
+// keep up with memory.
 struct FloatTallyKernel {
   using Result = ValueTally;
   static constexpr const char* label = TallyKernel::label;
   Runs runs;
 
   struct alignas(16) Packet {
-    float values[4];
+    uint32_t words[4];
   };
 
+  template <Scalar scalar>
   struct FloatTally {
     float low = INFINITY;
     float high = -INFINITY;
@@ -60,11 +62,14 @@ struct FloatTallyKernel {
     double sum = 0;
     int finite = 0;
     int nan = 0;
-    int inf = 0;
 
-    GS_HD void add(float value) {
+    GS_HD static float decode(uint32_t bits) {
+      if constexpr (scalar == Scalar::f16) return half_to_float(static_cast<uint16_t>(bits));
+      return std::bit_cast<float>(scalar == Scalar::bf16 ? bits << 16 : bits);
+    }
+    GS_HD void add(uint32_t bits) {
+      const float value = decode(bits);
       if (!std::isfinite(value)) {
-        inf += std::isnan(value) ? 0 : 1;
         nan += std::isnan(value) ? 1 : 0;
         return;
       }
@@ -75,19 +80,24 @@ struct FloatTallyKernel {
       ++finite;
     }
     GS_HD void add(Packet packet) {
-      for (const float value : packet.values) add(value);
+      for (const uint32_t word : packet.words) {
+        add(word);
+        if constexpr (size_of(scalar) == 2) add(word >> 16);
+      }
     }
   };
 
-  GS_HD void operator()(int64_t task, Team team, ValueTally& tally) const {
+  template <Scalar scalar>
+  GS_HD ValueTally of_share(int64_t task, Team team) const {
+    constexpr int size = size_of(scalar);
+    constexpr int per_packet = sizeof(Packet) / size;
     const auto [first, count] = runs.piece(task);
-    const auto* values = reinterpret_cast<const float*>(first);
-    const int head = std::min<int>(count, -reinterpret_cast<uintptr_t>(first) % 16 / 4);
-    const auto* packets = reinterpret_cast<const Packet*>(values + head);
-    const int packet_count = (count - head) / 4;
+    const int head = std::min<int>(count, -reinterpret_cast<uintptr_t>(first) % 16 / size);
+    const auto* packets = reinterpret_cast<const Packet*>(first + head * size);
+    const int packet_count = (count - head) / per_packet;
     const int step = team.size;
 
-    FloatTally own;
+    FloatTally<scalar> own;
     int i = team.member;
     // Four loads in flight hide the latency of memory.
     for (; i + 3 * step < packet_count; i += 4 * step) {
@@ -96,10 +106,26 @@ struct FloatTallyKernel {
       for (const Packet& packet : loaded) own.add(packet);
     }
     for (; i < packet_count; i += step) own.add(packets[i]);
-    for (i = team.member; i < head; i += step) own.add(values[i]);
-    for (i = head + 4 * packet_count + team.member; i < count; i += step) own.add(values[i]);
-    tally.merge({Component::key_of(own.low), Component::key_of(own.high), own.least_positive,
-                 own.sum, own.finite, own.nan, own.inf});
+    int seen = (i - team.member) / step * per_packet;
+    const int in_packets = packet_count * per_packet;
+    for (i = team.member; i < count - in_packets; i += step, ++seen) {
+      const std::byte* at = first + (i < head ? i : i + in_packets) * size;
+      own.add(static_cast<uint32_t>(load_bits(scalar, at)));
+    }
+    return {Component::key_of(own.low),
+            Component::key_of(own.high),
+            own.least_positive,
+            own.sum,
+            own.finite,
+            own.nan,
+            seen - own.finite - own.nan};
+  }
+
+  GS_HD void operator()(int64_t task, Team team, ValueTally& tally) const {
+    const Scalar scalar = runs.component.scalar;
+    tally.merge(scalar == Scalar::f32   ? of_share<Scalar::f32>(task, team)
+                : scalar == Scalar::f16 ? of_share<Scalar::f16>(task, team)
+                                        : of_share<Scalar::bf16>(task, team));
   }
 };
 

@@ -84,16 +84,16 @@ struct CellSource {
 
   GS_HD Summary of_cells(const CellRect& rect) const {
     SummaryBuilder builder(rgb());
-    plane.for_cells(rect, [&](int64_t, int64_t, int64_t offset) {
-      builder.add(of_element(allocation + offset));
-    });
+    plane.for_offsets(rect, [&](int64_t offset) { builder.add(of_element(allocation + offset)); });
     return builder.summary();
   }
 
   // Sets a flag instead where the value is not finite.
   GS_HD uint16_t level_of(const std::byte* element, int component, uint16_t& flags) const {
     const double value = components[component].read(element).value;
-    if (std::isfinite(value)) return std::lrint(scale.position_of(value) * Summary::top_level);
+    if (std::isfinite(value)) {
+      return static_cast<uint16_t>(std::rint(scale.position_of(value) * Summary::top_level));
+    }
     flags |= std::isnan(value) ? Summary::nan : value > 0 ? Summary::plus_inf : Summary::minus_inf;
     return 0;
   }

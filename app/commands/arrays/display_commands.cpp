@@ -1,7 +1,7 @@
 // display, reinterpret, jump and find.
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/array_making.hpp"
-#include "app/workspace/arrays/appearance.hpp"
+#include "app/workspace/arrays/array_picture.hpp"
 #include "app/workspace/element.hpp"
 #include "gpu/array/find.hpp"
 #include "gpu/array/statistics.hpp"
@@ -149,35 +149,78 @@ Json jump_to(Engine& engine, const Array& array, int64_t flat) {
   return {{"index", element.index}, {"value", element.lanes}, {"offset", element.offset_bytes}};
 }
 
-Search search_for(const std::string& what, Engine& engine, const ArrayView& view) {
+// The part of an array that `find` goes through.
+struct Haystack {
+  ArrayView view;
+  std::vector<Component> components;
+  int64_t first_channel = 0;                  // the view may hold only some of an image's channels
+  std::optional<ArrayStatistics> statistics;  // if they are known already
+};
+
+Haystack shown_part(Engine& engine, const Array& array) {
+  const ArrayPicture& picture = ArrayPicture::of(engine, array);
+  const Slicing& slicing = picture.appearance().slicing;
+  const std::vector<int> bands = shown_bands(array, picture.appearance());
+  Haystack part{.view = engine.view(array), .statistics = picture.statistics()};
+  if (bands_are_channels(array, slicing)) {
+    Layout& layout = part.view.layout;
+    part.first_channel = bands.front();
+    layout.offset_bytes += part.first_channel * layout.strides_bytes[layout.rank - 1];
+    layout.extents[layout.rank - 1] = std::ssize(bands);
+    part.components = components_of(array.type);
+  } else {
+    for (const int band : bands) part.components.push_back(component_of_band(array, slicing, band));
+  }
+  return part;
+}
+
+Search search_for(const std::string& what, Engine& engine, const Haystack& haystack) {
   if (what == "nan" || what == "inf" || what == "nonfinite") {
     return {.nan = what != "inf", .inf = what != "nan"};
   }
   if (what == "nonzero") return {.nonzero = true};
   if (what == "min" || what == "max") {
-    const ArrayStatistics all = statistics_of(engine.device(), view, engine.progress());
+    const ArrayStatistics all =
+        haystack.statistics ? *haystack.statistics
+                            : statistics_of(engine.device(), haystack.view, engine.progress());
     if (all.finite == 0) return {};
     return {.equal_to = what == "min" ? all.min : all.max};
   }
   if (what.find_first_of("+-.0123456789") != 0) {
     refuse("cannot find '{}': give nan, inf, nonfinite, nonzero, min, max or a number", what);
   }
-  return {.equal_to =
-              Number::parse(view.type.is_complex() ? Scalar::f64 : view.type.scalar(), what)};
+  const Component& first = haystack.components.front();
+  return {.equal_to = Number::parse(first.magnitude ? Scalar::f64 : first.scalar, what)};
+}
+
+// The flat index in the haystack from which a search goes on: just past the selection.
+int64_t start_in(const Haystack& haystack, const Workspace& workspace, const Array& array,
+                 bool backwards) {
+  const Selection& selection = workspace.selection;
+  if (selection.array != array.name || selection.flat < 0 || array.layout.rank == 0)
+    return backwards ? -1 : 0;
+  const int last = array.layout.rank - 1;
+  const int64_t kept = haystack.view.layout.extents[last];
+  const int64_t channel = selection.flat % array.layout.extents[last] - haystack.first_channel;
+  const int64_t next = backwards ? std::clamp<int64_t>(channel - 1, -1, kept - 1)
+                                 : std::clamp<int64_t>(channel + 1, 0, kept);
+  return selection.flat / array.layout.extents[last] * kept + next;
 }
 
 Json find(Engine& engine, const Arguments& arguments) {
   const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
-  const ArrayView view = engine.view(array);
-  Search search = search_for(lower_case(arguments.text("WHAT")), engine, view);
+  const Haystack haystack = arguments.has("--shown")
+                                ? shown_part(engine, array)
+                                : Haystack{engine.view(array), components_of(array.type)};
+  Search search = search_for(lower_case(arguments.text("WHAT")), engine, haystack);
+  search.within = haystack.components;
   search.backwards = arguments.has("--backwards");
-  const Selection& selection = engine.workspace.selection;
-  const bool continues = selection.array == array.name && selection.flat >= 0;
-  search.start = search.backwards ? (continues ? selection.flat : 0) - 1
-                 : continues      ? selection.flat + 1
-                                  : 0;
-  const Found found = find_element(engine.device(), view, search, engine.progress());
-  Json reply = found.matches == 0 ? Json{{"index", nullptr}} : jump_to(engine, array, found.flat);
+  search.start = start_in(haystack, engine.workspace, array, search.backwards);
+  const Found found = find_element(engine.device(), haystack.view, search, engine.progress());
+  if (found.matches == 0) return {{"index", nullptr}, {"matches", 0}};
+  Index index = haystack.view.layout.index_of_flat(found.flat);
+  if (!index.empty()) index.back() += haystack.first_channel;
+  Json reply = jump_to(engine, array, array.layout.flat_of(index));
   reply["matches"] = found.matches;
   return reply;
 }
@@ -214,9 +257,10 @@ void add_display_commands(CommandTable& table) {
                return jump_to(engine, array, array.layout.flat_of(arguments.integers("--at")));
              }});
   table.add(
-      {"find NAME WHAT [--backwards]",
+      {"find NAME WHAT [--backwards] [--shown]",
        "Jumps to the next element after the selection that holds WHAT: nan, inf, nonfinite, "
-       "nonzero, min, max or a number. Replies as `jump`, with the count of `matches`; `index` "
+       "nonzero, min, max or a number. --shown keeps to the lanes in the picture, and takes min "
+       "and max from its written values. Replies as `jump`, with the count of `matches`; `index` "
        "is null if there are none.",
        Effect::views, find});
 }

@@ -1,7 +1,8 @@
-// stats, histogram, diff and compare.
+// stats, histogram, sectors, diff and compare.
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/array_making.hpp"
 #include "app/workspace/arrays/appearance.hpp"
+#include "gpu/array/sectors.hpp"
 #include "gpu/array/statistics.hpp"
 
 namespace gridscope {
@@ -33,6 +34,29 @@ Json histogram(Engine& engine, const Arguments& arguments) {
   const Histogram counts = histogram_of(engine.device(), array, scale, bins, engine.progress());
   return {
       {"range", range}, {"counts", counts.bins}, {"below", counts.below}, {"above", counts.above}};
+}
+
+ByteRange part_from(const Arguments& arguments, const Type& type) {
+  if (!arguments.has("--field")) return {0, type.size_bytes()};
+  const std::string& name = arguments.text("--field");
+  for (const TypePart& part : parts_of(type)) {
+    if (part.name == name) return part.bytes;
+  }
+  refuse("{} has no field '{}'", type.name(), name);
+}
+
+Json sectors(Engine& engine, const Arguments& arguments) {
+  const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
+  const int last = std::max(array.layout.rank - 1, 0);
+  const WarpRead read = warp_read(
+      array.layout, arguments.has("--at") ? arguments.integers("--at") : Index(array.layout.rank),
+      static_cast<int>(arguments.integer_in("--axis", 0, last, last)),
+      part_from(arguments, array.type));
+  return {{"threads", read.threads.size()},
+          {"bytes", read.wanted_bytes},
+          {"sectors", read.sectors},
+          {"efficiency", read.efficiency()},
+          {"source", "model"}};
 }
 
 Tolerance tolerance_from(const Arguments& arguments) {
@@ -142,6 +166,11 @@ void add_measure_commands(CommandTable& table) {
              "Counts the same scalars in equal bins. Replies `range`, `counts`, and how many lie "
              "`below` and `above` the range.",
              Effect::reads, histogram});
+  table.add({"sectors NAME [--axis AXIS] [--at I,J,...] [--field F]",
+             "Models one warp that reads 32 elements along an axis, the last unless told, or one "
+             "field of each. Replies the `bytes` that it wants, the 32-byte `sectors` that hold "
+             "them, and their ratio, `efficiency`.",
+             Effect::reads, sectors});
   table.add({"diff A B [--atol X] [--rtol X]",
              "Compares A with the reference B. An element mismatches if in any lane |a - b| > atol "
              "+ rtol × |b|; NaN matches NaN. Replies `mismatches`, how many of them are "

@@ -14,10 +14,10 @@ std::optional<Footprint> padded_rows(const Workspace& workspace, const Array& ar
     return Footprint{0, allocation.row_bytes, allocation.size_bytes / allocation.pitch_bytes,
                      allocation.pitch_bytes};
   }
+  if (allocation.made_by->name == array.name) return {};
   // A dump has the rows that the array which opened it says it has.
   const Array* opener = workspace.arrays.find(allocation.made_by->name);
-  if (opener == nullptr || opener->name == array.name || opener->allocation != allocation.id)
-    return {};
+  if (opener == nullptr || opener->allocation != allocation.id) return {};
   const Origin* origin = workspace.get<ArrayState>().origins.find(opener->name);
   const auto rows = origin != nullptr && origin->raw ? as_rows(opener->layout) : std::nullopt;
   const bool padded = rows && rows->rows > 1 && rows->width_bytes > opener->layout.element_bytes;
@@ -32,8 +32,8 @@ std::pair<int64_t, Tally> bytes_read_by(const Layout& layout, const Footprint& r
   try {
     pieces = footprints_of(layout);
   } catch (const Error&) {
-    return {};  // millions of scattered pieces: too many to judge, and no cause to hide other
-                // findings
+    // Millions of scattered pieces: too many to judge, and no cause to hide other findings.
+    return {};
   }
   int64_t all_bytes = 0;
   Tally read;
@@ -57,8 +57,7 @@ std::optional<Finding> reads_padding(const Workspace& workspace, const Array& ar
       .kind = "reads-padding",
       .message = fmt::format(
           "'{0}' reads padding: only {1} of {2} {3}s are data. The rows of '{4}' hold {5} bytes at "
-          "a "
-          "pitch of {6}; use {6} as the stride between rows, and stay inside each row.",
+          "a pitch of {6}; use {6} as the stride between rows, and stay inside each row.",
           array.name, format_count((all_bytes - padding.bytes) / unit_bytes),
           format_count(all_bytes / unit_bytes), unit_bytes == 1 ? "byte" : name_of(scalar),
           workspace.allocation_of(array).made_by->name, rows->width_bytes, rows->pitch_bytes),

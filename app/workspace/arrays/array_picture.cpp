@@ -32,28 +32,37 @@ ArrayPicture& ArrayPicture::of(Engine& engine, const Array& array) {
   return found->second;
 }
 
+ArrayPicture::Version ArrayPicture::version_in(const Workspace& workspace) const {
+  const Allocation& allocation = workspace.allocation_of(array_);
+  const int64_t touches = allocation.touches_until(workspace.cursor);
+  Version version{
+      .last_write = touches > 0 ? allocation.touches[touches - 1].event : allocation.made_by,
+      .lent_revision = allocation.lender.empty() ? 0 : workspace.data_revision,
+      .layout = array_.layout,
+      .by_channel = bands_are_channels(array_, appearance_.slicing)};
+  for (const int band : shown_bands(array_, appearance_)) {
+    version.components.push_back(component_of_band(array_, appearance_.slicing, band));
+  }
+  return version;
+}
+
 void ArrayPicture::update(Engine& engine, const Array& array) {
   const Workspace& workspace = engine.workspace;
   array_ = array;
   appearance_ = appearance_of(workspace, array);
-  std::vector<Component> components;
-  for (const int band : shown_bands(array, appearance_)) {
-    components.push_back(component_of_band(array, appearance_.slicing, band));
-  }
-  const bool by_channel = bands_are_channels(array, appearance_.slicing);
+  // It may have left the device and come back elsewhere.
+  written_.allocation = engine.view(array).allocation;
   const auto before = std::pair(shape_of(scale_), shape_of(data_scale_));
-  const bool stale = data_revision_ != workspace.data_revision || components != components_ ||
-                     by_channel != by_channel_;
+  Version version = version_in(workspace);
+  const bool stale = version != version_;
   if (stale) {
-    components_.clear();  // so that it is still stale if the work below is cancelled
-    find_written_bytes(engine, engine.view(array).allocation);
+    version_ = {};  // so that it is still stale if the work below is cancelled
+    find_written_bytes(engine, written_.allocation);
     statistics_ = {};
     for (const Band& band : bands(engine)) {
       statistics_.merge(statistics_of(engine.device(), band.view, engine.progress(), band.scope));
     }
-    data_revision_ = workspace.data_revision;
-    components_ = std::move(components);
-    by_channel_ = by_channel;
+    version_ = std::move(version);
   }
   choose_scales(workspace.palette());
   if (stale || shape_of(scale_) != before.first) picture_ = {}, line_ = {};
@@ -141,10 +150,10 @@ CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
   if (as_line) slicing = {.column_axis = slicing.column_axis, .at = slicing.at};
   CellSource source{.allocation = engine.view(array_).allocation,
                     .plane = byte_plane(array_, slicing, !as_line),
-                    .component_count = as_line ? 1 : static_cast<int>(components_.size()),
+                    .component_count = as_line ? 1 : static_cast<int>(version_.components.size()),
                     .scale = scale_,
                     .written = written_};
-  std::ranges::copy(components_, source.components.begin());
+  std::ranges::copy(version_.components, source.components.begin());
   return source;
 }
 

@@ -1,5 +1,4 @@
-// What drawing an array needs from its data. Each part is worked out once, when it is first asked
-// for.
+// What drawing an array needs from its data. Each part is worked out once, on first use.
 #pragma once
 
 #include "app/workspace/arrays/appearance.hpp"
@@ -38,6 +37,18 @@ class ArrayPicture {
     Scope scope;
   };
 
+  // While this stays the same, so do the values that are shown.
+  struct Version {
+    std::shared_ptr<const Event> last_write;  // or the allocation's maker
+    uint64_t lent_revision = 0;               // lent memory changes without writes being logged
+    Layout layout;
+    std::vector<Component> components;  // of the shown bands
+    bool by_channel = false;
+
+    bool operator==(const Version&) const = default;
+  };
+
+  Version version_in(const Workspace& workspace) const;
   void update(Engine& engine, const Array& array);
   void find_written_bytes(Engine& engine, const std::byte* allocation);
   std::vector<Band> bands(Engine& engine) const;
@@ -46,10 +57,8 @@ class ArrayPicture {
   static Pyramid& pyramid_for(const CellSource& source, Drawing& drawing);
 
   Array array_;
-  uint64_t data_revision_ = 0;
   Appearance appearance_;
-  std::vector<Component> components_;  // of the shown bands
-  bool by_channel_ = false;
+  Version version_;
   Buffer writes_;
   WrittenBytes written_;
   ArrayStatistics statistics_;

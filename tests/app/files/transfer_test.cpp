@@ -30,7 +30,7 @@ class TransferTest : public OnEachDevice {
 };
 
 TEST_P(TransferTest, RowsThatStraddleChunksLandAtTheirPitch) {
-  const Index shape{3, 3'000'017};
+  const Index shape{3, 6'000'017};
   std::string bytes(shape[0] * shape[1], '\0');
   for (std::size_t i = 0; i < bytes.size(); i += 997) bytes[i] = static_cast<char>(i / 997);
   const StoredArray stored =

@@ -22,10 +22,10 @@ TEST(PlaneTest, ShowsEachElementOnceAndFindsItAgain) {
     const Layout flat = Layout::dense(1, shape);
     const CellPlane plane = CellPlane::of(flat, slicing);
     std::vector<int> seen(flat.count());
-    plane.for_cells({-2, -2, plane.columns() + 9, plane.rows() + 9}, [&](auto x, auto y,
-                                                                         auto offset) {
+    plane.for_offsets({-2, -2, plane.columns() + 9, plane.rows() + 9}, [&](int64_t offset) {
       ++seen.at(offset);
-      EXPECT_EQ(plane.cell_of(slicing, flat.index_of_flat(offset)), (CellRect{x, y, x + 1, y + 1}));
+      const CellRect cell = plane.cell_of(slicing, flat.index_of_flat(offset));
+      EXPECT_EQ(plane.offset_at(cell.left, cell.top), offset);
     });
     EXPECT_EQ(std::ranges::count(seen, 1), flat.count());
     EXPECT_LT(std::max(plane.rows(), plane.columns()), 6 * std::min(plane.rows(), plane.columns()));

@@ -72,18 +72,20 @@ TEST_P(StatisticsTest, RandomViewsOfRandomBytesMatchAPlainLoop) {
                       (1 << 17) + pick(Index{0, 4, 8, 12, 1}));
     std::vector<double> finite;
     int64_t nan = 0;
+    int64_t inf = 0;
     long double sum = 0;
     for (int64_t flat = 0; flat < array.layout.count(); ++flat) {
       const auto* element =
           reinterpret_cast<std::byte*>(&bytes.at(array.layout.offset_of_flat(flat)));
       for (const Number number : array.type.decode(element)) {
         nan += std::isnan(number.to_double()) ? 1 : 0;
+        inf += std::isinf(number.to_double()) ? 1 : 0;
         if (std::isfinite(number.to_double())) sum += finite.emplace_back(number.to_double());
       }
     }
     const ArrayStatistics stats = of(array);
     ASSERT_EQ(stats.finite, std::ssize(finite)) << round;
-    ASSERT_EQ(stats.nan, nan);
+    ASSERT_EQ(std::pair(stats.nan, stats.inf), std::pair(nan, inf));
     if (finite.empty()) continue;
     ASSERT_EQ(stats.min.to_double(), std::ranges::min(finite));
     ASSERT_EQ(stats.max.to_double(), std::ranges::max(finite));

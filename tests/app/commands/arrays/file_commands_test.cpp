@@ -1,3 +1,4 @@
+#include "app/workspace/arrays/file_watch.hpp"
 #include "tests/support/commands/command_test.hpp"
 
 namespace gridscope {
@@ -82,6 +83,23 @@ TEST_P(FileCommandsTest, ReloadKeepsViewsAndTheEarlierVersion) {
   EXPECT_EQ(run("reload a\ninfo a")["shape"], Json({1, 3}));
   folder.write("a.pgm", "P2 3 1 9 1 1");
   EXPECT_TRUE(refused("reload a", {"truncated"}));
+}
+
+TEST_P(FileCommandsTest, AChangedFileIsGivenOnceWhenItHasSettled) {
+  const auto path = folder.write("a.pgm", "P2 1 1 9 1");
+  run("open a.pgm --as a");
+  FileWatch watch;
+  EXPECT_EQ(watch.poll(workspace()), Words{});
+  EXPECT_EQ(watch.poll(workspace()), Words{});
+  folder.write("a.pgm", "P2 1 1 9 2");
+  last_write_time(path, last_write_time(path) + std::chrono::seconds(2));
+  EXPECT_EQ(watch.poll(workspace()), Words{});
+  EXPECT_EQ(watch.poll(workspace()), Words{"a"});
+  run("reload a\nundo");
+  EXPECT_EQ(watch.poll(workspace()), Words{});
+  remove(path);
+  EXPECT_EQ(watch.poll(workspace()), Words{});
+  EXPECT_EQ(watch.poll(workspace()), Words{});
 }
 
 RUN_ON_EACH_DEVICE(FileCommandsTest);

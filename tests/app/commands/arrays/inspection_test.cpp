@@ -48,6 +48,17 @@ TEST_P(InspectionTest, FindStepsThroughMatchesAndMovesTheCamera) {
   EXPECT_EQ(run("histogram a --bins 2 --range 0,4")["counts"], Json({0, 1}));
 }
 
+TEST_P(InspectionTest, FindCanKeepToWhatIsShown) {
+  run("alloc a --type float2 --shape 4 --values 1,-7,-2,5");
+  EXPECT_EQ(run("find a min")["index"], Json({2}));  // 0xCD reads as -4.3e8
+  EXPECT_EQ(run("find a min --shown")["index"], Json({1}));
+  run("alloc image --type uchar --shape 5,5,3 --values 9,1,0,0,9,0,0,9,9\ndisplay image --lane 1");
+  EXPECT_EQ(run("find image 9 --shown")["index"], Json({0, 1, 1}));
+  EXPECT_EQ(run("find image 9 --shown")["index"], Json({0, 2, 1}));
+  EXPECT_EQ(run("select image --at 0,1,2\nfind image 9 --shown --backwards")["index"],
+            Json({0, 1, 1}));
+}
+
 TEST_P(InspectionTest, ADenseViewOfPitchedRowsReadsPaddingUntilMended) {
   run("alloc a --type float3 --shape 9,9 --pitch 512");
   run("view column --of a --type float --shape 9 --strides 512 --offset 104");
@@ -71,6 +82,18 @@ TEST_P(InspectionTest, AFloatAtByteSixIsMisaligned) {
   EXPECT_NE(first_finding().find("offset is 8"), std::string::npos) << first_finding();
   run("reinterpret v --offset 8 --strides 10");
   EXPECT_EQ(finding_kinds(), Words{"misaligned"});
+}
+
+TEST_P(InspectionTest, SectorsCountWhatAWarpFetches) {
+  run("alloc a --type float --shape 40,40 --pitch 512");
+  EXPECT_EQ(run("sectors a")["sectors"], 4);
+  EXPECT_EQ(run("sectors a --at 0,1")["sectors"], 5);
+  EXPECT_EQ(run("sectors a --axis 0")["efficiency"], 0.125);
+  EXPECT_EQ(run("sectors a --at 0,38")["threads"], 2);
+  run("view same --of a --type float --shape 32 --strides 0");
+  EXPECT_EQ(run("sectors same")["bytes"], 4);
+  run("view points --of a --type float3 --shape 32 --strides=-12 --offset 372");
+  EXPECT_EQ(run("sectors points --field y")["sectors"], 12);
 }
 
 TEST_P(InspectionTest, ANewTypeKeepsTheBytesOfARow) {
