@@ -13,8 +13,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Selection, array, flat, offset_b
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, severity, message, subject,
                                                 offset_bytes, event)
 
-namespace {
-
 Json array_to_json(const Array& array) {
   return {{"name", array.name},
           {"allocation", array.allocation},
@@ -43,8 +41,6 @@ Array array_from_json(const Json& json, const Workspace& workspace) {
   if (allocation.lender.empty()) check_fits(array, allocation.size_bytes);
   return array;
 }
-
-}  // namespace
 
 Json workspace_to_json(const Workspace& workspace) {
   Json arrays = Json::array();

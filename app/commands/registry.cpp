@@ -4,6 +4,7 @@
 #include "app/commands/core/core_commands.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
 #include "app/commands/subject.hpp"
+#include "app/commands/textures/texture_commands.hpp"
 
 namespace gridscope {
 
@@ -17,6 +18,8 @@ CommandTable make_command_table(Interpreter& interpreter) {
   add_display_commands(table);
 
   table.begin_topic("Textures");
+  add_texture_commands(table);
+  add_sampling_commands(table);
 
   table.begin_topic("Memsets and graphs");
   add_memset_commands(table);
@@ -43,7 +46,7 @@ const std::vector<Subject>& all_subjects() {
     std::vector<Subject> list;
     list.push_back(array_subject());
     list.push_back(array_state_subject());
-    // Textures
+    list.push_back(texture_subject());
 
     list.push_back(graph_subject());
     list.push_back(byte_state_subject());

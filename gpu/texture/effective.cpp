@@ -77,7 +77,7 @@ void add_coordinate_settings(const TextureDescription& texture, std::vector<Iner
 void add_level_settings(const TextureDescription& texture, std::vector<InertSetting>& inert) {
   const Sampler& asked = texture.sampler;
   inert.push_back(
-      {"no-trilinear-optimization",
+      {"trilinear-optimization",
        "the optimisation does not touch fetches that name their level, as tex2DLod does",
        !asked.trilinear_optimization});
   if (texture.levels == 1) {

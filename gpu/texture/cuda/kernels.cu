@@ -1,12 +1,13 @@
 // Offers the texture kernels to for_each.
 #include "gpu/device/cuda/for_each.cuh"
 #include "gpu/texture/copy_kernels.hpp"
-#include "gpu/texture/texture.hpp"
+#include "gpu/texture/texture_painter.hpp"
 
 namespace gridscope {
 
 template void on_cuda::for_each(Device&, int64_t, const SampleKernel&);
 template void on_cuda::for_each(Device&, int64_t, const ConvertKernel&);
 template void on_cuda::for_each(Device&, int64_t, const HalveKernel&);
+template void on_cuda::for_each(Device&, int64_t, const PaintTextureKernel&);
 
 }  // namespace gridscope

@@ -1,0 +1,136 @@
+#include "app/workspace/textures/textures.hpp"
+
+#include "gpu/texture/cuda_source.hpp"
+#include "gpu/texture/effective.hpp"
+
+namespace gridscope {
+namespace {
+
+// Ids recur after an undo, so a binding knows its memory by the event that allocated it.
+struct Binding {
+  std::shared_ptr<const Event> maker;
+  BoundTexture texture;
+};
+
+struct Bindings {
+  std::map<std::string, Binding> by_name;
+
+  // A copy never changes, so all samplers of it share one CUDA array.
+  TextureStorage storage_of(const std::shared_ptr<const Event>& maker) const {
+    for (const auto& [name, binding] : by_name) {
+      if (binding.maker == maker) return binding.texture.storage();
+    }
+    return {};
+  }
+};
+
+int64_t folded_columns(const Texture& texture, int64_t cells) {
+  constexpr int64_t longest_single_row = 16;
+  const Layout& layout = texture.elements.layout;
+  const int row_axis = layout.rank - (texture.elements.has_channels ? 3 : 2);
+  if (row_axis >= 0) {
+    const int64_t columns = texture.reads_in_parts()
+                                ? layout.extents[layout.rank - 1]
+                                : layout.strides_bytes[row_axis] / layout.element_bytes;
+    if (columns > 1) return std::min(columns, cells);
+  }
+  if (cells <= longest_single_row) return cells;
+  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::sqrt(cells)) + 1));
+}
+
+}  // namespace
+
+bool Texture::reads_in_parts() const {
+  return description.resource == Resource::linear && !TexelFormat::of(elements.type);
+}
+
+int64_t Texture::element_at(const SamplePoint& point) const {
+  const int64_t index = linear_index(point.at[0]);
+  if (reads_in_parts()) return index >= 0 && index < elements.layout.count() ? index : -1;
+  if (index < 0 || index >= description.size[0]) return -1;
+  const ElementLocator::Hit hit =
+      ElementLocator(elements.layout).locate(description.offset_of_texel(0, {index, 0, 0}));
+  return hit.byte_in_element == 0 ? hit.flat : -1;
+}
+
+int64_t Texture::texel_of(int64_t flat) const {
+  if (flat < 0) return -1;
+  const int64_t offset_bytes = elements.layout.offset_of_flat(flat) - description.offset_bytes;
+  return offset_bytes / description.format.size_bytes();
+}
+
+TexturePlane Texture::plane() const {
+  const Extent& size = description.size;
+  if (description.resource == Resource::linear) {
+    const int64_t cells = reads_in_parts() ? elements.layout.count() : size[0];
+    const int64_t columns = folded_columns(*this, cells);
+    return {.columns = columns, .rows = divide_up(cells, columns), .cells = cells, .is_folded = true};
+  }
+  TexturePlane plane{.columns = size[0], .rows = size[1]};
+  if (effective_sampler(description).normalized_coords) std::ranges::copy(size, plane.units.begin());
+  return plane;
+}
+
+// Off the centre of a texel, so that there is some filtering to see.
+SamplePoint Texture::middle() const {
+  SamplePoint point;
+  if (description.resource == Resource::linear) return point;
+  for (int axis = 0; axis < description.rank; ++axis) {
+    const int64_t texel = (description.size[axis] - 1) / 2;
+    point.at[axis] = (static_cast<double>(texel) + 0.75) / plane().units[axis];
+  }
+  return point;
+}
+
+const BoundTexture& bind_texture(Engine& engine, const Texture& texture) {
+  if (texture.made_at > engine.workspace.cursor) {
+    refuse("'{}' does not exist yet at event {}; `seek {}` or later", texture.name,
+           engine.workspace.cursor, texture.made_at);
+  }
+  const std::byte* memory = engine.view(texture.elements).allocation;
+  const auto& maker = engine.workspace.allocation_of(texture.elements).made_by;
+  Bindings& bindings = engine.part<Bindings>();
+  if (const auto found = bindings.by_name.find(texture.name); found != bindings.by_name.end()) {
+    const BoundTexture& bound = found->second.texture;
+    if (found->second.maker == maker && bound.unit().source.allocation == memory &&
+        bound.description() == texture.description) {
+      return bound;
+    }
+  }
+  Binding fresh{maker, {engine.device(), texture.description, memory, bindings.storage_of(maker)}};
+  bindings.by_name.erase(texture.name);
+  return bindings.by_name.emplace(texture.name, std::move(fresh)).first->second.texture;
+}
+
+void release_stale_textures(Engine& engine) {
+  const Catalog<Texture>& textures = engine.workspace.get<Textures>().all;
+  std::erase_if(engine.part<Bindings>().by_name,
+                [&](const auto& entry) { return textures.find(entry.first) == nullptr; });
+}
+
+std::string reproduce_fetch(Engine& engine, const Texture& texture, SamplePoint point) {
+  if (texture.reads_in_parts()) {
+    point.at[0] = static_cast<double>(texture.texel_of(texture.element_at(point)));
+  }
+  return reproduction_source(texture.description, explain(bind_texture(engine, texture), point));
+}
+
+std::vector<Finding> texture_findings(const Workspace& workspace) {
+  std::vector<Finding> findings;
+  for (const Texture& texture : workspace.get<Textures>().all) {
+    for (const InertSetting& setting : inert_settings(texture.description)) {
+      if (!setting.requested) continue;
+      findings.push_back({.kind = "ignored-setting",
+                          .message = fmt::format("Texture '{}' ignores --{}: {}.", texture.name,
+                                                 setting.flag, setting.reason),
+                          .subject = texture.name});
+    }
+  }
+  return findings;
+}
+
+ArrayView shape_of(const Array& array) {
+  return {.type = array.type, .layout = array.layout, .has_channels = array.has_channels};
+}
+
+}  // namespace gridscope

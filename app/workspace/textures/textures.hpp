@@ -1,0 +1,47 @@
+// Textures as the workspace holds them, and the device objects that stand for them.
+#pragma once
+
+#include "app/workspace/engine.hpp"
+#include "gpu/texture/texture_painter.hpp"
+
+namespace gridscope {
+
+struct Texture {
+  static constexpr const char* kind = "texture";
+  std::string name;
+  // Level 0, under the name of the array that it came from. For a texture that copies, this lies
+  // in the copy, which is an allocation of its own.
+  Array elements;
+  TextureDescription description;
+  EventId made_at = 0;  // the event from which on it exists
+  SamplePoint probe;    // the fetch that the window explains
+
+  // Linear memory of a type that the hardware lacks: an index counts elements, not texels.
+  bool reads_in_parts() const;
+  int64_t element_at(const SamplePoint& point) const;  // its flat index; -1 for none
+  int64_t texel_of(int64_t flat) const;                // the first of that element; -1 for -1
+  TexturePlane plane() const;
+  SamplePoint middle() const;
+};
+
+struct Textures {
+  Catalog<Texture> all;
+  TexturePicture picture = TexturePicture::value;
+  int lane = -1;  // -1 for colour where there are four lanes, and otherwise the first
+};
+
+// Lasts until the next call. Refuses if the texture or its memory does not exist at the cursor.
+const BoundTexture& bind_texture(Engine& engine, const Texture& texture);
+// Frees the device objects of textures that are gone.
+void release_stale_textures(Engine& engine);
+
+// The CUDA program that repeats a fetch; of an element in parts, the fetch of the first.
+std::string reproduce_fetch(Engine& engine, const Texture& texture, SamplePoint point);
+
+// An `ignored-setting` for each that was asked for in vain.
+std::vector<Finding> texture_findings(const Workspace& workspace);
+
+// The array without its memory, for what needs only its type and layout.
+ArrayView shape_of(const Array& array);
+
+}  // namespace gridscope
