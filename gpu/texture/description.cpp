@@ -87,9 +87,11 @@ void check_size(const TextureDescription& texture, const DeviceLimits& limits) {
   const int lowest_rank = texture.resource == Resource::pitch2d ? 2 : 1;
   const int highest_rank = texture.copies() ? 3 : lowest_rank;
   if (texture.rank < lowest_rank || texture.rank > highest_rank) {
-    refuse("a {} resource cannot have {} axes; the nearest valid number is {}",
-           name_of(texture.resource), texture.rank,
-           std::clamp(texture.rank, lowest_rank, highest_rank));
+    refuse(
+        "a {} resource cannot have {} axes; bind a `view` with {}, or use --resource linear, "
+        "which takes any number",
+        name_of(texture.resource), texture.rank,
+        std::clamp(texture.rank, lowest_rank, highest_rank));
   }
   const Extent most = largest_size(texture, limits);
   for (int axis = 0; axis < 3; ++axis) {

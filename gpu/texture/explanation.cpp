@@ -84,14 +84,15 @@ std::vector<std::string> notes_on(const Explanation& fetch) {
         "half a texel to read one alone.");
   }
   if (texture.resource == Resource::linear && fetch.taps[0].is_border) {
-    notes.push_back(fmt::format("The index is outside 0 to {}, where a linear resource gives 0.",
-                                texture.size[0] - 1));
+    notes.push_back(fmt::format(
+        "The index is outside 0 to {}, where a linear resource gives 0: sizeInBytes is {}, and a "
+        "texel has {} bytes.",
+        texture.size[0] - 1, texture.span().size(), texture.format.size_bytes()));
   }
   if (texture.rank == 1 && fetch.steps[0].axes[1].texels[0] == border_index) {
     notes.emplace_back(
         "A 1D array is a single row, sampled at y = 0: on its edge. With y in border mode too, "
-        "half "
-        "the weight goes to the border. Use --address border,clamp.");
+        "half the weight goes to the border. Use --address border,clamp.");
   }
   if (texture.levels == 1 && fetch.point.lod != 0) {
     notes.emplace_back("The texture has one level, so the level asked for makes no difference.");

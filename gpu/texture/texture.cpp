@@ -26,11 +26,13 @@ BoundTexture::BoundTexture(Device& device, const TextureDescription& description
 
 std::vector<Sample> BoundTexture::sample(const std::vector<SamplePoint>& points) const {
   const int64_t count = std::ssize(points);
-  const Buffer inputs = device_->upload_vector(points);
-  const Buffer outputs = device_->allocate(count * sizeof(Sample));
-  for_each(*device_, count,
-           SampleKernel{unit_, inputs.data<SamplePoint>(), outputs.data<Sample>()});
-  return device_->download_vector(outputs.data<Sample>(), count);
+  if (count == 0) return {};
+  const int64_t input_bytes = count * int64_t{sizeof(SamplePoint)};
+  std::byte* scratch = device_->scratch(input_bytes + count * int64_t{sizeof(Sample)});
+  auto* outputs = reinterpret_cast<Sample*>(scratch + input_bytes);
+  device_->upload(scratch, {.width_bytes = input_bytes}, points.data());
+  for_each(*device_, count, SampleKernel{unit_, reinterpret_cast<SamplePoint*>(scratch), outputs});
+  return device_->download_vector(outputs, count);
 }
 
 }  // namespace gridscope

@@ -23,7 +23,8 @@ struct TexturePlane {
 
   // The probe gives the coordinates that the plane lacks: z and the level.
   GS_HD SamplePoint point_at(double cell_x, double cell_y, SamplePoint probe) const {
-    if (is_folded) return {{std::floor(cell_y) * static_cast<double>(columns) + std::floor(cell_x)}};
+    if (is_folded)
+      return {{std::floor(cell_y) * static_cast<double>(columns) + std::floor(cell_x)}};
     probe.at[0] = cell_x / units[0];
     probe.at[1] = cell_y / units[1];
     return probe;
@@ -106,8 +107,7 @@ struct PaintTextureKernel {
 
 void paint_texture(Device& device, const PaintTextureKernel& kernel);
 
-// The largest finite error in the lane among some thousands of points spread over the plane.
-double estimate_largest_error(const BoundTexture& texture, const TexturePlane& plane,
-                              const SamplePoint& probe, int lane);
+// The largest finite error in the kernel's lane, among some thousands of points of its picture.
+double estimate_largest_error(const BoundTexture& texture, const PaintTextureKernel& kernel);
 
 }  // namespace gridscope

@@ -33,7 +33,8 @@ std::array<float, 4> border_from(const Arguments& arguments, const TextureDescri
 
 std::string address_text(const Sampler& sampler, int rank) {
   Words modes;
-  for (int axis = 0; axis < std::max(rank, 2); ++axis) modes.emplace_back(name_of(sampler.address[axis]));
+  for (int axis = 0; axis < std::max(rank, 2); ++axis)
+    modes.emplace_back(name_of(sampler.address[axis]));
   if (std::ranges::count(modes, modes[0]) == std::ssize(modes)) return modes[0];
   return fmt::to_string(fmt::join(modes, ","));
 }

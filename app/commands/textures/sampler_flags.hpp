@@ -6,7 +6,8 @@
 
 namespace gridscope {
 
-// All but --normalized-coords, which is a switch when making a texture and on|off when changing one.
+// All but --normalized-coords, which is a switch when making a texture and on|off when changing
+// one.
 inline constexpr const char* sampler_flags =
     "[--filter point|linear] [--address wrap|clamp|mirror|border] [--border V,...] "
     "[--read element|normalized] [--mip-filter point|linear] [--lod-bias L] [--min-lod L] "

@@ -51,7 +51,8 @@ void move_probe(Workspace& workspace, const Texture& texture, const SamplePoint&
     if (other.description.rank != texture.description.rank) continue;
     other.probe.lod = point.lod;
     for (int axis = 0; axis < other.description.rank; ++axis) {
-      other.probe.at[axis] = point.at[axis] * texture.plane().units[axis] / other.plane().units[axis];
+      other.probe.at[axis] =
+          point.at[axis] * texture.plane().units[axis] / other.plane().units[axis];
     }
   }
 }
@@ -88,28 +89,30 @@ Json describe_sample(const Explanation& fetch) {
   return {{"value", fetch.texture.decode(sample.value)},
           {"source", fetch.source()},
           {"model", fetch.texture.decode(sample.model)},
-          {"ideal", std::vector(sample.ideal.begin(), sample.ideal.begin() + fetch.texture.format.lanes)},
+          {"ideal",
+           std::vector(sample.ideal.begin(), sample.ideal.begin() + fetch.texture.format.lanes)},
           {"taps", std::move(taps)},
           {"steps", describe_steps(fetch)},
           {"notes", fetch.notes}};
 }
 
 Json fetch_flat(Engine& engine, const Array& array, int64_t flat, ReadMode read) {
-  const ElementFetch fetch = fetch_element(engine.device(), engine.view(array),
-                                           array.layout.offset_of_flat(flat), read,
-                                           engine.device().info().limits);
+  const ElementFetch fetch =
+      fetch_element(engine.device(), engine.view(array), array.layout.offset_of_flat(flat), read,
+                    engine.device().info().limits);
   const Index index = array.layout.index_of_flat(flat);
-  return {{"value", fetch.value},
-          {"source", source_of(engine)},
-          {"flat", flat},
-          {"slowest_first", flat_index_slowest_first(array.layout, index)},
-          {"fastest_first", flat_index_fastest_first(array.layout, index)},
-          {"offset", fetch.offset_bytes},
-          {"format", fetch.window.format.type().name()},
-          {"texel", fetch.first_texel},
-          {"parts", fetch.parts()},
-          {"words", fetch.words},
-          {"window", {{"offset", fetch.window.offset_bytes}, {"bytes", fetch.window.span().size()}}}};
+  return {
+      {"value", fetch.value},
+      {"source", source_of(engine)},
+      {"flat", flat},
+      {"slowest_first", flat_index_slowest_first(array.layout, index)},
+      {"fastest_first", flat_index_fastest_first(array.layout, index)},
+      {"offset", fetch.offset_bytes},
+      {"format", fetch.window.format.type().name()},
+      {"texel", fetch.first_texel},
+      {"parts", fetch.parts()},
+      {"words", fetch.words},
+      {"window", {{"offset", fetch.window.offset_bytes}, {"bytes", fetch.window.span().size()}}}};
 }
 
 // Nothing is blended, so the model's answer and the ideal one are the element as a load reads it.
@@ -135,22 +138,31 @@ Json sample(Engine& engine, const Arguments& arguments) {
   return describe_sample(explain(bind_texture(engine, texture), point));
 }
 
-int64_t flat_from(const Arguments& arguments, const Array& array) {
-  return array.layout.flat_of(arguments.integers("--at"));
+// An image's index may name a channel, or stop at the pixel and get all of them.
+Array indexed_by(const Array& array, const Index& index) {
+  return std::ssize(index) + 1 == array.layout.rank ? as_pixels(array) : array;
 }
 
 Json fetch(Engine& engine, const Arguments& arguments) {
-  if (const Array* array = engine.workspace.arrays.find(arguments.text("NAME"))) {
-    return fetch_flat(engine, *array, flat_from(arguments, *array), ReadMode::element);
+  const Index index = arguments.has("--at") ? arguments.integers("--at") : Index{};
+  const Catalog<Array>& arrays = engine.workspace.arrays;
+  if (const Array* found = arrays.find(arguments.text("NAME"))) {
+    const Array array = indexed_by(*found, index);
+    return fetch_flat(engine, array, array.layout.flat_of(index), ReadMode::element);
   }
   const Texture texture = texture_from(engine.workspace, arguments);
-  const TextureDescription& description = texture.description;
-  const int64_t flat = flat_from(arguments, texture.elements);
-  if (description.resource == Resource::linear) {
-    const int64_t index = texture.reads_in_parts() ? flat : texture.texel_of(flat);
-    move_probe(engine.workspace, texture, {{static_cast<double>(index)}});
+  const bool is_linear = texture.description.resource == Resource::linear;
+  // A linear texture holds an image as pixels, and the image is still there to index by channel.
+  const Array* image = is_linear ? arrays.find(texture.elements.name) : nullptr;
+  const Array array =
+      indexed_by(image != nullptr && image->has_channels ? *image : texture.elements, index);
+  const int64_t flat = array.layout.flat_of(index);
+  if (is_linear) {
+    const int64_t element = flat / (array.layout.count() / texture.elements.layout.count());
+    const int64_t at = texture.reads_in_parts() ? element : texture.texel_of(element);
+    move_probe(engine.workspace, texture, {{static_cast<double>(at)}});
   }
-  return fetch_flat(engine, texture.elements, flat, description.sampler.read);
+  return fetch_flat(engine, array, flat, texture.description.sampler.read);
 }
 
 Json cuda_source(Engine& engine, const Arguments& arguments) {
@@ -172,38 +184,78 @@ Json cuda_source(Engine& engine, const Arguments& arguments) {
 }
 
 Json texture_view(Engine& engine, const Arguments& arguments) {
-  Textures& textures = engine.workspace.edit<Textures>();
-  textures.picture = arguments.choice<TexturePicture>("--picture", textures.picture);
-  const bool in_color = lower_case(arguments.text("--lane", "")) == "color";
-  textures.lane = in_color ? -1
-                  : arguments.has("--lane") ? static_cast<int>(arguments.integer_in("--lane", 0, 3))
-                                            : textures.lane;
-  return {{"picture", textures.picture},
-          {"lane", textures.lane < 0 ? Json("color") : Json(textures.lane)}};
+  TextureDisplay& display = engine.workspace.edit<Textures>().display;
+  TexturePicture& picture = display.pictures[arguments.integer_in("--pane", 1, 2, 1) - 1];
+  picture = arguments.choice<TexturePicture>("--picture", picture);
+  if (lower_case(arguments.text("--lane", "")) == "color") {
+    display.lane = -1;
+  } else if (arguments.has("--lane")) {
+    display.lane = static_cast<int>(arguments.integer_in("--lane", 0, 3));
+  }
+  display.page = arguments.choice<TexturePage>("--page", display.page);
+  display.axis = arguments.choice<ProfileAxis>("--axis", display.axis);
+  display.span = arguments.finite("--span", display.span);
+  if (display.span < TextureDisplay::least_span || display.span > TextureDisplay::most_span) {
+    refuse("--span is {} texels, and must be from {} to {}", display.span,
+           TextureDisplay::least_span, TextureDisplay::most_span);
+  }
+  return {{"picture", picture},
+          {"lane", display.lane < 0 ? Json("color") : Json(display.lane)},
+          {"page", display.page},
+          {"axis", display.axis},
+          {"span", display.span}};
+}
+
+Json texture_bench(Engine& engine, const Arguments& arguments) {
+  Device& device = engine.device();
+  const AccessBenchmark result = AccessBenchmark::run(
+      device, arguments.integer("--side", AccessBenchmark::usual_side(device)), engine.progress());
+  engine.workspace.edit<Textures>().benchmark = result;
+  Json speeds = Json::array();
+  for (std::size_t path = 0; path < result.gigabytes_per_second.size(); ++path) {
+    const auto [row, column, random] = result.gigabytes_per_second[path];
+    speeds.push_back({{"path", static_cast<ReadPath>(path)},
+                      {"row", row},
+                      {"column", column},
+                      {"random", random}});
+  }
+  return {{"device", result.device},
+          {"source", source_of(engine)},
+          {"side", result.side},
+          {"gb_per_s", std::move(speeds)}};
 }
 
 }  // namespace
 
 void add_sampling_commands(CommandTable& table) {
-  table.add({"sample NAME [--at X,Y,Z] [--lod L]",
-             "Fetches once, x first, and puts the window's probe there. Replies the `value` and its "
-             "`source` (hardware or model), the `model`'s value, the `ideal` one with unrounded "
-             "weights, the `taps` with `index` (slowest axis first), `weight` and `value`, the "
-             "`steps` on each level, and `notes`.",
-             Effect::views, sample});
-  table.add({"fetch NAME --at I,J,...",
+  table.add(
+      {"sample NAME [--at X,Y,Z] [--lod L]",
+       "Fetches once, x first, and puts the window's probe there. Replies the `value` and its "
+       "`source` (hardware or model), the `model`'s value, the `ideal` one with unrounded "
+       "weights, the `taps` with `index` (slowest axis first), `weight` and `value`, the "
+       "`steps` on each level, and `notes`.",
+       Effect::views, sample});
+  table.add({"fetch NAME [--at I,J,...]",
              "Reads an element of a texture or an array through a linear texture, in parts where "
-             "the hardware lacks the type. Replies the `value`, the `flat` index worked out "
+             "the hardware lacks the type. An image's index may leave out the channel. Replies the "
+             "`value`, the `flat` index worked out "
              "`slowest_first` and `fastest_first`, the `words` fetched, and the `window` bound.",
              Effect::views, fetch});
   table.add({"cuda-source NAME [--form program|runtime|driver] [--at X,Y,Z] [--lod L] [--to PATH]",
              "Replies as `text`, or writes to a file, a CUDA program that repeats the last sample "
              "or the one given; or the texture's descriptions in the runtime or the driver API.",
              Effect::reads, cuda_source});
-  table.add({"texture-view [--picture value|ideal|error] [--lane 0|1|2|3|color]",
-             "Chooses what texture views paint: the fetched value, the ideal one, or their "
-             "difference.",
-             Effect::views, texture_view});
+  table.add(
+      {"texture-view [--picture value|ideal|error] [--pane 1|2] [--lane 0|1|2|3|color] "
+       "[--page line|settings|memory|code|speed] [--axis x|y|z|lod] [--span TEXELS]",
+       "Chooses what a pane paints of its texture (the fetched value, the ideal one, or their "
+       "difference), the page of the Texture panel, and the line that it plots through the "
+       "probe.",
+       Effect::views, texture_view});
+  table.add({"texture-bench [--side N]",
+             "Times reads of N × N floats by plain loads and through each kind of texture, in row, "
+             "column and random order. Replies `gb_per_s`; the Texture panel plots it.",
+             Effect::edits, texture_bench});
 }
 
 }  // namespace gridscope

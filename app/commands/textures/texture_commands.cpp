@@ -7,6 +7,7 @@
 #include "gpu/array/elements.hpp"
 #include "gpu/texture/binding.hpp"
 #include "gpu/texture/effective.hpp"
+#include "gpu/texture/pattern.hpp"
 
 namespace gridscope {
 namespace {
@@ -28,13 +29,15 @@ Json describe(const Texture& texture) {
   effective["resource"] = description.resource;
   Json ignored = Json::array();
   for (const InertSetting& setting : inert_settings(description)) {
-    if (setting.requested) ignored.push_back({{"setting", setting.flag}, {"reason", setting.reason}});
+    if (setting.requested)
+      ignored.push_back({{"setting", setting.flag}, {"reason", setting.reason}});
   }
   return {{"name", texture.name},
           {"resource", description.resource},
           {"format", description.format.type().name()},
           {"size", Index(description.size.begin(), description.size.begin() + description.rank)},
           {"levels", description.levels},
+          {"bound", {{"offset", description.offset_bytes}, {"bytes", description.span().size()}}},
           {"requested", sampler_to_json(description.sampler, description)},
           {"effective", std::move(effective)},
           {"ignored", std::move(ignored)}};
@@ -65,8 +68,8 @@ void copy_levels(Engine& engine, Texture& texture, const Words& sources,
   }
   event.accesses.push_back({elements.allocation, {.width_bytes = size_bytes}});
   std::byte* to = engine.view(elements).allocation;
-  texture.made_at =
-      engine.record(std::move(event), [&] { copy_texels(engine.device(), levels, description, to); });
+  texture.made_at = engine.record(std::move(event),
+                                  [&] { copy_texels(engine.device(), levels, description, to); });
 }
 
 // Binding now makes a refusal by the card part of this command.
@@ -82,14 +85,19 @@ Json make_texture(Engine& engine, const Arguments& arguments) {
   check_new_name(engine.workspace, texture.name);
   const Words sources = arguments.list("--of");
   if (sources.empty()) refuse("--of names no array; `list` shows what there is");
+  const auto resource = arguments.choice<Resource>("--resource");
   std::vector<ArrayView> levels;
   for (const std::string& source : sources) levels.push_back(engine.view(source));
   texture.elements = engine.workspace.arrays.at(sources[0]);
+  if (resource == Resource::linear) {
+    texture.elements = as_pixels(texture.elements);
+    levels[0] = engine.view(texture.elements);
+  }
   texture.made_at = engine.workspace.allocation_of(texture.elements).made_by->id;
 
   // The format comes first, since it says how the border is to be read.
   const auto describe_with = [&](const Sampler& sampler) {
-    return describe_texture(levels, arguments.choice<Resource>("--resource"), sampler,
+    return describe_texture(levels, resource, sampler,
                             static_cast<int>(arguments.integer_in("--levels", 0, most_levels, 0)),
                             engine.device().info().limits);
   };
@@ -113,7 +121,8 @@ Json change_sampler(Engine& engine, const Arguments& arguments) {
   texture.description = describe_texture(level, texture.description.resource, sampler,
                                          texture.description.levels, engine.device().info().limits);
   for (int axis = 0; axis < 3; ++axis) {
-    texture.probe.at[axis] = texture.probe.at[axis] * before.units[axis] / texture.plane().units[axis];
+    texture.probe.at[axis] =
+        texture.probe.at[axis] * before.units[axis] / texture.plane().units[axis];
   }
   return put_texture(engine, texture);
 }
@@ -126,8 +135,8 @@ Json repack_array(Engine& engine, const Arguments& arguments) {
   Array array{.name = arguments.text("NEW"),
               .type = Type::parse(arguments.text("--type", nearest.type().name()))};
   if (!TexelFormat::of(array.type) || array.type.lane_count() < grid.type.lane_count()) {
-    refuse("--type {} is no texel format with room for {} lanes; {} is the nearest", array.type.name(),
-           grid.type.lane_count(), nearest.type().name());
+    refuse("--type {} is no texel format with room for {} lanes; {} is the nearest",
+           array.type.name(), grid.type.lane_count(), nearest.type().name());
   }
   array.layout = Layout::dense(array.type.size_bytes(), grid.layout.shape());
   array = allocate_array(engine, array, array.layout.rank == 2 ? "auto" : "");
@@ -145,6 +154,34 @@ Json repack_array(Engine& engine, const Arguments& arguments) {
   return reply;
 }
 
+Json make_pattern(Engine& engine, const Arguments& arguments) {
+  Array array{.name = arguments.text("NAME"),
+              .type = Type::parse(arguments.text("--type", "float"))};
+  const auto pattern = arguments.choice<TestPattern>("--kind", TestPattern::rings);
+  const std::optional<TexelFormat> format = TexelFormat::of(array.type);
+  if (!format || array.type.scalar() == Scalar::boolean) {
+    refuse(
+        "--type {} is no texel format; use 1, 2 or 4 lanes of half, float or an integer of up "
+        "to 32 bits",
+        array.type.name());
+  }
+  constexpr int64_t longest_side = 1 << 30;
+  const Index shape = arguments.integers("--shape");
+  const auto is_side = [](int64_t side) { return side >= 1 && side <= longest_side; };
+  if (shape.empty() || shape.size() > 3 || !std::ranges::all_of(shape, is_side)) {
+    refuse("--shape is '{}', and must be 1 to 3 sides of 1 to {}", fmt::join(shape, ","),
+           longest_side);
+  }
+  array.layout = Layout::dense(array.type.size_bytes(), shape);
+  array = allocate_array(engine, array, shape.size() == 2 ? "auto" : "");
+  std::byte* allocation = engine.view(array).allocation;
+  const Footprint rows = rows_of(array, engine.workspace.allocation_of(array));
+  engine.record({.name = fmt::format("{} into {}", name_of(pattern), array.name),
+                 .accesses = {{array.allocation, rows}}},
+                [&] { fill_pattern(engine.device(), pattern, *format, array.layout, allocation); });
+  return describe_array(engine.workspace, array);
+}
+
 }  // namespace
 
 void add_texture_commands(CommandTable& table) {
@@ -160,11 +197,17 @@ void add_texture_commands(CommandTable& table) {
              "Changes the settings given and keeps the rest. With `--as`, makes a second texture "
              "of the same texels instead. Replies as `texture`.",
              Effect::edits, change_sampler});
-  table.add({"repack NEW --of NAME [--type T]",
-             "Copies an array into a form that any texture can bind: three lanes become four, "
-             "64-bit scalars floats, and rows get an aligned pitch. Replies as `info`, and how many "
-             "scalars `changed` their value.",
-             Effect::writes, repack_array});
+  table.add(
+      {"repack NEW --of NAME [--type T]",
+       "Copies an array into a form that any texture can bind: three lanes become four, "
+       "64-bit scalars floats, and rows get an aligned pitch. Replies as `info`, and how many "
+       "scalars `changed` their value.",
+       Effect::writes, repack_array});
+  table.add(
+      {"pattern NAME --shape S [--kind rings|checker|ramp|noise] [--type T]",
+       "Makes an array that holds a test picture, to try samplers on. Floats run from 0 to 1, "
+       "integers from 0 to their largest value. Replies as `info`.",
+       Effect::writes, make_pattern});
 }
 
 }  // namespace gridscope

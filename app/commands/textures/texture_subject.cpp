@@ -9,6 +9,9 @@ namespace gridscope {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sampler, filter, address, normalized_coords, read,
                                                 mip_filter, lod_bias, min_lod, max_lod,
                                                 trilinear_optimization)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TextureDisplay, pictures, lane, page, axis, span)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AccessBenchmark, device, from_hardware, side,
+                                                gigabytes_per_second)
 
 namespace {
 
@@ -18,7 +21,8 @@ const Catalog<Texture>& textures_of(const Workspace& workspace) {
 
 std::string describe(const Workspace& workspace, const std::string& name) {
   const TextureDescription& texture = textures_of(workspace).at(name).description;
-  return fmt::format("{} · {}", name_of(texture.resource), format_extent(texture.size, texture.rank));
+  return fmt::format("{} · {}", name_of(texture.resource),
+                     format_extent(texture.size, texture.rank));
 }
 
 void remove(Engine& engine, const std::string& name) {
@@ -46,7 +50,7 @@ using ProbeBits = std::array<uint64_t, 4>;
 
 Json save(Engine& engine, CaptureWriter&) {
   const Textures& state = engine.workspace.get<Textures>();
-  if (state.all.empty()) return nullptr;
+  if (state.all.empty() && state.benchmark.side == 0) return nullptr;
   Json textures = Json::array();
   for (const Texture& texture : state.all) {
     const TextureDescription& description = texture.description;
@@ -59,7 +63,9 @@ Json save(Engine& engine, CaptureWriter&) {
                         {"made_at", texture.made_at},
                         {"probe_bits", std::bit_cast<ProbeBits>(texture.probe)}});
   }
-  return {{"textures", std::move(textures)}, {"picture", state.picture}, {"lane", state.lane}};
+  return {{"textures", std::move(textures)},
+          {"display", state.display},
+          {"benchmark", state.benchmark}};
 }
 
 // The description is worked out again, so a damaged file meets the same checks as a command.
@@ -72,7 +78,12 @@ Texture texture_from_json(const Json& json, const Workspace& workspace) {
   Sampler sampler = json.at("sampler");
   sampler.border = std::bit_cast<std::array<float, 4>>(json.at("border_bits").get<FetchWords>());
   const std::array level{shape_of(texture.elements)};
-  texture.description = describe_texture(level, json.at("resource"), sampler, json.at("levels"), {});
+  texture.description =
+      describe_texture(level, json.at("resource"), sampler, json.at("levels"), {});
+  if (texture.made_at < 1 || texture.made_at > workspace.present()) {
+    refuse("texture '{}' is made by event {}, and there are {}", texture.name, texture.made_at,
+           workspace.present());
+  }
   const Allocation& allocation = workspace.allocation_of(texture.elements);
   const bool is_lent = !allocation.lender.empty();
   if (texture.description.copies() &&
@@ -89,8 +100,10 @@ void load(Workspace& workspace, const Json& json, CaptureReader&) {
     workspace.edit<Textures>().all.push_back(texture);
   }
   Textures& state = workspace.edit<Textures>();
-  state.picture = json.at("picture");
-  state.lane = std::clamp(json.at("lane").get<int>(), -1, 3);
+  state.benchmark = json.at("benchmark");
+  TextureDisplay& display = state.display = json.at("display");
+  display.lane = std::clamp(display.lane, -1, 3);
+  display.span = std::clamp(display.span, TextureDisplay::least_span, TextureDisplay::most_span);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "app/workspace/textures/textures.hpp"
 
+#include "gpu/texture/binding.hpp"
 #include "gpu/texture/cuda_source.hpp"
 #include "gpu/texture/effective.hpp"
 
@@ -27,7 +28,7 @@ struct Bindings {
 int64_t folded_columns(const Texture& texture, int64_t cells) {
   constexpr int64_t longest_single_row = 16;
   const Layout& layout = texture.elements.layout;
-  const int row_axis = layout.rank - (texture.elements.has_channels ? 3 : 2);
+  const int row_axis = layout.rank - 2;
   if (row_axis >= 0) {
     const int64_t columns = texture.reads_in_parts()
                                 ? layout.extents[layout.rank - 1]
@@ -64,10 +65,12 @@ TexturePlane Texture::plane() const {
   if (description.resource == Resource::linear) {
     const int64_t cells = reads_in_parts() ? elements.layout.count() : size[0];
     const int64_t columns = folded_columns(*this, cells);
-    return {.columns = columns, .rows = divide_up(cells, columns), .cells = cells, .is_folded = true};
+    return {
+        .columns = columns, .rows = divide_up(cells, columns), .cells = cells, .is_folded = true};
   }
   TexturePlane plane{.columns = size[0], .rows = size[1]};
-  if (effective_sampler(description).normalized_coords) std::ranges::copy(size, plane.units.begin());
+  if (effective_sampler(description).normalized_coords)
+    std::ranges::copy(size, plane.units.begin());
   return plane;
 }
 
@@ -127,6 +130,18 @@ std::vector<Finding> texture_findings(const Workspace& workspace) {
     }
   }
   return findings;
+}
+
+Array as_pixels(Array array) {
+  const Layout& layout = array.layout;
+  if (!array.has_channels || layout.rank == 0 || layout.extents[layout.rank - 1] > 4) return array;
+  const TexelGrid grid = TexelGrid::of(shape_of(array));
+  if (grid.lane_stride_bytes != 0 || grid.layout.rank == layout.rank) return array;
+  array.type = grid.type;
+  array.layout = Layout::strided(grid.layout.element_bytes, grid.layout.shape(),
+                                 grid.layout.strides(), grid.layout.offset_bytes);
+  array.has_channels = false;
+  return array;
 }
 
 ArrayView shape_of(const Array& array) {

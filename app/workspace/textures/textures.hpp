@@ -2,6 +2,8 @@
 #pragma once
 
 #include "app/workspace/engine.hpp"
+#include "gpu/texture/access_benchmark.hpp"
+#include "gpu/texture/profile.hpp"
 #include "gpu/texture/texture_painter.hpp"
 
 namespace gridscope {
@@ -24,10 +26,31 @@ struct Texture {
   SamplePoint middle() const;
 };
 
+// What the Texture panel shows.
+enum class TexturePage { line, settings, memory, code, speed };
+constexpr auto names_of(TexturePage) {
+  return std::array{"line", "settings", "memory", "code", "speed"};
+}
+
+struct TextureDisplay {
+  static constexpr double least_span = 1.0 / 16;
+  static constexpr double most_span = 1 << 30;
+
+  std::array<TexturePicture, 2> pictures{};  // by pane
+  int lane = -1;  // -1 for colour where there are four lanes, and otherwise the first
+  TexturePage page = TexturePage::line;
+  ProfileAxis axis = ProfileAxis::x;
+  double span = 4;  // of the plotted line, in texels or levels
+
+  int lane_of(const Texture& texture) const {
+    return std::clamp(lane, 0, texture.description.format.lanes - 1);
+  }
+};
+
 struct Textures {
   Catalog<Texture> all;
-  TexturePicture picture = TexturePicture::value;
-  int lane = -1;  // -1 for colour where there are four lanes, and otherwise the first
+  TextureDisplay display;
+  AccessBenchmark benchmark;
 };
 
 // Lasts until the next call. Refuses if the texture or its memory does not exist at the cursor.
@@ -40,6 +63,9 @@ std::string reproduce_fetch(Engine& engine, const Texture& texture, SamplePoint 
 
 // An `ignored-setting` for each that was asked for in vain.
 std::vector<Finding> texture_findings(const Workspace& workspace);
+
+// An image whose channels lie side by side, as an array of pixels; any other array as it is.
+Array as_pixels(Array array);
 
 // The array without its memory, for what needs only its type and layout.
 ArrayView shape_of(const Array& array);

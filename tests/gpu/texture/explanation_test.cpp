@@ -1,8 +1,11 @@
 #include "gpu/texture/explanation.hpp"
 
 #include <fstream>
+#include <set>
 
+#include "gpu/texture/access_benchmark.hpp"
 #include "gpu/texture/cuda_source.hpp"
+#include "gpu/texture/profile.hpp"
 #include "tests/gpu/texture/texture_case.hpp"
 #include "tests/support/each_device.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -11,6 +14,10 @@ namespace gridscope {
 namespace {
 
 constexpr Sampler filtering{.filter = Filter::linear};
+
+bool shell_succeeds(const std::string& command) {
+  return std::system(command.c_str()) == 0;  // NOLINT(bugprone-command-processor)
+}
 
 using Explaining = OnEachDevice;
 RUN_ON_EACH_DEVICE(Explaining);
@@ -68,9 +75,26 @@ TEST_P(Explaining, TheTapsAddUpToTheValue) {
   }
 }
 
+TEST_P(Explaining, ALineBetweenTwoTexelsIsAStaircaseOf256Steps) {
+  const UploadedTexture texture(device(), TextureCase::of_floats({0, 256}, {2}, filtering));
+  const Profile line = profile_through(texture.bound, {{1}}, ProfileAxis::z, 1, 0, 2049);
+  EXPECT_EQ(line.axis, ProfileAxis::x);
+  EXPECT_EQ(std::set(line.value.begin(), line.value.end()).size(), 257);
+  EXPECT_EQ(line.ideal[1], 0.125);
+  EXPECT_EQ(line.largest_error, 0.5);
+}
+
+TEST(AccessBenchmark, TheRandomOrderReadsEveryElementOnce) {
+  const AccessKernel kernel{.side_bits = 6};
+  std::set<uint32_t> read;
+  for (uint32_t turn = 0; turn < 4096; ++turn) read.insert(kernel.shuffled(turn));
+  EXPECT_EQ(read.size(), 4096);
+  EXPECT_EQ(*read.rbegin(), 4095);
+}
+
 // Without a card the programs are only compiled.
 TEST_P(Explaining, CopiedProgramsCompileAndReproduceTheFetch) {
-  if (std::system("nvcc --version > /dev/null 2>&1") != 0) GTEST_SKIP() << "needs nvcc on the PATH";
+  if (!shell_succeeds("nvcc --version > /dev/null 2>&1")) GTEST_SKIP() << "needs nvcc on the PATH";
   const TemporaryFolder folder;
   std::ofstream all(folder.path() / "all.cu");
   all << "#include <cmath>\n#include <cstdint>\n#include <cstdio>\n#include <cstring>\n";
@@ -86,7 +110,7 @@ TEST_P(Explaining, CopiedProgramsCompileAndReproduceTheFetch) {
   const std::string command =
       fmt::format("cd '{}' && nvcc -Wno-deprecated-gpu-targets all.cu {}", folder.path().string(),
                   device().is_cuda() ? "-arch=native -o all && ./all > /dev/null" : "-ptx");
-  EXPECT_EQ(std::system(command.c_str()), 0);
+  EXPECT_TRUE(shell_succeeds(command));
 }
 
 }  // namespace

@@ -103,25 +103,38 @@ TEST_P(RecordedHardware, EverySampleOfTheH100ComesOutBitForBit) {
 class LiveHardware : public OnEachDevice {
  protected:
   // Samples on the card and on the CPU back end, and counts the agreement by group.
-  void compare(const TextureCase& texture) {
+  void compare(const TextureCase& texture, uint64_t seed = 0) {
+    constexpr int most_shown = 6;  // for each texture
     const std::vector<Sample> hardware = texture.sample(device());
     const std::vector<Sample> model = texture.sample(*cpu_);
     Tally& tally = tallies_[texture.group()];
-    bool reported = false;
+    int shown = 0;
     for (std::size_t i = 0; i < model.size(); ++i) {
       ASSERT_EQ(hardware[i].model, model[i].value) << "the model differs between back ends";
       ++tally.samples;
       if (hardware[i].value == model[i].value) continue;
-      if (++tally.misses > 3 || std::exchange(reported, true)) continue;
-      fmt::print("hardware {::#x}, model {::#x}: {}\n", hardware[i].value, model[i].value,
-                 describe(texture, texture.points[i]));
+      tally.add_miss(texture.description, hardware[i]);
+      if (shown++ >= most_shown) continue;
+      fmt::print("seed {} point {}: hardware {::#x}, model {::#x}: {}\n", seed, i,
+                 hardware[i].value, model[i].value, describe(texture, texture.points[i]));
     }
+  }
+
+  void compare_fresh(TextureCase (*make)(uint64_t, int), int textures, int points) {
+    const uint64_t first_seed = uint64_t{std::random_device{}()} << 20;
+    fmt::print("seeds from {}\n", first_seed);
+    for (uint64_t seed = first_seed; seed < first_seed + textures; ++seed) {
+      compare(make(seed, points), seed);
+    }
+    expect_agreement();
   }
 
   void expect_agreement() const {
     Tally all;
     for (const auto& [group, tally] : tallies_) {
       EXPECT_LE(tally.misses * 100, tally.samples) << group;
+      fmt::print("{:24} {:7} samples, {} differ, by {} at most\n", group, tally.samples,
+                 tally.misses, tally.worst_error);
       all = {all.samples + tally.samples, all.misses + tally.misses};
     }
     fmt::print("{} of {} samples differ, in {} groups\n", all.misses, all.samples, tallies_.size());
@@ -131,6 +144,16 @@ class LiveHardware : public OnEachDevice {
   struct Tally {
     int64_t samples = 0;
     int64_t misses = 0;
+    double worst_error = 0;
+
+    void add_miss(const TextureDescription& texture, const Sample& sample) {
+      ++misses;
+      for (int lane = 0; lane < texture.format.lanes; ++lane) {
+        worst_error =
+            std::fmax(worst_error, std::abs(texture.decode(sample.value)[lane].to_double() -
+                                            texture.decode(sample.model)[lane].to_double()));
+      }
+    }
   };
   std::unique_ptr<Device> cpu_ = open_device(DeviceChoice::cpu);
   std::map<std::string, Tally> tallies_;
@@ -138,10 +161,11 @@ class LiveHardware : public OnEachDevice {
 RUN_ON_CUDA(LiveHardware);
 
 TEST_P(LiveHardware, AgreesWithTheModelOnAMillionFreshSamples) {
-  const uint64_t first_seed = uint64_t{std::random_device{}()} << 20;
-  fmt::print("seeds from {}\n", first_seed);
-  for (int i = 0; i < 4000; ++i) compare(TextureCase::random(first_seed + i, 250));
-  expect_agreement();
+  compare_fresh(TextureCase::random, 4000, 250);
+}
+
+TEST_P(LiveHardware, AgreesWithTheModelOnAMillionSamplesOfLargeTextures) {
+  compare_fresh(TextureCase::random_large, 2000, 500);
 }
 
 TEST_P(LiveHardware, AgreesWithTheModelOnTheLargestTextures) {

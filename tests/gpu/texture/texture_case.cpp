@@ -61,6 +61,25 @@ void choose_size(Dice& dice, TextureDescription& texture) {
   if (!texture.copies()) texture.offset_bytes = 512 * dice.below(2);
 }
 
+// Each side is as likely to be short as long, and the first one chosen may take all the room.
+void enlarge(Dice& dice, TextureDescription& texture) {
+  double room = 21;
+  const int first = dice.below(texture.rank);
+  for (int turn = 0; turn < texture.rank; ++turn) {
+    const double most = std::min(room, 14.0);
+    const double exponent = dice.between(turn == 0 ? 5 : 0, most);
+    const double side = std::exp2(dice.one_in(4) ? std::ceil(exponent) : exponent);
+    texture.size[(first + turn) % texture.rank] = static_cast<int64_t>(side);
+    room -= exponent;
+  }
+  if (texture.resource == Resource::mipmapped) {
+    texture.levels = std::max(full_level_count(texture.size) - dice.below(3), 1);
+  }
+  if (texture.resource == Resource::pitch2d) {
+    texture.pitch_bytes = round_up(texture.size[0] * texture.format.size_bytes(), 32);
+  }
+}
+
 void choose_sampler(Dice& dice, TextureDescription& texture) {
   Sampler& sampler = texture.sampler;
   const Scalar scalar = texture.format.scalar;
@@ -151,6 +170,26 @@ TextureCase TextureCase::random(uint64_t seed, int point_count) {
   made.bytes = choose_texels(dice, made.description);
   made.points.resize(point_count);
   for (SamplePoint& point : made.points) point = choose_point(dice, made.description);
+  return made;
+}
+
+TextureCase TextureCase::random_large(uint64_t seed, int point_count) {
+  TextureCase made = random(seed, 0);
+  TextureDescription& texture = made.description;
+  Dice dice(~seed);
+  const TextureDescription prime{.format = texture.format, .size = {4099, 1, 1}};
+  const std::vector<std::byte> period = choose_texels(dice, prime);
+  enlarge(dice, texture);
+  for (float* lod :
+       {&texture.sampler.lod_bias, &texture.sampler.min_lod, &texture.sampler.max_lod}) {
+    if (dice.one_in(8)) *lod = static_cast<float>(dice.between(-20, 20));
+  }
+  made.bytes.clear();
+  while (std::ssize(made.bytes) < texture.span().end) {
+    made.bytes.insert(made.bytes.end(), period.begin(), period.begin() + prime.span().end);
+  }
+  made.points.resize(point_count);
+  for (SamplePoint& point : made.points) point = choose_point(dice, texture);
   return made;
 }
 

@@ -16,6 +16,9 @@ struct TextureCase {
   // Any resource, format and sampler, with awkward sizes, values and points. The recorded fixture
   // holds the hardware's answers to these, so a seed must keep giving the same case.
   static TextureCase random(uint64_t seed, int point_count);
+  // The same with any sides up to 16,384 and up to 2 million texels, and levels' settings of any
+  // size.
+  static TextureCase random_large(uint64_t seed, int point_count);
 
   std::vector<Sample> sample(Device& device) const;
   std::string group() const;  // "2D linear float"

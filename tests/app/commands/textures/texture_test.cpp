@@ -1,3 +1,4 @@
+#include "app/workspace/textures/textures.hpp"
 #include "tests/support/commands/command_test.hpp"
 
 namespace gridscope {
@@ -34,7 +35,8 @@ TEST_P(TextureCommands, ASampleComesWithItsTapsAndItsIdeal) {
 
 TEST_P(TextureCommands, WrapNeedsNormalisedCoordinates) {
   run("alloc a --type float --shape 4 --values 10,20,30,40");
-  EXPECT_EQ(run("texture t --of a --resource array --address wrap")["effective"]["address"], "clamp");
+  EXPECT_EQ(run("texture t --of a --resource array --address wrap")["effective"]["address"],
+            "clamp");
   EXPECT_EQ(value("sample t --at=4.5"), 40);
   EXPECT_EQ(finding_kinds(), Words{"ignored-setting"});
   EXPECT_EQ(run("sampler t --normalized-coords on")["effective"]["address"], "wrap");
@@ -46,7 +48,8 @@ TEST_P(TextureCommands, WrapNeedsNormalisedCoordinates) {
 
 TEST_P(TextureCommands, LevelsAreGivenOrGenerated) {
   make_levels();
-  run("texture given --of l0,l1,l2,l3 --resource mipmapped --normalized-coords --mip-filter linear");
+  run("texture given --of l0,l1,l2,l3 --resource mipmapped --normalized-coords --mip-filter "
+      "linear");
   EXPECT_EQ(value("sample given --at=0.5 --lod=2.25"), 2.25);
   EXPECT_TRUE(finding_kinds().empty());
   run("sampler given --max-lod 0");
@@ -163,6 +166,53 @@ TEST_P(TextureCommands, TheSourceRepeatsTheLastSample) {
   EXPECT_NE(folder.read("fetch.cu").find("0x3ff00000"), std::string::npos);
   const std::string driver = run("cuda-source t --form driver")["text"];
   EXPECT_NE(driver.find("sizeInBytes = 16"), std::string::npos);
+}
+
+TEST_P(TextureCommands, AnImagesChannelsAreLanesInEveryResource) {
+  folder.write("rgb.ppm", "P6 2 1 255\n\x01\x02\x03\x05\x06\x07");
+  run("open rgb.ppm --as image\ntexture flat --of image --resource linear");
+  EXPECT_EQ(run("fetch flat --at 0,1")["value"], Json({5, 6, 7}));
+  EXPECT_EQ(run("fetch flat --at 0,1,2")["value"], Json({7}));
+  EXPECT_EQ(run("sample flat")["value"], Json({5, 6, 7}));
+  EXPECT_EQ(run("fetch image --at 0,0")["value"], Json({1, 2, 3}));
+  EXPECT_TRUE(refused("texture t --of image --resource array", {"uchar3", "repack"}));
+  run("repack rgba --of image\ntexture t --of rgba --resource array");
+  EXPECT_EQ(run("sample t --at=1,0")["value"], Json({5, 6, 7, 0}));
+}
+
+TEST_P(TextureCommands, ADescriptionOfTheWrongSizeOrFormatShowsWhatItCovers) {
+  run("alloc a --type float4 --shape 8 --values 1,2,3,4,5,6,7,8,9,10,11,12");
+  run("view few --of a --type float4 --shape 2\nview halves --of a --type half --shape 8");
+  EXPECT_EQ(run("texture t --of few --resource linear")["bound"]["bytes"], 32);
+  const Json beyond = run("sample t --at=2");
+  EXPECT_EQ(beyond["value"][0], 0);
+  EXPECT_NE(json_text(beyond["notes"]).find("sizeInBytes is 32"), std::string::npos);
+  run("texture h --of halves --resource linear");
+  EXPECT_EQ(value("sample h --at=1"), 1.875) << "the upper half of 1.0f";
+}
+
+TEST_P(TextureCommands, PatternsFillTheRangeOfTheirType) {
+  run("pattern ramp --shape 2,3 --kind ramp --type uchar4");
+  EXPECT_EQ(run("get ramp --at 1,1")["value"], Json({128, 255, 128, 255}));
+  run("pattern rings --shape 64,64");
+  const Json range = run("stats rings");
+  EXPECT_NEAR(range["min"], 0, 0.01);
+  EXPECT_NEAR(range["max"], 1, 0.01);
+  EXPECT_EQ(run("coverage rings")["unwritten"], 0);
+  EXPECT_TRUE(refused("pattern p --shape 4 --type double", {"double"}));
+  EXPECT_TRUE(refused("pattern p --shape 4,0", {"4,0"}));
+}
+
+TEST_P(TextureCommands, TheBenchmarkAndTheDisplaySettingsAreSaved) {
+  const Json speeds = run("texture-bench --side 64")["gb_per_s"];
+  ASSERT_EQ(speeds.size(), 4);
+  EXPECT_TRUE(refused("texture-bench --side 100", {"100", "64"}));
+  EXPECT_TRUE(refused("texture-view --span 0", {"0.0625"}));
+  const Json display = run("texture-view --picture error --pane 2 --lane 2 --axis lod --span 9");
+  run("save t.gscap\nreset\nload t.gscap");
+  EXPECT_EQ(run("texture-view --pane 2"), display);
+  EXPECT_EQ(run("texture-view")["picture"], "value");
+  EXPECT_EQ(workspace().get<Textures>().benchmark.gigabytes_per_second[3][1], speeds[3]["column"]);
 }
 
 }  // namespace
