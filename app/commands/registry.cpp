@@ -3,6 +3,7 @@
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/core_commands.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
+#include "app/commands/simulation/simulation_commands.hpp"
 #include "app/commands/subject.hpp"
 #include "app/commands/textures/texture_commands.hpp"
 
@@ -26,6 +27,10 @@ CommandTable make_command_table(Interpreter& interpreter) {
   add_graph_commands(table);
 
   table.begin_topic("Simulation");
+  add_scene_commands(table);
+  add_body_commands(table);
+  add_collider_commands(table);
+  add_step_commands(table);
 
   table.begin_topic("Sparse grids");
 
@@ -51,7 +56,7 @@ const std::vector<Subject>& all_subjects() {
     list.push_back(graph_subject());
     list.push_back(byte_state_subject());
 
-    // The simulation
+    list.push_back(simulation_subject());
 
     // Grids
 

@@ -1,3 +1,4 @@
+find_package(assimp REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR REQUIRED)
@@ -8,4 +9,5 @@ gridscope_layer(gridscope_files ${CMAKE_CURRENT_SOURCE_DIR})
 gridscope_precompile(gridscope_files)
 target_link_libraries(gridscope_files
   PUBLIC gridscope_gpu
-  PRIVATE JPEG::JPEG nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG ${ZIP_LIBRARY})
+  PRIVATE assimp::assimp JPEG::JPEG nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG
+          ${ZIP_LIBRARY})

@@ -6,12 +6,10 @@
 #include <cmath>
 
 #include "gpu/core/error.hpp"
+#include "gpu/mpm/material_parameters.hpp"
 
 namespace gridscope {
 namespace {
-
-// Wide enough for any real scene, and narrow enough that products of a few stay finite floats.
-constexpr double huge = 1e15;
 
 // Names what is wrong as the owner and the option that sets it.
 struct Checker {
@@ -32,20 +30,9 @@ struct Checker {
 
 void validate(const Material& material) {
   const Checker check{fmt::format("material '{}'", material.name)};
-  check.range("density", material.density, 1e-6, 1e9, "kg/m³");
-  check.range("young", material.young, 1e-6, huge, "Pa");
-  check.range("poisson", material.poisson, -0.9, 0.499);
-  check.range("max-stress", material.max_stress, 0, huge, "Pa");
-  check.range("bulk", material.bulk, 1e-6, huge, "Pa");
-  check.range("viscosity", material.viscosity, 0, 1e9, "Pa s");
-  check.range("friction-angle", material.friction_angle, 0, 89, "degrees");
-  check.range("cohesion", material.cohesion, 0, 10);
-  check.range("critical-compression", material.critical_compression, 0, 0.9);
-  check.range("critical-stretch", material.critical_stretch, 0, 10);
-  check.range("hardening", material.hardening, 0, 1000);
-  check.range("yield-pressure", material.yield_pressure, 1e-6, huge, "Pa");
-  check.range("tensile-strength", material.tensile_strength, 0, huge, "Pa");
-  check.range("softening", material.softening, 0, 1e9);
+  for (const MaterialParameter& each : material_parameters) {
+    check.range(each.name, material.*each.value, each.least, each.most, each.unit);
+  }
 }
 
 void validate_heights(const Checker& check, const Collider& collider) {
@@ -108,7 +95,7 @@ void validate(const Scene& scene) {
   check.vector("gravity", scene.gravity, "m/s²");
   if (scene.dt != 0) check.range("dt", scene.dt, 1e-15, 1e6, "s");
   check.range("frame", scene.frame_seconds, 1e-15, 1e6, "s");
-  check.range("memory-limit", static_cast<double>(scene.memory_limit_bytes), 0, huge, "bytes");
+  check.range("memory-limit", static_cast<double>(scene.memory_limit_bytes), 0, 1e15, "bytes");
   if (std::ssize(scene.materials) > max_materials) {
     refuse("a simulation has at most {} materials; use one of them again", max_materials);
   }

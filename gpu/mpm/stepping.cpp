@@ -48,7 +48,14 @@ Simulation::Stopped Simulation::Parts::grow_grids() {
         format_count(state.clock.substeps + 1), format_count(before),
         format_bytes(memory_limit_bytes()));
   }
-  storage.grow_grids(static_cast<int32_t>(capacity));
+  try {
+    storage.grow_grids(static_cast<int32_t>(capacity));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::input) throw;
+    return fmt::format("at substep {} the grids need room for {} blocks: {}",
+                       format_count(state.clock.substeps + 1), format_count(capacity),
+                       error.what());
+  }
   return {};
 }
 

@@ -1,0 +1,81 @@
+#include "app/workspace/simulation/keeper.hpp"
+
+namespace gridscope {
+
+int64_t state_bytes(const Simulation& simulation) {
+  int64_t bytes = 0;
+  for (const SimulationTable& table : simulation.tables()) bytes += table.size_bytes;
+  return bytes;
+}
+
+bool Keeper::make_room(Engine& engine, int64_t more_bytes) {
+  const History& history = engine.history();
+  const auto fits = [&] {
+    return history.snapshot_bytes() + more_bytes <= history.snapshot_budget_bytes();
+  };
+  if (more_bytes > history.snapshot_budget_bytes()) return false;
+  const auto& moments = engine.workspace.get<SimulationState>().moments;
+  const Moment* const present = moments.empty() ? nullptr : moments.back().get();
+  std::shared_ptr<KeptTables> start;
+  for (const Entry& entry : entries_) {
+    if (present != nullptr &&
+        entry.started_by.lock() == engine.workspace.events[present->run - 1]) {
+      start = entry.kept.lock();
+    }
+  }
+  for (const bool spare_start : {true, false}) {
+    std::erase_if(entries_, [&](const Entry& entry) {
+      const std::shared_ptr<KeptTables> kept = entry.kept.lock();
+      if (!kept) return true;
+      // The present is on the device unless the cursor has left it.
+      const bool is_needed =
+          present != nullptr && kept == present->kept && engine.workspace.cursor < present->event;
+      if (fits() || is_needed || (spare_start && kept == start)) return false;
+      kept->tables.clear();
+      return true;
+    });
+  }
+  return fits();
+}
+
+bool Keeper::keep(Engine& engine) {
+  KeptTables& kept = *moment->kept;
+  if (kept.complete()) return true;
+  kept.tables.clear();
+  if (!make_room(engine, state_bytes(*simulation))) return false;
+  for (const SimulationTable& table : simulation->tables()) {
+    kept.tables.push_back(
+        table.size_bytes == 0 ? nullptr : engine.history().snapshot(table.data, table.size_bytes));
+  }
+  if (!kept.complete()) return kept.tables.clear(), false;
+  const Workspace& workspace = engine.workspace;
+  const bool is_start = moment->clock().kernels() == 0 && moment == find_moment(workspace);
+  entries_.push_back({moment->kept, is_start ? workspace.events[moment->run - 1] : nullptr});
+  return true;
+}
+
+std::unique_ptr<Simulation> Keeper::rebuild(Engine& engine, const Moment& wanted) const {
+  const bool is_live = moment && moment->kept == wanted.kept;
+  if (!is_live && !wanted.kept->complete()) {
+    refuse(
+        "history no longer holds the simulation as it was at {:.6g} s (event {}); its budget for "
+        "states is {}, and `history --snapshot-budget` makes it keep more from now on",
+        wanted.clock().time, wanted.event, format_bytes(engine.history().snapshot_budget_bytes()));
+  }
+  const std::vector<SimulationTable> live =
+      is_live ? simulation->tables() : std::vector<SimulationTable>{};
+  std::size_t count = 0;
+  const auto read = [&](const SimulationTable& table) {
+    const std::size_t i = count++;
+    const auto& kept = wanted.kept->tables;
+    if (table.size_bytes == 0) return;
+    if (is_live && live[i].size_bytes == table.size_bytes) {
+      return engine.device().copy(table.data, live[i].data, table.size_bytes);
+    }
+    if (i >= kept.size() || !kept[i]) refuse("the saved simulation lacks its {}", table.name);
+    engine.history().restore(*kept[i], table.data, table.size_bytes);
+  };
+  return std::make_unique<Simulation>(engine.device(), *wanted.scene, wanted.header, read);
+}
+
+}  // namespace gridscope
