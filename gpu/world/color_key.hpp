@@ -1,0 +1,19 @@
+// One entry of a legend: what the colours of one kind of thing mean.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/picture/color_scale.hpp"
+
+namespace gridscope {
+
+struct ColorKey {
+  std::string title;  // "Particles: speed"
+  std::string unit;
+  std::optional<ColorScale> scale;
+  std::vector<std::pair<std::string, Rgba>> swatches;
+};
+
+}  // namespace gridscope

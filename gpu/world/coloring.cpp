@@ -1,0 +1,220 @@
+#include "gpu/world/coloring.hpp"
+
+#include "gpu/core/text.hpp"
+
+namespace gridscope {
+namespace {
+
+// Diverging, with zero in the middle, where values have both signs.
+ColorScale scale_over(const Extremes& range, Colormap map, const Palette& palette) {
+  const double reach = std::max(-range.low(), range.high());
+  if (range.low() < 0 && range.high() > 0)
+    return {Colormap::diverging, -reach, reach, false, palette};
+  return {map, range.low(), range.high(), false, palette};
+}
+
+ColorScale block_scale(const BlockLook& look, const Extremes& masses, const Palette& palette) {
+  if (look.coloring == BlockColoring::mass) return scale_over(masses, Colormap::ice, palette);
+  const int last = look.coloring == BlockColoring::header ? std::max(look.grid.count - 1, 0) : 100;
+  return {Colormap::ice, 0, static_cast<double>(last), false, palette};
+}
+
+ParticleLook particle_look(const World& world, const WorldDisplay& display, ThemeName theme) {
+  // Spheres overlap a little, so that a body looks closed. Over 2D nodes they are only dots.
+  const float radius_2d = display.nodes.empty() ? 0.62F : 0.22F;
+  ParticleLook look{
+      .particles = world.particles,
+      .coloring = world.particles.count > 0 ? display.particles : ParticleColoring::off,
+      .radius_in_spacings = world.dim() == 2 ? radius_2d : 0.68F,
+      .categories = palette_of(theme).categories};
+  for (int i = 0; i < std::ssize(world.scene.materials); ++i) {
+    const bool foams = world.scene.materials[i].model == MaterialModel::fluid;
+    look.materials.at(i) = with_alpha(color_of_material(world.scene, i, theme), foams ? 215 : 0);
+  }
+  return look;
+}
+
+ColorKey particle_key(const World& world, const WorldColors& colors) {
+  const ParticleLook& look = colors.particles;
+  ColorKey key{.title = std::string("Particles: ") + name_of(look.coloring)};
+  if (look.coloring == ParticleColoring::material) {
+    bool can_break = false;
+    for (int i = 0; i < std::ssize(world.scene.materials); ++i) {
+      const Material& material = world.scene.materials[i];
+      key.swatches.emplace_back(material.name, with_alpha(look.materials.at(i), 255));
+      if (material.model == MaterialModel::fluid)
+        key.swatches.emplace_back("fast", colors.scenery.foam);
+      can_break = can_break || material.max_stress > 0;
+    }
+    if (can_break) key.swatches.emplace_back("broken", colors.scenery.broken);
+  } else if (look.coloring == ParticleColoring::block) {
+    key.title = "Particles: home block, neighbours differ";
+  } else {
+    key.unit = look.coloring == ParticleColoring::speed ? "m/s" : "% of volume";
+    key.scale = look.scale;
+  }
+  return key;
+}
+
+ColorKey block_key(const World& world, const WorldColors& colors) {
+  const BlockLook& look = colors.blocks;
+  const Scenery& scenery = colors.scenery;
+  const GridField& mass = world.grid.fields.front();
+  ColorKey key{.title = std::string("Blocks: ") + name_of(look.coloring), .scale = look.scale};
+  if (look.coloring == BlockColoring::change) {
+    key.scale.reset();
+    key.swatches = {{"new", scenery.added}, {"kept", scenery.kept}, {"freed", scenery.freed}};
+  } else if (look.coloring == BlockColoring::header) {
+    key.title += " id";
+  } else {
+    key.unit = look.coloring == BlockColoring::mass ? mass.unit : "% of nodes";
+    if (look.coloring == BlockColoring::mass) key.title = "Blocks: total " + mass.name;
+    key.swatches = {{"no " + mass.name, scenery.empty_block}};
+  }
+  if (look.grid.faulty != nullptr) key.swatches.emplace_back("finding", scenery.fault);
+  return key;
+}
+
+ColorKey node_key(const GridField& field, const WorldColors& colors) {
+  const NodeLook& look = colors.nodes;
+  const bool is_vector = field.values.bytes.lanes > 1;
+  ColorKey key{.title = "Nodes: " + (is_vector ? "|" + field.name + "|" : field.name),
+               .unit = field.unit};
+  for (int i = 0; i < std::ssize(field.categories); ++i) {
+    key.swatches.emplace_back(field.categories[i], look.color(i, colors.scenery));
+  }
+  if (!look.categorical) {
+    key.scale = look.scale;
+    key.swatches = {{"zero", colors.scenery.zero_node}};
+  }
+  if (look.other_field.exists()) key.swatches.emplace_back("dot: differs", colors.scenery.changed);
+  return key;
+}
+
+std::vector<ColorKey> legend_of(const World& world, const WorldDisplay& display,
+                                const WorldColors& colors) {
+  std::vector<ColorKey> legend;
+  if (colors.particles.coloring != ParticleColoring::off)
+    legend.push_back(particle_key(world, colors));
+  if (colors.blocks.coloring != BlockColoring::off) legend.push_back(block_key(world, colors));
+  if (colors.nodes.field.exists())
+    legend.push_back(node_key(world.grid.field(display.nodes), colors));
+  if (colors.arrows.exists()) {
+    const GridField field = world.grid.field(display.arrows);
+    legend.push_back(
+        {.title = "Arrows: " + field.name,
+         .swatches = {{fmt::format("longest {:.3g} {}", colors.longest_arrow, field.unit),
+                       colors.scenery.arrow}}});
+  }
+  return legend;
+}
+
+}  // namespace
+
+Scenery scenery_of(ThemeName theme) {
+  const bool dark = theme == ThemeName::dark;
+  const auto either = [&](uint32_t on_dark, uint32_t on_light) {
+    return rgb(dark ? on_dark : on_light);
+  };
+  return {.sky_top = palette_of(theme).background,
+          .sky_bottom = either(0x141822, 0xE9ECF2),
+          .floor = either(0x343D50, 0xD5DAE4),
+          .floor_line = either(0x7482A0, 0x8791A6),
+          .collider = either(0x6F7A92, 0xAAB2C3),
+          .collider_line = either(0xA4B1CC, 0x59637A),
+          .empty_block = either(0x7E8BAA, 0x66718A),
+          .zero_node = either(0x2B303C, 0xD3D7E0),
+          .arrow = either(0xFFFFFF, 0x14171E),
+          .fault = rgb(0xFF4D4D),
+          .changed = either(0xFFFFFF, 0x14171E),
+          .broken = rgb(0xFFD166),
+          .foam = either(0xE4F6FF, 0xB4E2FA),
+          .added = either(0x2EE6A6, 0x009E73),
+          .kept = either(0x7E9AD0, 0x5F7BB0),
+          .freed = either(0xFF8A3D, 0xD55E00),
+          .shadow_strength = dark ? 0.72F : 0.34F};
+}
+
+Rgba color_of_material(const Scene& scene, int material, ThemeName theme) {
+  // In the order of MaterialModel: each looks like what it usually stands for.
+  constexpr std::array<uint32_t, names_of(MaterialModel{}).size()> natural{
+      0xFF7A59, 0xF0629B, 0x2492F0, 0xEBBE78, 0xEEF4FF, 0xC98B6B, 0x9D8DF1};
+  const MaterialModel model = scene.materials.at(material).model;
+  const auto earlier = std::count_if(scene.materials.begin(), scene.materials.begin() + material,
+                                     [&](const Material& other) { return other.model == model; });
+  return earlier == 0 ? rgb(natural.at(static_cast<std::size_t>(model)))
+                      : palette_of(theme).category(material + 1);
+}
+
+Colorist::Ranges Colorist::measure(Device& device, const World& world, WorldColors& colors) {
+  Ranges* ranges = ranges_.blank(device, 1);
+  const BlockGrid& grid = world.grid.blocks;
+  if (colors.blocks.coloring == BlockColoring::occupancy ||
+      colors.blocks.coloring == BlockColoring::mass) {
+    BlockSummary* summaries = summaries_.reserve(device, room_to_summarize(grid, grid.count));
+    summarize_blocks(device, grid, world.grid.mass(), 0, grid.count, summaries,
+                     &ranges->block_mass);
+    colors.blocks.summaries = summaries;
+  }
+  const auto measure_field = [&](const BlockGrid& blocks, const NodeField& field,
+                                 Extremes* values) {
+    if (!field.exists()) return;
+    for_each(device, int64_t{blocks.count} * blocks.nodes_per_block(),
+             MeasureField{blocks, field, values});
+  };
+  measure_field(grid, colors.nodes.field, &ranges->nodes);
+  measure_field(colors.blocks.other, colors.nodes.other_field, &ranges->nodes);
+  measure_field(grid, colors.arrows, &ranges->arrows);
+  if (colors.particles.coloring == ParticleColoring::compression) {
+    constexpr int32_t samples = 1 << 16;
+    const int32_t stride = world.particles.count / samples + 1;
+    for_each(device, divide_up(world.particles.count, stride),
+             MeasureCompression{world.particles, stride, &ranges->compression});
+  }
+  return device.download_vector(ranges, 1).front();
+}
+
+WorldColors Colorist::choose(Device& device, const World& world, const WorldDisplay& display,
+                             ThemeName theme, const std::string& compared) {
+  const Palette palette = palette_of(theme);
+  const bool shows_change = display.blocks == BlockColoring::change;
+  WorldColors colors{
+      .scenery = scenery_of(theme),
+      .particles = particle_look(world, display, theme),
+      .blocks = {.grid = world.grid.blocks,
+                 .other = world.other ? world.other->blocks : BlockGrid{},
+                 .is_previous = world.is_previous,
+                 .shows_freed = shows_change && compared.empty() && !world.is_previous,
+                 .coloring =
+                     shows_change && !world.other ? BlockColoring::occupancy : display.blocks},
+      .nodes = {.categories = {0, rgb(0xE8743B), rgb(0x56B4E9), rgb(0x55607A)}}};
+  if (world.grid.has_field(display.nodes)) {
+    const GridField field = world.grid.field(display.nodes);
+    colors.nodes.field = field.values;
+    colors.nodes.categorical = !field.categories.empty();
+    if (!compared.empty()) colors.nodes.other_field = world.other->field(compared).values;
+  }
+  if (world.grid.has_field(display.arrows) &&
+      world.grid.field(display.arrows).values.bytes.lanes > 1) {
+    colors.arrows = world.grid.field(display.arrows).values;
+  }
+
+  const Ranges ranges = measure(device, world, colors);
+  colors.nodes.scale = scale_over(ranges.nodes, Colormap::viridis, palette);
+  colors.longest_arrow = ranges.arrows.high();
+  if (display.particles == ParticleColoring::compression) {
+    const double reach = std::max({-ranges.compression.low(), ranges.compression.high(), 0.01});
+    colors.particles.scale = {Colormap::diverging, -reach, reach, false, palette};
+  } else {
+    // Foam needs real speed: in a fluid at rest, the fastest particle is still slow.
+    const double falling = std::sqrt(glm::length(world.scene.gravity) * world.stage.size().y);
+    const double least = display.particles == ParticleColoring::material ? falling : 0;
+    colors.particles.scale = {Colormap::magma, 0, std::max({world.max_speed, least, 1e-6}), false,
+                              palette};
+  }
+  colors.blocks.scale = block_scale(colors.blocks, ranges.block_mass, palette);
+  colors.legend = legend_of(world, display, colors);
+  return colors;
+}
+
+}  // namespace gridscope

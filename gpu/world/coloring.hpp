@@ -1,0 +1,42 @@
+// Chooses a world's colours, and says what they mean.
+#pragma once
+
+#include "gpu/world/color_key.hpp"
+#include "gpu/world/looks.hpp"
+#include "gpu/world/scratch.hpp"
+#include "gpu/world/world.hpp"
+
+namespace gridscope {
+
+struct WorldColors {
+  Scenery scenery{};
+  ParticleLook particles;
+  BlockLook blocks;  // its summaries last until the next call of Colorist::choose
+  NodeLook nodes;
+  NodeField arrows;
+  double longest_arrow = 0;
+  std::vector<ColorKey> legend;
+};
+
+Scenery scenery_of(ThemeName theme);
+Rgba color_of_material(const Scene& scene, int material, ThemeName theme);
+
+class Colorist {
+ public:
+  // Reads back only the ranges. With a `compared` field of the other grid, both grids share the
+  // nodes' scale, and nodes that differ are marked. A field that the grid does not have is not
+  // shown.
+  WorldColors choose(Device& device, const World& world, const WorldDisplay& display,
+                     ThemeName theme, const std::string& compared);
+
+ private:
+  struct Ranges {
+    Extremes block_mass, nodes, arrows, compression;
+  };
+  Ranges measure(Device& device, const World& world, WorldColors& colors);
+
+  Scratch<BlockSummary> summaries_;
+  Scratch<Ranges> ranges_;
+};
+
+}  // namespace gridscope

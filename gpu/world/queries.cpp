@@ -1,0 +1,124 @@
+#include "gpu/world/queries.hpp"
+
+#include "gpu/world/measure_kernels.hpp"
+#include "gpu/world/query_kernels.hpp"
+
+namespace gridscope {
+namespace {
+
+// What a kernel makes of `start`; `launch` is given its address on the device.
+template <class T, class Launch>
+T result_of(Device& device, const T& start, const Launch& launch) {
+  T* result = reinterpret_cast<T*>(device.scratch(sizeof(T)));
+  device.upload(result, {.width_bytes = sizeof(T)}, &start);
+  launch(result);
+  return device.download_vector(result, 1).front();
+}
+
+}  // namespace
+
+void summarize_blocks(Device& device, const BlockGrid& grid, const NodeField& mass,
+                      int32_t first_header, int32_t count, BlockSummary* room, Extremes* masses) {
+  const int32_t parts = SummarizeBlocks::parts_per_block(grid);
+  for_each(device, int64_t{count} * parts, SummarizeBlocks{grid, mass, room + count, first_header},
+           64);
+  for_each(device, count, JoinSummaries{room + count, parts, room, masses});
+}
+
+GridTotals total_of(Device& device, const GridSource& grid) {
+  const int32_t count = grid.blocks.count;
+  const int64_t groups = divide_up(count, TotalBlocks::group);
+  const int64_t room = room_to_summarize(grid.blocks, count);
+  auto* summaries = reinterpret_cast<BlockSummary*>(
+      device.scratch(room * sizeof(BlockSummary) + groups * sizeof(GridTotals)));
+  auto* parts = reinterpret_cast<GridTotals*>(summaries + room);
+  summarize_blocks(device, grid.blocks, grid.mass(), 0, count, summaries);
+  for_each(device, groups, TotalBlocks{summaries, count, parts});
+  GridTotals totals;
+  for (const GridTotals& part : device.download_vector(parts, groups)) totals.add(part);
+  return totals;
+}
+
+BlockSummary summary_of(Device& device, const GridSource& grid, int32_t header) {
+  auto* room = reinterpret_cast<BlockSummary*>(
+      device.scratch(room_to_summarize(grid.blocks, 1) * sizeof(BlockSummary)));
+  summarize_blocks(device, grid.blocks, grid.mass(), header, 1, room);
+  return device.download_vector(room, 1).front();
+}
+
+ProbeCensus census_of(Device& device, const BlockGrid& grid) {
+  if (grid.count == 0) return {};
+  ProbeCensus census = result_of(device, ProbeCensus{.longest = blank_word}, [&](ProbeCensus* to) {
+    for_each(device, grid.table.capacity, CountProbes{grid.table, to});
+  });
+  census.longest = ~census.longest;
+  return census;
+}
+
+BlockProbe probe_block(Device& device, const BlockGrid& grid, glm::ivec3 block) {
+  if (grid.count == 0 || !has_key(block)) return {};
+  const BlockKey key = key_of(block);
+  BlockProbe probe{.first_slot = grid.table.first_slot(key)};
+  do {
+    const int32_t slot = grid.table.slot_after(probe.first_slot, std::ssize(probe.chain));
+    probe.chain.push_back(device.download_vector(grid.table.slots + slot, 1).front());
+  } while (probe.chain.back().key != key && probe.chain.back().key != no_block);
+  if (probe.chain.back().key != key) return probe;
+  probe.header = probe.chain.back().header;
+  probe.slot = grid.slots == nullptr ? probe.header
+                                     : device.download_vector(grid.slots + probe.header, 1).front();
+  return probe;
+}
+
+std::optional<glm::ivec3> block_at(Device& device, const BlockKey* key) {
+  const BlockKey found = device.download_vector(key, 1).front();
+  return found == no_block ? std::nullopt : std::optional(block_of_key(found));
+}
+
+std::optional<glm::ivec3> block_in_hash_slot(Device& device, const BlockGrid& grid, int64_t slot) {
+  if (grid.count == 0 || slot < 0 || slot >= grid.table.capacity) return std::nullopt;
+  return block_at(device, &grid.table.slots[slot].key);
+}
+
+std::optional<glm::ivec3> block_in_pool_slot(Device& device, const BlockGrid& grid, int64_t slot) {
+  if (slot < 0) return std::nullopt;
+  int64_t header = slot;
+  if (grid.slots != nullptr) {
+    const std::vector<int32_t> slots = device.download_vector(grid.slots, grid.count);
+    header = std::ranges::find(slots, slot) - slots.begin();
+  }
+  return header < grid.count ? block_at(device, grid.keys + header) : std::nullopt;
+}
+
+std::vector<std::vector<FieldValue>> read_nodes(Device& device, const GridSource& grid,
+                                                int64_t slot, int32_t first, int32_t count) {
+  int64_t total = 0;
+  for (const GridField& field : grid.fields) total += int64_t{count} * field.values.bytes.lanes;
+  auto* gathered = reinterpret_cast<uint64_t*>(device.scratch(total * int64_t{sizeof(uint64_t)}));
+  uint64_t* to = gathered;
+  for (const GridField& field : grid.fields) {
+    const int64_t lanes = int64_t{count} * field.values.bytes.lanes;
+    for_each(device, lanes, GatherField{grid.blocks, field.values, slot, first, to});
+    to += lanes;
+  }
+  const std::vector<uint64_t> bits = device.download_vector(gathered, total);
+  auto next = bits.begin();
+  std::vector<std::vector<FieldValue>> nodes(count);
+  for (const GridField& field : grid.fields) {
+    const Scalar scalar = field.is_stored() ? field.values.bytes.scalar : Scalar::f32;
+    for (auto& node : nodes) {
+      for (Number& lane : node.emplace_back(field.values.bytes.lanes)) lane = {scalar, *next++};
+    }
+  }
+  return nodes;
+}
+
+std::optional<ParticleRecord> find_particle(Device& device, const ParticleView& particles,
+                                            uint32_t id) {
+  const ParticleRecord record = result_of(device, ParticleRecord{}, [&](ParticleRecord* to) {
+    for_each(device, particles.count, FindParticle{particles, id, to}, 1 << 14);
+  });
+  return record.place < 0 ? std::nullopt : std::optional(record);
+}
+
+}  // namespace gridscope

@@ -1,0 +1,83 @@
+// The kernels behind queries.hpp.
+#pragma once
+
+#include "gpu/world/canvas.hpp"
+#include "gpu/world/queries.hpp"
+
+namespace gridscope {
+
+// How many reads find the key in a slot; 0 for an empty slot.
+GS_HD inline int32_t probe_length_at(const BlockTable& table, int32_t slot) {
+  const BlockKey key = table.slots[slot].key;
+  return key == no_block ? 0 : table.slot_after(slot, -table.first_slot(key)) + 1;
+}
+
+// For each hash slot. `longest` is kept inverted, since only the least word can win.
+struct CountProbes {
+  BlockTable table;
+  ProbeCensus* census;
+
+  GS_HD void operator()(int64_t slot) const {
+    const int32_t length = probe_length_at(table, slot);
+    if (length == 0) return;
+    atomic_add(census->blocks[(length < probe_length_bins ? length : probe_length_bins) - 1], 1);
+    atomic_add(census->reads, length);
+    offer(census->longest, ~static_cast<uint64_t>(length));
+  }
+};
+
+// For each group of blocks, in a fixed order: the sum repeats exactly.
+struct TotalBlocks {
+  static constexpr int32_t group = 1024;
+  const BlockSummary* summaries;
+  int32_t count;
+  GridTotals* totals;
+
+  GS_HD void operator()(int64_t number) const {
+    GridTotals sum;
+    for (int64_t i = number * group; i < count && i < (number + 1) * group; ++i) {
+      sum.add({summaries[i].nodes_with_mass > 0 ? 1 : 0, summaries[i].nodes_with_mass,
+               summaries[i].mass});
+    }
+    totals[number] = sum;
+  }
+};
+
+// For each lane of each node. Stored lanes keep their bits; the others become floats.
+struct GatherField {
+  BlockGrid grid;
+  NodeField field;
+  int64_t slot;
+  int32_t first_node;
+  uint64_t* bits;
+
+  GS_HD void operator()(int64_t i) const {
+    const NodePlace node{slot, grid.offset_at(first_node + i / field.bytes.lanes)};
+    const auto lane = static_cast<int>(i % field.bytes.lanes);
+    bits[i] = field.operation == NodeField::Operation::none
+                  ? load_bits(field.bytes.scalar, field.bytes.at(node, lane))
+                  : std::bit_cast<uint32_t>(static_cast<float>(field.lane(node, lane)));
+  }
+};
+
+// For each place.
+struct FindParticle {
+  ParticleView particles;
+  uint32_t id;
+  ParticleRecord* record;
+
+  GS_HD void operator()(int64_t i) const {
+    const auto place = static_cast<int32_t>(i);
+    if (particles.id(place) != id) return;
+    *record = {place,
+               particles.tag(place),
+               particles.position(place),
+               particles.velocity(place),
+               particles.deformation(place),
+               particles.velocity_gradient(place),
+               particles.volume(place),
+               particles.plastic(place)};
+  }
+};
+
+}  // namespace gridscope

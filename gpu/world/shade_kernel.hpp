@@ -1,0 +1,191 @@
+// The kernel that turns what each pixel sees into its colour, over the backdrop.
+#pragma once
+
+#include "gpu/world/draw_kernels.hpp"
+#include "gpu/world/region.hpp"
+#include "gpu/world/sheet_shader.hpp"
+
+namespace gridscope {
+
+// For each run of pixels in a row: one pixel on a card, and many on a CPU.
+struct ShadeWorld {
+  Region region;
+  int run;
+  LineCanvas canvas;
+  Lighting lighting;
+  Plane floor;
+  Sheet sheet;
+  Scenery scenery;
+  ParticleLook particles;
+  BlockLook blocks;
+  BlockStyle block_style;
+  NodeLook nodes;
+  float pen_width;
+
+  GS_HD int runs_per_row() const { return (region.width + run - 1) / run; }
+
+  GS_HD void operator()(int64_t i) const {
+    const int y = static_cast<int32_t>(i) / runs_per_row();
+    const int left = (static_cast<int32_t>(i) - y * runs_per_row()) * run;
+    SheetShader shader{sheet, blocks, nodes, scenery, block_style == BlockStyle::solid};
+    for (int x = left; x < std::min(left + run, region.width); ++x) {
+      const Ray ray = lens().ray(x + 0.5F, y + 0.5F);
+      const float depth = sheet.plane.exists() ? sheet.plane.depth_along(ray) : infinitely_far;
+      const SheetSample layer =
+          depth == infinitely_far
+              ? SheetSample{}
+              : shader.at(ray.at(depth), depth, lens().pixels_per_metre(depth) / pen_width);
+      Pixel& pixel = region.at(x, y);
+      const Rgba backdrop = shadowed(pixel.color, ray);
+      pixel = layer.depth == infinitely_far && is_blank(x, y) ? Pixel{backdrop}
+                                                              : shade(x, y, ray, layer, backdrop);
+    }
+  }
+
+ private:
+  GS_HD const Lens& lens() const { return canvas.lines.lens; }
+  GS_HD int sample_count() const { return canvas.samples * canvas.samples; }
+  GS_HD glm::ivec2 sample_of(int x, int y, int number) const {
+    return {x * canvas.samples + (number & 1), y * canvas.samples + (number >> 1)};
+  }
+  GS_HD Sighting seen_at(glm::ivec2 sample) const { return {canvas.solids.at(sample.x, sample.y)}; }
+
+  GS_HD bool is_blank(int x, int y) const {
+    uint64_t all = canvas.lines.at(x, y);
+    for (int i = 0; i < sample_count(); ++i) all &= seen_at(sample_of(x, y, i)).word;
+    return all == blank_word;
+  }
+
+  GS_HD Rgba shadowed(Rgba backdrop, const Ray& ray) const {
+    const uint32_t floor_share = channel_of(backdrop, 3);
+    const bool may_be_shaded =
+        floor_share > 24 && lighting.shadows.words != nullptr && floor.height_of(ray.origin) > 0;
+    const float shadow = may_be_shaded ? 1 - lighting.exposure(ray.at(floor.depth_along(ray))) : 0;
+    if (shadow > 0)
+      backdrop = mix(backdrop, 0, shadow * scenery.shadow_strength * floor_share / 255);
+    return with_alpha(backdrop, 255);
+  }
+
+  GS_HD Pixel shade(int x, int y, const Ray& ray, const SheetSample& layer, Rgba backdrop) const {
+    glm::vec3 sum(0);
+    glm::vec3 color(0);
+    Sighting last;
+    float nearest = infinitely_far;
+    for (int i = 0; i < sample_count(); ++i) {
+      const Sighting seen = seen_at(sample_of(x, y, i));
+      if (i == 0 || !seen.same_thing(last)) {
+        color =
+            seen.word == blank_word ? unpacked(backdrop) : solid_color(seen, sample_of(x, y, i));
+        color = with_sheet(color, layer, seen.depth());
+      }
+      last = seen;
+      nearest = std::min(nearest, seen.depth());
+      sum += color;
+    }
+    color = line_at(x, y, ray, layer).over(sum * (1.0F / sample_count()));
+    const bool has_relief = !lens().flat && nearest < layer.depth;
+    return {packed(color), has_relief ? nearest : 0};
+  }
+
+  GS_HD glm::vec3 with_sheet(glm::vec3 color, const SheetSample& layer, float depth) const {
+    if (layer.depth < depth) return layer.border.over(layer.fill.over(color));
+    if (!lens().flat) return color;
+    return Wash{layer.border.color, 0.3F * layer.border.opacity}.over(color);
+  }
+
+  GS_HD Wash line_at(int x, int y, const Ray& ray, const SheetSample& layer) const {
+    const LineSample line{canvas.lines.at(x, y)};
+    if (line.word == blank_word) return {};
+    const bool under_floor = floor.exists() && line.depth() > 1.003F * floor.depth_along(ray);
+    const float veil =
+        line.depth() > layer.depth + 0.5F * blocks.grid.cell_width ? 1 - layer.fill.opacity : 1;
+    return {line.color(),
+            line.opacity() * veil * (under_floor && layer.depth == infinitely_far ? 0.25F : 1)};
+  }
+
+  GS_HD glm::vec3 solid_color(Sighting seen, glm::ivec2 sample) const {
+    const Ray ray = canvas.solids.lens.ray(sample.x + 0.5F, sample.y + 0.5F);
+    const glm::vec3 point = ray.at(seen.depth());
+    const auto index = static_cast<int32_t>(seen.index());
+    const BlockGrid& grid = blocks.grid;
+    switch (seen.kind()) {
+      case Sighting::Kind::particle:
+        return particle_color(index, point, sample);
+      case Sighting::Kind::collider:
+        return collider_color(unpacked_normal(seen.index()), point, ray);
+      case Sighting::Kind::block: {
+        const Bounds box = solid_box_of(grid, blocks.key_at(index), sheet.plane);
+        return box_color(blocks.tint(index, scenery).color, box, point, seen.depth());
+      }
+      default: {
+        const ListedNode node = listed_node(grid, seen.index());
+        return box_color(nodes.color(nodes.field.value(node.place), scenery),
+                         grid.box_of_nodes(node.at, glm::ivec3(1)), point, seen.depth());
+      }
+    }
+  }
+
+  GS_HD glm::vec3 particle_color(int32_t place, glm::vec3 point, glm::ivec2 sample) const {
+    const glm::vec3 position = particles.particles.position(place);
+    const glm::vec3 center = canvas.solids.lens.project(position);
+    const float radius = particles.radius(place, blocks.grid);
+    const float reach = canvas.solids.sphere_pixels(radius, center.z);
+    const glm::vec2 aside = (glm::vec2(sample) + 0.5F - glm::vec2(center)) / reach;
+    const glm::vec3 own = lens().right * aside.x + lens().down * aside.y -
+                          lens().forward * std::sqrt(std::max(0.0F, 1 - glm::dot(aside, aside)));
+    // The shading of a sphere only a few pixels wide would be noise, so the body's takes over.
+    const float roundness = 0.1F + 0.6F * ramp(1, 9, reach / canvas.samples);
+    const glm::vec3 body =
+        lens().flat ? -lens().forward : body_normal(position, radius, center, reach);
+    return lighting.lit(particles.color(place, blocks.grid, scenery), point,
+                        glm::normalize(glm::mix(body, own, roundness)), 0.2F);
+  }
+
+  // Of the surface that a particle forms with those seen around it.
+  GS_HD glm::vec3 body_normal(glm::vec3 position, float radius, glm::vec2 center,
+                              float reach) const {
+    const auto arm = [&](float across, float down) {
+      const glm::ivec2 last(canvas.solids.width - 1, canvas.solids.height - 1);
+      const glm::ivec2 at(center + glm::vec2(across, down) * (3.4F * reach));
+      const Sighting seen = seen_at(glm::clamp(at, glm::ivec2(0), last));
+      if (seen.kind() != Sighting::Kind::particle) return glm::vec3(0);
+      const glm::vec3 to =
+          particles.particles.position(static_cast<int32_t>(seen.index())) - position;
+      return glm::dot(to, to) < 300 * radius * radius ? to : glm::vec3(0);
+    };
+    const glm::vec3 normal = glm::cross(arm(0, 1) - arm(0, -1), arm(1, 0) - arm(-1, 0));
+    return glm::normalize(normal - lens().forward * (radius * radius));
+  }
+
+  GS_HD glm::vec3 collider_color(glm::vec3 normal, glm::vec3 point, const Ray& ray) const {
+    if (lens().flat) {
+      const float stripes = std::abs(point.x - point.y) * lens().focal / (11 * pen_width);
+      const float phase = stripes - static_cast<float>(static_cast<int64_t>(stripes));
+      return glm::mix(unpacked(scenery.floor), unpacked(scenery.collider),
+                      0.3F * std::max(0.0F, 1 - 7 * std::abs(phase - 0.5F)));
+    }
+    if (glm::dot(normal, ray.direction) > 0) normal = -normal;
+    return lighting.lit(scenery.collider, point + lift(normal), normal, 0.06F);
+  }
+
+  GS_HD glm::vec3 box_color(Rgba color, const Bounds& box, glm::vec3 point, float depth) const {
+    const glm::vec3 arm = point - box.center();
+    const glm::vec3 inside = box.size() / 2.0F - glm::abs(arm);
+    const int axis = inside.x < std::min(inside.y, inside.z) ? 0 : (inside.y < inside.z ? 1 : 2);
+    const glm::vec3 normal = unit_axis(axis) * glm::sign(arm);
+    const glm::vec3 in_face = inside + unit_axis(axis) * 1e30F;
+    const float scale = lens().pixels_per_metre(depth) / pen_width;
+    const float to_edge = std::min(std::min(in_face.x, in_face.y), in_face.z) * scale;
+    const float edge = ramp(3, 14, box.size().x * scale) * std::clamp(1 - to_edge, 0.0F, 1.0F);
+    // Much of it is the colour itself, which is to be read against the legend.
+    return glm::mix(unpacked(color), lighting.lit(color, point + lift(normal), normal, 0), 0.7F) *
+           (1 - 0.4F * edge);
+  }
+
+  // Keeps a smooth surface out of its own shadow.
+  GS_HD glm::vec3 lift(glm::vec3 normal) const {
+    return normal * (1.2F / lighting.shadows.lens.focal);
+  }
+};
+
+}  // namespace gridscope

@@ -1,0 +1,62 @@
+#include "gpu/world/world.hpp"
+
+#include "gpu/mpm/simulation.hpp"
+#include "gpu/world/collider_outline.hpp"
+
+namespace gridscope {
+namespace {
+
+Bounds stage_of(const Scene& scene, Bounds visited) {
+  const auto block_width = static_cast<float>(block_side * scene.cell_width);
+  if (visited.empty())
+    visited = Bounds{glm::vec3(0), glm::vec3(0)}.grown(glm::vec3(4 * block_width));
+  const glm::vec3 middle = visited.center();
+  // Farther colliders would leave the particles too small to see.
+  const float reach = 12 * std::max(visited.radius(), block_width);
+  Bounds stage = visited;
+  for (const Collider& collider : scene.colliders) {
+    Bounds extent = bounds_of(collider, 0);
+    if (collider.shape == ColliderShape::plane) {
+      const Plane plane = plane_of(collider, 0);
+      extent.add(middle - plane.normal * plane.height_of(middle));
+    }
+    if (glm::distance(extent.center(), middle) + extent.radius() < reach) stage.add(extent);
+  }
+  stage = stage.grown(glm::vec3(scene.dim == 2 ? block_width : block_width / 2));
+  if (scene.dim == 2) stage.low.z = stage.high.z = 0;
+  return stage;
+}
+
+}  // namespace
+
+World World::previous() const {
+  World swapped = *this;
+  std::swap(swapped.grid, *swapped.other);
+  swapped.is_previous = true;
+  swapped.particles = {};
+  return swapped;
+}
+
+World world_of(const Simulation& simulation, Bounds visited, const std::string& prefix) {
+  const ParticleStatistics& statistics = simulation.statistics();
+  const Scene& scene = simulation.scene();
+  if (statistics.particles > statistics.failed) visited.add(Bounds{statistics.min, statistics.max});
+  World world{.grid = source_of(simulation.grids().next, prefix + "next."),
+              .other = source_of(simulation.grids().previous, prefix + "previous."),
+              .particles = simulation.particles(),
+              .scene = scene,
+              .time = simulation.clock().time,
+              .max_speed = statistics.max_speed,
+              .focus = statistics.center_of_mass,
+              .stage = stage_of(scene, visited)};
+  return world;
+}
+
+World world_of(const GridSource& grid, const Bounds& bounds) {
+  World world{
+      .grid = grid, .scene = {.dim = grid.blocks.dim}, .focus = bounds.center(), .stage = bounds};
+  if (grid.blocks.dim == 2) world.stage.low.z = world.stage.high.z = 0;
+  return world;
+}
+
+}  // namespace gridscope

@@ -1,0 +1,249 @@
+#include "gpu/world/world_painter.hpp"
+
+#include "gpu/world/backdrop.hpp"
+#include "gpu/world/queries.hpp"
+#include "gpu/world/shade_kernel.hpp"
+
+namespace gridscope {
+namespace {
+
+Sheet sheet_of(const BlockGrid& grid, const WorldShot& shot) {
+  if (grid.dim == 2) return {.plane = {unit_axis(2), 0}, .axis = unit_axis(2)};
+  if (shot.display.slice == SliceAxis::off) return {};
+  const glm::vec3 axis = unit_axis(static_cast<int>(shot.display.slice) - 1);
+  const glm::vec3 point = axis * (shot.display.slice_node * grid.cell_width);
+  const bool faces_eye = glm::dot(shot.lens.eye - point, axis) >= 0;
+  return {Plane::through(point, faces_eye ? axis : -axis), axis, shot.display.slice_node};
+}
+
+// A hair behind the slice, so that the sheet covers the faces that it cuts. Nothing is cut in 2D.
+Plane cut_of(const BlockGrid& grid, const WorldShot& shot) {
+  Plane cut = grid.dim == 2 ? Plane{} : sheet_of(grid, shot).plane;
+  cut.offset -= 0.05F * grid.cell_width;
+  return cut;
+}
+
+// The least power of two that is at least `ratio`.
+int32_t doubled_to(float ratio) {
+  return static_cast<int32_t>(
+      std::bit_ceil(static_cast<uint32_t>(std::clamp(std::ceil(ratio), 1.0F, 1e9F))));
+}
+
+float cell_pixels(const World& world, const WorldShot& shot) {
+  const float depth = std::max(shot.lens.depth_of(world.stage.center()), 8 * shot.lens.nearest);
+  return world.grid.blocks.cell_width * shot.lens.pixels_per_metre(depth) / shot.pen_width;
+}
+
+Plane floor_plane_of(const World& world, const WorldShot& shot) {
+  const Collider* floor = shot.display.colliders ? floor_of(world.scene) : nullptr;
+  return floor == nullptr ? Plane{} : plane_of(*floor, world.time);
+}
+
+// Its lines are those between blocks; fewer of them where blocks are small.
+Ground ground_of(const World& world, const WorldShot& shot) {
+  const BlockGrid& grid = world.grid.blocks;
+  const bool flat = grid.dim == 2;
+  const Plane plane = flat ? Plane{unit_axis(2), 0} : floor_plane_of(world, shot);
+  if (!plane.exists()) return {};
+  const glm::vec3 u = glm::normalize(unit_axis(0) - plane.normal * plane.normal.x);
+  const auto blocks =
+      static_cast<float>(doubled_to((flat ? 16 : 40) / (cell_pixels(world, shot) * grid.side.x)));
+  return {.plane = plane,
+          .u = u / (blocks * grid.side.x * grid.cell_width),
+          .v = glm::cross(plane.normal, u) / (blocks * grid.side[grid.dim - 1] * grid.cell_width),
+          .crossing = glm::vec3(-grid.cell_width / 2),
+          .center = world.stage.center(),
+          .radius = flat ? infinitely_far : world.stage.radius()};
+}
+
+// How far planes are drawn: in 2D across the picture, in 3D over the stage.
+Bounds reach_of(const World& world, const Lens& lens) {
+  if (world.dim() == 3) return world.stage;
+  Bounds seen;
+  for (const float side : {-0.1F, 2.1F}) {
+    seen.add(lens.ray(side * lens.center_x, side * lens.center_y).origin * glm::vec3(1, 1, 0));
+  }
+  return seen;
+}
+
+Canvas blank_canvas(Device& device, Scratch<uint64_t>& memory, const Lens& lens, int width,
+                    int height) {
+  return {memory.blank(device, int64_t{width} * height), width, height, lens};
+}
+
+void draw_solid_blocks(Device& device, DrawSolidBlocks kernel) {
+  kernel.threads = threads_per_shape(device, kernel.look.entry_count(), 8);
+  for_each(device, int64_t{kernel.look.entry_count()} * kernel.threads, kernel, 8);
+}
+
+template <class T>
+T fetch(Device& device, const T* from) {
+  return device.download_vector(from, 1).front();
+}
+
+WorldPick pick_of_entry(Device& device, const BlockLook& look, int32_t entry) {
+  const BlockKey* key = entry < look.grid.count ? look.grid.keys + entry
+                                                : look.other.keys + (entry - look.grid.count);
+  return {WorldPick::Kind::block, block_of_key(fetch(device, key))};
+}
+
+}  // namespace
+
+Lens lens_of(const World& world, const FlatCamera& flat, const OrbitCamera& orbit, int width,
+             int height) {
+  if (world.dim() == 3)
+    return Lens::in_orbit(settled(orbit, world.stage, width, height), width, height);
+  const float altitude = 8 * world.grid.blocks.cell_width;
+  return Lens::over_plane(settled(flat, world.stage, width, height), altitude, width, height);
+}
+
+void WorldPainter::draw_solids(Device& device, const WorldShot& shot, const WorldColors& colors,
+                               const Canvas& canvas) {
+  const BlockGrid& grid = colors.blocks.grid;
+  const Plane cut = cut_of(grid, shot);
+  if (shot.display.colliders) colliders_.draw_facets(device, canvas, cut);
+  if (colors.particles.coloring != ParticleColoring::off) {
+    particles_.draw(device, canvas, colors.particles, grid, cut);
+  }
+  if (grid.dim == 2) return;
+  if (colors.blocks.coloring != BlockColoring::off &&
+      shot.display.block_style == BlockStyle::solid) {
+    draw_solid_blocks(device, {canvas, colors.blocks, cut, DrawSolidBlocks::Which::to_show});
+  }
+  if (colors.nodes.field.exists() && !cut.exists()) {
+    const int64_t nodes = int64_t{grid.count} * grid.nodes_per_block();
+    const int threads = std::min(threads_per_shape(device, nodes), 256);
+    for_each(device, nodes * threads, DrawSolidNodes{canvas, grid, colors.nodes.field, threads},
+             256);
+  }
+}
+
+void WorldPainter::draw_lines(Device& device, const World& world, const WorldShot& shot,
+                              const WorldColors& colors, const LineCanvas& canvas) const {
+  const BlockGrid& grid = world.grid.blocks;
+  const Scenery& scenery = colors.scenery;
+  if (shot.display.colliders) {
+    const bool flat = grid.dim == 2;
+    colliders_.draw_lines(
+        device, canvas,
+        {scenery.collider_line, flat ? 0.9F : 0.5F, shot.pen_width * (flat ? 1.6F : 1.1F)});
+  }
+  if (grid.dim == 3 && colors.blocks.coloring != BlockColoring::off) {
+    for_each(device, int64_t{colors.blocks.entry_count()} * box_edge_count,
+             DrawBlockEdges{canvas, colors.blocks, scenery, cut_of(grid, shot), world.stage,
+                            shot.pen_width},
+             256);
+  }
+  if (colors.longest_arrow > 0) {
+    const Sheet sheet = sheet_of(grid, shot);
+    const int32_t stride = doubled_to((sheet.plane.exists() ? 13 : 24) / cell_pixels(world, shot));
+    const auto metres_per_unit =
+        static_cast<float>(stride * grid.cell_width / colors.longest_arrow);
+    for_each(device, int64_t{grid.count} * grid.nodes_per_block(),
+             DrawArrows{canvas,
+                        grid,
+                        colors.arrows,
+                        sheet,
+                        stride,
+                        metres_per_unit,
+                        {scenery.arrow, 0.9F, 1.1F * shot.pen_width}});
+  }
+}
+
+Lighting WorldPainter::light(Device& device, const World& world, const WorldShot& shot,
+                             const WorldColors& colors) {
+  const Lens& lens = shot.lens;
+  // The lamp turns with the camera, over its left shoulder.
+  const glm::vec3 up(0, 1, 0);
+  const glm::vec3 back = glm::cross(lens.right, up);
+  Lighting lighting{.toward_lamp =
+                        glm::normalize(lens.flat ? up * 0.5F + back - lens.right * 0.4F
+                                                 : up + back * 0.22F - lens.right * 0.8F)};
+  lighting.halfway = glm::normalize(lighting.toward_lamp - lens.forward);
+  if (lens.flat || !shot.display.shadows) return lighting;
+  // A texel is no smaller than a cell, or light would pass between the particles.
+  const float cells = 2 * world.stage.radius() / world.grid.blocks.cell_width;
+  const auto side = static_cast<int>(std::clamp(1.3F * cells, 16.0F, 420.0F));
+  lighting.shadows = blank_canvas(
+      device, shadows_, Lens::from_light(-lighting.toward_lamp, world.stage, side), side, side);
+  draw_solids(device, shot, colors, lighting.shadows);
+  return lighting;
+}
+
+WorldColors WorldPainter::paint(Device& device, const World& world, const WorldShot& shot,
+                                const Region& region) {
+  WorldColors colors = colorist_.choose(device, world, shot.display, shot.theme, shot.compared);
+  colliders_.update(device, world.scene, world.time, reach_of(world, shot.lens));
+  const int samples = shot.smooth ? 2 : 1;
+  const LineCanvas canvas{
+      .lines = blank_canvas(device, lines_, shot.lens, region.width, region.height),
+      .solids = blank_canvas(device, solids_, shot.lens.magnified(samples), region.width * samples,
+                             region.height * samples),
+      .samples = samples};
+  draw_solids(device, shot, colors, canvas.solids);
+  draw_lines(device, world, shot, colors, canvas);
+  paint_backdrop(device, region, shot.lens, ground_of(world, shot), colors.scenery, shot.pen_width);
+  const ShadeWorld shade{region,
+                         device.is_cuda() ? 1 : 256,
+                         canvas,
+                         light(device, world, shot, colors),
+                         floor_plane_of(world, shot),
+                         sheet_of(world.grid.blocks, shot),
+                         colors.scenery,
+                         colors.particles,
+                         colors.blocks,
+                         shot.display.block_style,
+                         colors.nodes,
+                         shot.pen_width};
+  for_each(device, int64_t{shade.runs_per_row()} * region.height, shade, 8);
+  return colors;
+}
+
+// Draws the one pixel again, so that a pick needs no earlier frame and agrees with the picture.
+WorldPick WorldPainter::pick(Device& device, const World& world, const WorldShot& shot, int x,
+                             int y) {
+  const WorldColors colors =
+      colorist_.choose(device, world, shot.display, shot.theme, shot.compared);
+  const BlockGrid& grid = world.grid.blocks;
+  colliders_.update(device, world.scene, world.time, reach_of(world, shot.lens));
+  const Canvas canvas = blank_canvas(device, solids_, shot.lens.cropped_at(x, y), 1, 1);
+  draw_solids(device, shot, colors, canvas);
+  const Sighting seen{fetch(device, canvas.words)};
+  const Ray ray = canvas.lens.ray(0.5F, 0.5F);
+  const auto index = static_cast<int32_t>(seen.index());
+
+  const Sheet sheet = sheet_of(grid, shot);
+  const float sheet_depth = sheet.plane.depth_along(ray);
+  if (sheet_depth < seen.depth()) {
+    const glm::ivec3 node = sheet.node_near(grid, ray.at(sheet_depth));
+    const glm::ivec3 block = grid.block_of(node);
+    const bool active = probe_block(device, grid, block).header != no_header;
+    if (active && colors.nodes.field.exists()) return {WorldPick::Kind::node, node};
+    if (active || (colors.blocks.shows_freed &&
+                   probe_block(device, colors.blocks.other, block).header != no_header)) {
+      return {WorldPick::Kind::block, block};
+    }
+  }
+  if (seen.kind() == Sighting::Kind::particle) {
+    const uint32_t* id = &world.particles.group(index).id[ParticleView::lane(index)];
+    return {.kind = WorldPick::Kind::particle, .particle = fetch(device, id)};
+  }
+  if (seen.kind() == Sighting::Kind::node) {
+    const uint32_t nodes = grid.nodes_per_block();
+    const glm::ivec3 block = block_of_key(fetch(device, grid.keys + seen.index() / nodes));
+    return {WorldPick::Kind::node, block * grid.side + grid.offset_at(seen.index() % nodes)};
+  }
+  if (seen.kind() == Sighting::Kind::block) return pick_of_entry(device, colors.blocks, index);
+  if (grid.dim == 2 || colors.blocks.coloring == BlockColoring::off) return {};
+  // Through the wires: the nearest block with mass, or else the nearest of all.
+  using enum DrawSolidBlocks::Which;
+  for (const DrawSolidBlocks::Which which : {to_pick_with_mass, to_pick_any}) {
+    draw_solid_blocks(device, {canvas, colors.blocks, cut_of(grid, shot), which});
+    const Sighting block{fetch(device, canvas.words)};
+    if (block.kind() == Sighting::Kind::block)
+      return pick_of_entry(device, colors.blocks, block.index());
+  }
+  return {};
+}
+
+}  // namespace gridscope
