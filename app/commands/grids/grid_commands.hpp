@@ -1,0 +1,14 @@
+// The `grid` commands, and users' grids as a subject.
+#pragma once
+
+#include "app/commands/command.hpp"
+#include "app/commands/subject.hpp"
+
+namespace gridscope {
+
+void add_grid_query_commands(CommandTable& table);
+void add_grid_view_commands(CommandTable& table);
+void add_user_grid_commands(CommandTable& table);
+Subject grid_subject();
+
+}  // namespace gridscope

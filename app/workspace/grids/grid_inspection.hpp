@@ -1,0 +1,64 @@
+// All that there is to say about one block, node or particle, read back for commands and panels.
+#pragma once
+
+#include "gpu/world/queries.hpp"
+#include "gpu/world/world.hpp"
+#include "gpu/world/world_pick.hpp"
+
+namespace gridscope {
+
+// Of a larger block, a report has only so many lanes.
+inline constexpr int64_t max_reported_lanes = 1 << 16;
+
+struct PoolAddress {
+  std::string array;
+  int64_t offset_bytes = 0;  // in the array's allocation
+  uint64_t address = 0;      // on the device, until the pool moves
+};
+std::vector<PoolAddress> addresses_of(const GridSource& grid, const NodePlace& node);
+
+struct BlockReport {
+  glm::ivec3 block{0};
+  BlockProbe probe;
+  std::optional<BlockChange> change;           // since the substep before; for a simulation
+  std::optional<glm::ivec3> previous_owner;    // the block whose nodes last had its slot
+  int32_t first_node = 0;                      // the number of nodes.front()
+  std::vector<std::vector<FieldValue>> nodes;  // none if the block has no memory
+
+  bool active() const { return probe.header != no_header; }
+  // Null if the report does not have that node.
+  const std::vector<FieldValue>* node(int32_t number) const;
+};
+// The nodes that it reports include number `wanted_node`.
+BlockReport inspect_block(Device& device, const World& world, glm::ivec3 block,
+                          int32_t wanted_node = 0);
+
+struct StencilNode {
+  glm::ivec3 node;
+  float weight = 0;
+};
+
+struct ParticleReport {
+  uint32_t id = 0;
+  ParticleRecord record;
+  std::string material;
+  double mass = 0;
+  double compression = 0;            // percent of its volume
+  std::optional<glm::ivec3> home;    // the block that it is ordered under
+  std::vector<StencilNode> stencil;  // x fastest; none if it failed
+
+  glm::ivec3 nearest_node() const { return stencil.at(stencil.size() / 2).node; }
+};
+std::optional<ParticleReport> inspect_particle(Device& device, const World& world, uint32_t id);
+
+// A particle brings its nearest node, and a node its block.
+struct SelectionReport {
+  GridSource grid;  // its pointers are for showing only
+  std::optional<ParticleReport> particle;
+  std::optional<glm::ivec3> node;
+  std::optional<BlockReport> block;
+  std::optional<BlockReport> previous;  // the same block in the previous grid
+};
+SelectionReport inspect_selection(Device& device, const World& world, const WorldPick& selected);
+
+}  // namespace gridscope

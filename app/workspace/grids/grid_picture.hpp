@@ -1,0 +1,52 @@
+// The three views of a grid as pictures, and what lies under a pixel of each.
+#pragma once
+
+#include "app/workspace/engine.hpp"
+#include "gpu/world/color_key.hpp"
+#include "gpu/world/display.hpp"
+#include "gpu/world/lens.hpp"
+#include "gpu/world/region.hpp"
+#include "gpu/world/tiling.hpp"
+#include "gpu/world/world_pick.hpp"
+
+namespace gridscope {
+
+// The world alone; the previous grid beside the next; the world beside its hash table and pool.
+enum class GridViewKind { world, compare, memory };
+constexpr auto names_of(GridViewKind) { return std::array{"grid", "grid-compare", "grid-memory"}; }
+
+struct GridPictureSize {
+  int width = 0;
+  int height = 0;
+  float scale = 1;  // of text and lines
+};
+
+// Where things are in a picture, for drawing over it. Its regions have no pixels.
+struct GridLayout {
+  struct Part {
+    Region region;
+    Lens lens;  // counts from the region's corner
+    bool is_previous = false;
+    WorldDisplay display;  // with what the view itself insists on
+  };
+  GridViewKind kind = GridViewKind::world;
+  std::vector<Part> parts;  // the next grid is last
+  FlatCamera flat;          // the pane's cameras, settled
+  OrbitCamera orbit;
+  Bounds stage;
+  Region hash_region, pool_region;
+  Tiling hash, pool;  // each counts from its region's corner
+};
+
+struct GridPicture {
+  GridLayout layout;
+  std::vector<ColorKey> legend;
+  ColorKey hash_key, pool_key;
+};
+
+GridPicture paint_grid(Engine& engine, const Pane& pane, const PictureView& picture, float scale,
+                       bool smooth);
+WorldPick pick_in_grid(Engine& engine, const Pane& pane, const GridPictureSize& size,
+                       glm::ivec2 pixel);
+
+}  // namespace gridscope

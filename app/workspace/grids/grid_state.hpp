@@ -1,0 +1,45 @@
+// What the workspace knows of sparse grids: users' own, how each is drawn, and what is selected.
+#pragma once
+
+#include "app/workspace/workspace.hpp"
+#include "gpu/world/display.hpp"
+#include "gpu/world/user_pool.hpp"
+#include "gpu/world/world_pick.hpp"
+
+namespace gridscope {
+
+// The name of the simulation's grid.
+inline constexpr const char* solver_grid = "grid";
+
+// Two arrays, read as a grid. It follows what is written to them.
+struct UserGrid {
+  static constexpr const char* kind = "grid";
+  std::string name;
+  std::string blocks;  // the array of block coordinates
+  std::string nodes;   // the pool
+  PoolOptions options;
+  double cell_width = 1;
+  std::vector<Finding> findings;  // of the arrays as they are now
+};
+
+// By coordinates or by a particle's id, which is why it follows its subject through time.
+struct GridSelection {
+  std::string grid;
+  WorldPick what;
+};
+
+struct GridState {
+  Catalog<UserGrid> grids;
+  std::map<std::string, WorldDisplay> displays;
+  GridSelection selection;
+
+  WorldDisplay display_of(const std::string& grid) const {
+    const auto found = displays.find(grid);
+    return found == displays.end() ? WorldDisplay{} : found->second;
+  }
+  WorldPick selected_in(const std::string& grid) const {
+    return selection.grid == grid ? selection.what : WorldPick{};
+  }
+};
+
+}  // namespace gridscope

@@ -1,0 +1,23 @@
+// Finds a grid by name, the simulation's or a user's, as it is on the device now.
+#pragma once
+
+#include "app/workspace/engine.hpp"
+#include "app/workspace/grids/grid_state.hpp"
+#include "gpu/world/user_blocks.hpp"
+#include "gpu/world/world.hpp"
+
+namespace gridscope {
+
+bool has_grid(const Workspace& workspace, const std::string& name);
+// The one in a pane, or else the simulation's, or else the latest; empty if there is none.
+std::string current_grid(const Workspace& workspace);
+
+// It holds until the next command. Refuses a name that is no grid's.
+World world_of(Engine& engine, const std::string& name);
+
+// Indexes the grid's blocks, unless they are as they were. Refuses arrays that make no grid.
+const UserBlocks& blocks_of(Engine& engine, const UserGrid& grid);
+// Brings the findings of users' grids up to date, and frees the indexes of those that are gone.
+void follow_user_grids(Engine& engine);
+
+}  // namespace gridscope
