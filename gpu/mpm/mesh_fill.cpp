@@ -2,6 +2,7 @@
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <glm/vec2.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -79,10 +80,9 @@ class Rays {
         const glm::dvec3 shares(side_of_edge(b, c, point), side_of_edge(c, a, point),
                                 side_of_edge(a, b, point));
         if ((shares.x > 0) != (shares.y > 0) || (shares.x > 0) != (shares.z > 0)) continue;
-        all.push_back(
-            {x + counts_[across(0)] * y,
-             glm::dot(shares, glm::dvec3(a.z, b.z, c.z)) / (shares.x + shares.y + shares.z),
-             shares.x > 0 ? 1 : -1});
+        all.push_back({x + counts_[across(0)] * y,
+                       glm::dot(shares, {a.z, b.z, c.z}) / (shares.x + shares.y + shares.z),
+                       shares.x > 0 ? 1 : -1});
       }
     }
   }
