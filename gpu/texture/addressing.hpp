@@ -46,6 +46,12 @@ struct AxisSteps {
   GS_HD int fraction() const { return static_cast<int>(position & 255); }
 };
 
+// AxisSteps::position, before clamping.
+GS_HD inline int64_t fixed_position(const Sampler& sampler, double scaled) {
+  if (sampler.filter == Filter::point) return static_cast<int64_t>(std::floor(scaled)) * fixed_one;
+  return static_cast<int64_t>(std::floor(scaled * fixed_one + 0.5)) - fixed_one / 2;
+}
+
 GS_HD inline AxisSteps step_axis(const Sampler& sampler, const Extent& size, int axis,
                                  float given) {
   AxisSteps steps{.scaled = finite_coordinate(given)};
@@ -53,9 +59,7 @@ GS_HD inline AxisSteps step_axis(const Sampler& sampler, const Extent& size, int
     const auto unit = static_cast<double>(1 << coordinate_bits(size, axis));
     steps.scaled = std::floor(steps.scaled * unit) / unit * static_cast<double>(size[axis]);
   }
-  steps.position = sampler.filter == Filter::linear
-                       ? static_cast<int64_t>(std::floor(steps.scaled * fixed_one + 0.5)) - 128
-                       : static_cast<int64_t>(std::floor(steps.scaled)) * fixed_one;
+  steps.position = fixed_position(sampler, steps.scaled);
   const Address mode = sampler.address[axis];
   if (mode == Address::clamp) {
     steps.position = std::clamp<int64_t>(steps.position, 0, (size[axis] - 1) * fixed_one);
@@ -65,13 +69,19 @@ GS_HD inline AxisSteps step_axis(const Sampler& sampler, const Extent& size, int
   return steps;
 }
 
+GS_HD inline int biased_level(const Sampler& sampler, float given) {
+  const double held = std::clamp(finite_coordinate(given), -64.0, 64.0);
+  return static_cast<int>(held * fixed_one) + static_cast<int>(sampler.lod_bias * fixed_one);
+}
+
+GS_HD inline int held_level(const Sampler& sampler, int biased) {
+  return std::clamp(biased, static_cast<int>(sampler.min_lod * fixed_one),
+                    static_cast<int>(sampler.max_lod * fixed_one));
+}
+
 // The level to read, in 256ths: with point filtering between levels, a whole one.
 GS_HD inline int choose_level(const Sampler& sampler, float given) {
-  const double held = std::clamp(finite_coordinate(given), -64.0, 64.0);
-  const int biased =
-      static_cast<int>(held * fixed_one) + static_cast<int>(sampler.lod_bias * fixed_one);
-  const int level = std::clamp(biased, static_cast<int>(sampler.min_lod * fixed_one),
-                               static_cast<int>(sampler.max_lod * fixed_one));
+  const int level = held_level(sampler, biased_level(sampler, given));
   return sampler.mip_filter == Filter::linear ? level : (level + 128) & ~255;
 }
 

@@ -27,11 +27,7 @@ std::vector<Number> reassemble(const ElementFetch& fetch, const Type& type) {
   const Scalar scalar = fetch.window.format.scalar;
   std::vector<std::byte> bytes(type.size_bytes());
   for (std::size_t i = 0; i < fetch.words.size(); ++i) {
-    const uint32_t word = fetch.words[i];
-    // A half comes back as a float, which holds all of it, the payload of a NaN too.
-    const uint32_t bits =
-        scalar == Scalar::f16 ? truncate_to_half(std::bit_cast<float>(word)) : word;
-    Number{scalar, bits}.store(bytes.data() + i * size_of(scalar));
+    Number{scalar, stored_bits(scalar, fetch.words[i])}.store(bytes.data() + i * size_of(scalar));
   }
   return type.decode(bytes.data());
 }

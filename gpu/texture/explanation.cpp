@@ -106,11 +106,7 @@ std::vector<std::string> notes_on(const Explanation& fetch) {
 }  // namespace
 
 std::vector<Number> Explanation::value_of(const Tap& tap) const {
-  FetchWords words{};
-  for (int lane = 0; lane < texture.format.lanes; ++lane) {
-    words[lane] = unfiltered_word(texture, tap.bits[lane]);
-  }
-  return texture.decode(words);
+  return texture.decode(unfiltered_words(texture, tap.bits));
 }
 
 Explanation explain(const BoundTexture& texture, const SamplePoint& point) {

@@ -32,17 +32,12 @@ GS_HD inline bool blends(const Sampler& sampler) {
 GS_HD inline FetchWords model_fetch(const TexelSource& source, const SamplePoint& point) {
   const TextureDescription& texture = source.texture;
   const FetchSteps steps = step_fetch(texture, point);
+  if (!blends(texture.sampler)) {
+    return unfiltered_words(texture, source.read(steps[0].level, steps[0].texel_at(0)));
+  }
+  const Quads quads = gather_quads(source, steps);
   FetchWords words{};
-  if (blends(texture.sampler)) {
-    const Quads quads = gather_quads(source, steps);
-    for (int lane = 0; lane < texture.format.lanes; ++lane)
-      words[lane] = blend(texture, quads, lane);
-    return words;
-  }
-  const TexelBits texel = source.read(steps[0].level, steps[0].texel_at(0));
-  for (int lane = 0; lane < texture.format.lanes; ++lane) {
-    words[lane] = unfiltered_word(texture, texel[lane]);
-  }
+  for (int lane = 0; lane < texture.format.lanes; ++lane) words[lane] = blend(texture, quads, lane);
   return words;
 }
 

@@ -43,6 +43,15 @@ GS_HD inline uint32_t unfiltered_word(const TextureDescription& texture, uint32_
   return std::bit_cast<uint32_t>(normalise(value, magnitude_bits(scalar)));
 }
 
+GS_HD inline FetchWords unfiltered_words(const TextureDescription& texture,
+                                         const TexelBits& texel) {
+  FetchWords words{};
+  for (int lane = 0; lane < texture.format.lanes; ++lane) {
+    words[lane] = unfiltered_word(texture, texel[lane]);
+  }
+  return words;
+}
+
 // Rounds towards zero, so a finite value never becomes infinite. A NaN keeps its top bits.
 GS_HD inline uint32_t truncate_to_half(float value) {
   const auto bits = std::bit_cast<uint32_t>(value);
@@ -52,6 +61,11 @@ GS_HD inline uint32_t truncate_to_half(float value) {
   if (magnitude == 0x7F800000) return sign | 0x7C00;
   if (magnitude >= 0x38800000) return sign | std::min((magnitude - 0x38000000) >> 13, 0x7BFFU);
   return sign | static_cast<uint32_t>(std::abs(value) * 0x1p24F);
+}
+
+// Undoes a fetch in element mode. A half came back as a float, which holds a NaN's payload too.
+GS_HD inline uint32_t stored_bits(Scalar scalar, uint32_t word) {
+  return scalar == Scalar::f16 ? truncate_to_half(std::bit_cast<float>(word)) : word;
 }
 
 // The hardware cuts the value to four bits more than the format has, then scales and rounds.

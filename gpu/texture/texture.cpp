@@ -1,7 +1,7 @@
 #include "gpu/texture/texture.hpp"
 
-#include "gpu/device/for_each.hpp"
 #include "gpu/texture/effective.hpp"
+#include "gpu/texture/map_on_device.hpp"
 
 namespace gridscope {
 
@@ -25,14 +25,8 @@ BoundTexture::BoundTexture(Device& device, const TextureDescription& description
 }
 
 std::vector<Sample> BoundTexture::sample(const std::vector<SamplePoint>& points) const {
-  const int64_t count = std::ssize(points);
-  if (count == 0) return {};
-  const int64_t input_bytes = count * int64_t{sizeof(SamplePoint)};
-  std::byte* scratch = device_->scratch(input_bytes + count * int64_t{sizeof(Sample)});
-  auto* outputs = reinterpret_cast<Sample*>(scratch + input_bytes);
-  device_->upload(scratch, {.width_bytes = input_bytes}, points.data());
-  for_each(*device_, count, SampleKernel{unit_, reinterpret_cast<SamplePoint*>(scratch), outputs});
-  return device_->download_vector(outputs, count);
+  return map_on_device<Sample>(*device_, points,
+                               [&](auto* in, auto* out) { return SampleKernel{unit_, in, out}; });
 }
 
 }  // namespace gridscope

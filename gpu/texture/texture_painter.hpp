@@ -20,6 +20,21 @@ struct TexturePlane {
   int64_t cells = 1;                     // of linear memory, where the last row may be short
   std::array<double, 3> units{1, 1, 1};  // texels in one unit of each coordinate
   bool is_folded = false;
+  bool is_row = false;  // a 1D array, which has nothing above and below it
+
+  GS_HD bool contains(double cell_x, double cell_y) const {
+    return cell_x >= 0 && cell_x < static_cast<double>(columns) && cell_y >= 0 &&
+           cell_y < static_cast<double>(rows);
+  }
+
+  // Whether a fetch belongs there. Except in folded memory, that holds beyond the edges too.
+  GS_HD bool covers(double cell_x, double cell_y) const {
+    if (!is_folded) return !is_row || contains(0, cell_y);
+    return contains(cell_x, cell_y) &&
+           point_at(cell_x, cell_y, {}).at[0] < static_cast<double>(cells);
+  }
+
+  std::array<double, 2> cell_of(const SamplePoint& point) const;
 
   // The probe gives the coordinates that the plane lacks: z and the level.
   GS_HD SamplePoint point_at(double cell_x, double cell_y, SamplePoint probe) const {
@@ -31,27 +46,54 @@ struct TexturePlane {
   }
 };
 
-// Reads the first scalar of elements that travel in parts: a double, say.
+// Reads one lane of elements that travel in parts: a double, say.
 struct PartReader {
   Layout layout;
-  Scalar scalar = Scalar::f64;
+  Lane lane;
   bool is_used = false;
 
-  GS_HD double read(const TextureUnit& unit, int64_t flat) const {
+  // The lanes of a struct need not line up with those of the parts, so this goes byte by byte.
+  GS_HD uint64_t read(const TextureUnit& unit, int64_t flat) const {
     const TextureDescription& texture = unit.source.texture;
-    const auto [part_scalar, lanes] = texture.format;
-    const int64_t first =
-        (layout.offset_of_flat(flat) - texture.offset_bytes) / texture.format.size_bytes();
+    const int texel_bytes = texture.format.size_bytes();
+    const int word_bytes = size_of(texture.format.scalar);
+    const int64_t first = layout.offset_of_flat(flat) + lane.offset_bytes - texture.offset_bytes;
+    int64_t texel = first / texel_bytes;
+    auto within = static_cast<int>(first % texel_bytes);
+    FetchWords words{};
     uint64_t bits = 0;
-    for (int i = 0; i * size_of(part_scalar) < size_of(scalar); ++i) {
-      const int64_t texel = first + i / lanes;
-      const uint32_t word = unit.fetch({{static_cast<double>(texel)}})[i % lanes];
-      if (part_scalar == scalar) return unit.value_of(word);
-      bits |= uint64_t{word} << 8 * size_of(part_scalar) * i;
+    for (int i = 0; i < size_of(lane.scalar); ++i, within = (within + 1) % texel_bytes) {
+      if (i == 0 || within == 0) words = unit.fetch({{static_cast<double>(texel++)}});
+      const uint32_t stored = stored_bits(texture.format.scalar, words[within / word_bytes]);
+      bits |= uint64_t{stored >> 8 * (within % word_bytes) & 255} << 8 * i;
     }
-    return bits_to_double(scalar, bits & ~uint64_t{0} >> (64 - 8 * size_of(scalar)));
+    return bits;
   }
 };
+
+struct TexelReading {
+  FetchWords words{};      // the texel, as a fetch of it alone would return it
+  uint64_t part_bits = 0;  // instead, where a PartReader is used: its lane of element x
+};
+
+struct ReadTexelsKernel {
+  TextureUnit unit;
+  PartReader parts;
+  int level = 0;
+  const Extent* texels = nullptr;
+  TexelReading* readings = nullptr;
+
+  GS_HD void operator()(int64_t i) const {
+    const TexelSource& source = unit.source;
+    readings[i] =
+        parts.is_used
+            ? TexelReading{.part_bits = parts.read(unit, texels[i][0])}
+            : TexelReading{unfiltered_words(source.texture, source.read(level, texels[i]))};
+  }
+};
+
+std::vector<TexelReading> read_texels(const BoundTexture& texture, const PartReader& parts,
+                                      int level, const std::vector<Extent>& texels);
 
 struct TextureLook {
   TexturePicture picture = TexturePicture::value;
@@ -61,6 +103,8 @@ struct TextureLook {
 };
 
 struct PaintTextureKernel {
+  static constexpr float outside_dimming = 0.62F;
+
   TextureUnit unit;
   TexturePlane plane;
   PartReader parts;
@@ -71,7 +115,10 @@ struct PaintTextureKernel {
   PictureView picture;
 
   GS_HD Rgba color_at(const SamplePoint& point) const {
-    if (parts.is_used) return look.scale(parts.read(unit, static_cast<int64_t>(point.at[0])));
+    if (parts.is_used) {
+      const uint64_t bits = parts.read(unit, static_cast<int64_t>(point.at[0]));
+      return look.scale(bits_to_double(parts.lane.scalar, bits));
+    }
     IdealValue lanes{};
     if (look.picture != TexturePicture::value) lanes = ideal_fetch(unit.source, point);
     if (look.picture != TexturePicture::ideal) {
@@ -94,14 +141,10 @@ struct PaintTextureKernel {
     const int pixel_y = static_cast<int>(pixel) / picture.width;
     const double x = viewport.cell_x(pixel_x + 0.5);
     const double y = viewport.cell_y(pixel_y + 0.5);
-    const SamplePoint point = plane.point_at(x, y, probe);
-    const bool in_columns = x >= 0 && x < static_cast<double>(plane.columns);
-    const bool in_rows = y >= 0 && y < static_cast<double>(plane.rows);
-    const bool is_empty =
-        plane.is_folded ? !in_columns || !in_rows || point.at[0] >= static_cast<double>(plane.cells)
-                        : unit.source.texture.rank == 1 && !in_rows;
-    const Rgba color = is_empty ? palette.background : color_at(point);
-    picture.pixels[pixel] = {in_columns && in_rows ? color : mix(color, palette.background, 0.62F)};
+    const Rgba color =
+        plane.covers(x, y) ? color_at(plane.point_at(x, y, probe)) : palette.background;
+    picture.pixels[pixel] = {
+        plane.contains(x, y) ? color : mix(color, palette.background, outside_dimming)};
   }
 };
 

@@ -192,6 +192,14 @@ Json texture_view(Engine& engine, const Arguments& arguments) {
   } else if (arguments.has("--lane")) {
     display.lane = static_cast<int>(arguments.integer_in("--lane", 0, 3));
   }
+  if (lower_case(arguments.text("--range", "")) == "auto") {
+    display.range.reset();
+  } else if (arguments.has("--range")) {
+    const std::vector<double> ends = arguments.finite_vector("--range", 2);
+    if (ends[0] >= ends[1])
+      refuse("--range is {} to {}; give the lower end first", ends[0], ends[1]);
+    display.range = {ends[0], ends[1]};
+  }
   display.page = arguments.choice<TexturePage>("--page", display.page);
   display.axis = arguments.choice<ProfileAxis>("--axis", display.axis);
   display.span = arguments.finite("--span", display.span);
@@ -201,6 +209,7 @@ Json texture_view(Engine& engine, const Arguments& arguments) {
   }
   return {{"picture", picture},
           {"lane", display.lane < 0 ? Json("color") : Json(display.lane)},
+          {"range", display.range ? Json(*display.range) : Json("auto")},
           {"page", display.page},
           {"axis", display.axis},
           {"span", display.span}};
@@ -247,9 +256,11 @@ void add_sampling_commands(CommandTable& table) {
              Effect::reads, cuda_source});
   table.add(
       {"texture-view [--picture value|ideal|error] [--pane 1|2] [--lane 0|1|2|3|color] "
-       "[--page line|settings|memory|code|speed] [--axis x|y|z|lod] [--span TEXELS]",
+       "[--range LOW,HIGH|auto] [--page line|settings|memory|code|speed] [--axis x|y|z|lod] "
+       "[--span TEXELS]",
        "Chooses what a pane paints of its texture (the fetched value, the ideal one, or their "
-       "difference), the page of the Texture panel, and the line that it plots through the "
+       "difference), the lane and the range of the colours, the page of the Texture panel, and the "
+       "line that it plots through the "
        "probe.",
        Effect::views, texture_view});
   table.add({"texture-bench [--side N]",

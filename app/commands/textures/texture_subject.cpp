@@ -50,7 +50,9 @@ using ProbeBits = std::array<uint64_t, 4>;
 
 Json save(Engine& engine, CaptureWriter&) {
   const Textures& state = engine.workspace.get<Textures>();
-  if (state.all.empty() && state.benchmark.side == 0) return nullptr;
+  if (state.all.empty() && state.benchmark.side == 0 && state.display == TextureDisplay{}) {
+    return nullptr;
+  }
   Json textures = Json::array();
   for (const Texture& texture : state.all) {
     const TextureDescription& description = texture.description;
@@ -63,9 +65,11 @@ Json save(Engine& engine, CaptureWriter&) {
                         {"made_at", texture.made_at},
                         {"probe_bits", std::bit_cast<ProbeBits>(texture.probe)}});
   }
-  return {{"textures", std::move(textures)},
-          {"display", state.display},
-          {"benchmark", state.benchmark}};
+  Json saved{{"textures", std::move(textures)},
+             {"display", state.display},
+             {"benchmark", state.benchmark}};
+  if (state.display.range) saved["range"] = *state.display.range;
+  return saved;
 }
 
 // The description is worked out again, so a damaged file meets the same checks as a command.
@@ -102,6 +106,7 @@ void load(Workspace& workspace, const Json& json, CaptureReader&) {
   Textures& state = workspace.edit<Textures>();
   state.benchmark = json.at("benchmark");
   TextureDisplay& display = state.display = json.at("display");
+  if (json.contains("range")) display.range = json["range"].get<std::array<double, 2>>();
   display.lane = std::clamp(display.lane, -1, 3);
   display.span = std::clamp(display.span, TextureDisplay::least_span, TextureDisplay::most_span);
 }

@@ -46,9 +46,14 @@ bool Texture::reads_in_parts() const {
 }
 
 int64_t Texture::element_at(const SamplePoint& point) const {
-  const int64_t index = linear_index(point.at[0]);
-  if (reads_in_parts()) return index >= 0 && index < elements.layout.count() ? index : -1;
-  if (index < 0 || index >= description.size[0]) return -1;
+  // Not through an int, as tex1Dfetch would: a window reaches the elements past its range.
+  const double given = std::isnan(point.at[0]) ? 0 : std::trunc(point.at[0]);
+  const int64_t count = reads_in_parts()
+                            ? elements.layout.count()
+                            : elements.layout.span().size() / description.format.size_bytes();
+  if (given < 0 || given >= static_cast<double>(count)) return -1;
+  const auto index = static_cast<int64_t>(given);
+  if (reads_in_parts()) return index;
   const ElementLocator::Hit hit =
       ElementLocator(elements.layout).locate(description.offset_of_texel(0, {index, 0, 0}));
   return hit.byte_in_element == 0 ? hit.flat : -1;
@@ -60,15 +65,30 @@ int64_t Texture::texel_of(int64_t flat) const {
   return offset_bytes / description.format.size_bytes();
 }
 
+SamplePoint Texture::first_fetch(const SamplePoint& point) const {
+  if (!reads_in_parts()) return point;
+  return {{static_cast<double>(texel_of(element_at(point)))}};
+}
+
+int Texture::lane_count() const {
+  return reads_in_parts() ? elements.type.lane_count() : description.format.lanes;
+}
+
 TexturePlane Texture::plane() const {
   const Extent& size = description.size;
   if (description.resource == Resource::linear) {
-    const int64_t cells = reads_in_parts() ? elements.layout.count() : size[0];
+    // Of an array past the size limit, the picture has the first window.
+    const bool is_windowed = description.span().size() < elements.layout.span().size();
+    const int64_t cells = !reads_in_parts() ? size[0]
+                          : is_windowed
+                              ? std::min(elements.layout.count(),
+                                         description.span().size() / elements.type.size_bytes())
+                              : elements.layout.count();
     const int64_t columns = folded_columns(*this, cells);
     return {
         .columns = columns, .rows = divide_up(cells, columns), .cells = cells, .is_folded = true};
   }
-  TexturePlane plane{.columns = size[0], .rows = size[1]};
+  TexturePlane plane{.columns = size[0], .rows = size[1], .is_row = description.rank == 1};
   if (effective_sampler(description).normalized_coords)
     std::ranges::copy(size, plane.units.begin());
   return plane;
@@ -111,11 +131,9 @@ void release_stale_textures(Engine& engine) {
                 [&](const auto& entry) { return textures.find(entry.first) == nullptr; });
 }
 
-std::string reproduce_fetch(Engine& engine, const Texture& texture, SamplePoint point) {
-  if (texture.reads_in_parts()) {
-    point.at[0] = static_cast<double>(texture.texel_of(texture.element_at(point)));
-  }
-  return reproduction_source(texture.description, explain(bind_texture(engine, texture), point));
+std::string reproduce_fetch(Engine& engine, const Texture& texture, const SamplePoint& point) {
+  return reproduction_source(texture.description,
+                             explain(bind_texture(engine, texture), texture.first_fetch(point)));
 }
 
 std::vector<Finding> texture_findings(const Workspace& workspace) {

@@ -22,6 +22,9 @@ struct Texture {
   bool reads_in_parts() const;
   int64_t element_at(const SamplePoint& point) const;  // its flat index; -1 for none
   int64_t texel_of(int64_t flat) const;                // the first of that element; -1 for -1
+  SamplePoint first_fetch(
+      const SamplePoint& point) const;  // the point, or its element's first part
+  int lane_count() const;               // of what a sample returns
   TexturePlane plane() const;
   SamplePoint middle() const;
 };
@@ -38,13 +41,18 @@ struct TextureDisplay {
 
   std::array<TexturePicture, 2> pictures{};  // by pane
   int lane = -1;  // -1 for colour where there are four lanes, and otherwise the first
+  std::optional<std::array<double, 2>> range;  // of the colours; or from the texels
   TexturePage page = TexturePage::line;
   ProfileAxis axis = ProfileAxis::x;
   double span = 4;  // of the plotted line, in texels or levels
 
   int lane_of(const Texture& texture) const {
-    return std::clamp(lane, 0, texture.description.format.lanes - 1);
+    return std::clamp(lane, 0, texture.lane_count() - 1);
   }
+  bool in_color(const Texture& texture) const {
+    return lane < 0 && texture.lane_count() == 4 && !texture.reads_in_parts();
+  }
+  bool operator==(const TextureDisplay&) const = default;
 };
 
 struct Textures {
@@ -59,7 +67,7 @@ const BoundTexture& bind_texture(Engine& engine, const Texture& texture);
 void release_stale_textures(Engine& engine);
 
 // The CUDA program that repeats a fetch; of an element in parts, the fetch of the first.
-std::string reproduce_fetch(Engine& engine, const Texture& texture, SamplePoint point);
+std::string reproduce_fetch(Engine& engine, const Texture& texture, const SamplePoint& point);
 
 // An `ignored-setting` for each that was asked for in vain.
 std::vector<Finding> texture_findings(const Workspace& workspace);

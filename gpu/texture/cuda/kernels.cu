@@ -10,6 +10,7 @@ template void on_cuda::for_each(Device&, int64_t, const SampleKernel&);
 template void on_cuda::for_each(Device&, int64_t, const ConvertKernel&);
 template void on_cuda::for_each(Device&, int64_t, const HalveKernel&);
 template void on_cuda::for_each(Device&, int64_t, const PaintTextureKernel&);
+template void on_cuda::for_each(Device&, int64_t, const ReadTexelsKernel&);
 template void on_cuda::for_each(Device&, int64_t, const PatternKernel&);
 template void on_cuda::for_each(Device&, int64_t, const AccessKernel&);
 

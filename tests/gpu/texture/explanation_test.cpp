@@ -1,11 +1,14 @@
 #include "gpu/texture/explanation.hpp"
 
+#include <fmt/ranges.h>
+
 #include <fstream>
 #include <set>
 
 #include "gpu/texture/access_benchmark.hpp"
 #include "gpu/texture/cuda_source.hpp"
 #include "gpu/texture/profile.hpp"
+#include "gpu/texture/working.hpp"
 #include "tests/gpu/texture/texture_case.hpp"
 #include "tests/support/each_device.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -84,6 +87,40 @@ TEST_P(Explaining, ALineBetweenTwoTexelsIsAStaircaseOf256Steps) {
   EXPECT_EQ(line.largest_error, 0.5);
 }
 
+std::vector<std::string> lines_of(const std::vector<WorkingRow>& rows) {
+  std::vector<std::string> lines(rows.size());
+  std::ranges::transform(rows, lines.begin(), [](const WorkingRow& row) {
+    return fmt::format("{}: {}", row.step, fmt::join(row.cells, " | "));
+  });
+  return lines;
+}
+
+TEST_P(Explaining, EachStepHasItsNumbers) {
+  const Sampler sampler{.filter = Filter::linear,
+                        .address = {Address::wrap, Address::clamp},
+                        .normalized_coords = true};
+  const UploadedTexture texture(device(),
+                                TextureCase::of_floats(std::vector<float>(8), {4, 2}, sampler));
+  const Explanation fetch = explain(texture.bound, {{0.9375, -0.5}});
+  EXPECT_EQ(
+      lines_of(coordinate_working(fetch, fetch.steps[0])),
+      (std::vector<std::string>{"Given: 0.9375 | -0.5", "× size: 3.75 | -1", "− 0.5: 3.25 | -1.5",
+                                "In 256ths: 3 + 64/256 | -2 + 128/256", "Addressed: 3, 0 | 0"}));
+  EXPECT_TRUE(level_working(fetch).empty());
+}
+
+TEST_P(Explaining, TheLevelIsBiasedHeldAndSplit) {
+  TextureCase levels = TextureCase::of_floats(
+      std::vector<float>(7), {4}, {.mip_filter = Filter::linear, .lod_bias = 1, .max_lod = 1.25});
+  levels.description.resource = Resource::mipmapped;
+  levels.description.levels = 3;
+  const Explanation fetch = explain(UploadedTexture(device(), levels).bound, {{0.5}, 0.75});
+  EXPECT_EQ(
+      lines_of(level_working(fetch)),
+      (std::vector<std::string>{"Level: 0.75", "Bias +1: 1 + 192/256", "In 0 to 1.25: 1 + 64/256",
+                                "Blend: 192/256 of 1, 64/256 of 2"}));
+}
+
 TEST(AccessBenchmark, TheRandomOrderReadsEveryElementOnce) {
   const AccessKernel kernel{.side_bits = 6};
   std::set<uint32_t> read;
@@ -98,12 +135,17 @@ TEST_P(Explaining, CopiedProgramsCompileAndReproduceTheFetch) {
   const TemporaryFolder folder;
   std::ofstream all(folder.path() / "all.cu");
   all << "#include <cmath>\n#include <cstdint>\n#include <cstdio>\n#include <cstring>\n";
+  all << "#include <cuda.h>\n";
   std::string calls = "0";
   for (int seed = 0; seed < 60; ++seed) {
     const TextureCase made = TextureCase::random(seed, 1);
     const Explanation fetch = explain(UploadedTexture(device(), made).bound, made.points[0]);
     all << fmt::format("namespace case{} {{\n{}}}\n", seed,
                        reproduction_source(made.description, fetch));
+    all << fmt::format(
+        "inline void driver{}(CUdeviceptr memory, CUarray array, CUmipmappedArray levels) "
+        "{{\n{}}}\n",
+        seed, description_source(made.description, CudaApi::driver));
     calls += fmt::format(" | case{}::main()", seed);
   }
   all << "int main() { return " << calls << "; }" << std::endl;

@@ -197,6 +197,45 @@ TEST_P(LiveHardware, AgreesWithTheModelOnTheLargestTextures) {
   expect_agreement();
 }
 
+// The experiment behind the weights. Each lane has a 1 in one texel of the front slice and a 512
+// behind it, so a fetch returns all eight weights exactly.
+TEST_P(LiveHardware, GivesTheModelsWeightsForEveryTripleOfFractions) {
+  std::vector<float> texels(32);
+  for (int corner = 0; corner < 8; ++corner) texels[4 * corner + corner % 4] = corner < 4 ? 1 : 512;
+  TextureCase cube = TextureCase::of_floats(texels, {2, 2, 2}, {.filter = Filter::linear});
+  cube.description.format.lanes = 4;
+  const UploadedTexture texture(device(), cube);
+  std::vector<SamplePoint> points(256 * 256);
+  int64_t misses = 0;
+  for (int z = 0; z < 256; ++z) {
+    for (int i = 0; i < 256 * 256; ++i) {
+      const int y = i / 256;
+      points[i].at = {0.5 + i % 256 / 256.0, 0.5 + y / 256.0, 0.5 + z / 256.0};
+    }
+    for (const Sample& sample : texture.bound.sample(points)) {
+      misses += std::memcmp(&sample.value, &sample.model, sizeof sample.value) != 0 ? 1 : 0;
+    }
+  }
+  EXPECT_EQ(misses, 0);
+}
+
+TEST_P(LiveHardware, AgreesWithTheModelOnRowsThatOverlapOrAreVeryLong) {
+  std::mt19937_64 random(std::random_device{}());
+  std::uniform_real_distribution<float> uniform(-0.5, 1.5);
+  for (const auto& [width, pitch_bytes] : {std::pair{40, 0}, {40, 32}, {131072, 524288}}) {
+    std::vector<float> texels(width + pitch_bytes);
+    std::ranges::generate(texels, [&] { return uniform(random); });
+    TextureCase texture = TextureCase::of_floats(
+        texels, {width, 4}, {.filter = Filter::linear, .normalized_coords = true});
+    texture.description.resource = Resource::pitch2d;
+    texture.description.pitch_bytes = pitch_bytes;
+    texture.points.resize(2000);
+    for (SamplePoint& point : texture.points) point.at = {uniform(random), uniform(random)};
+    compare(texture);
+  }
+  expect_agreement();
+}
+
 // Not a check but the fixture's maker: run it with --gtest_also_run_disabled_tests.
 TEST_P(LiveHardware, DISABLED_RecordsTheFixtureInTheCurrentFolder) {
   std::ofstream file("h100_textures.bin", std::ios::binary);

@@ -208,7 +208,9 @@ TEST_P(TextureCommands, TheBenchmarkAndTheDisplaySettingsAreSaved) {
   ASSERT_EQ(speeds.size(), 4);
   EXPECT_TRUE(refused("texture-bench --side 100", {"100", "64"}));
   EXPECT_TRUE(refused("texture-view --span 0", {"0.0625"}));
-  const Json display = run("texture-view --picture error --pane 2 --lane 2 --axis lod --span 9");
+  const Json display =
+      run("texture-view --picture error --pane 2 --lane 2 --axis lod --span 9 --range=-1,2");
+  EXPECT_TRUE(refused("texture-view --range 2,1", {"lower end first"}));
   run("save t.gscap\nreset\nload t.gscap");
   EXPECT_EQ(run("texture-view --pane 2"), display);
   EXPECT_EQ(run("texture-view")["picture"], "value");

@@ -1,0 +1,37 @@
+#include "app/workspace/textures/probe_report.hpp"
+
+namespace gridscope {
+namespace {
+
+struct KnownReports {
+  uint64_t revision = 0;
+  std::map<std::string, ProbeReport> by_name;
+};
+
+ProbeReport work_out(Engine& engine, const Texture& texture) {
+  ProbeReport report{texture,
+                     explain(bind_texture(engine, texture), texture.first_fetch(texture.probe))};
+  if (texture.description.resource == Resource::linear) {
+    report.flat = texture.element_at(texture.probe);
+  }
+  if (report.flat >= 0) {
+    report.element = fetch_element(engine.device(), engine.view(texture.elements),
+                                   texture.elements.layout.offset_of_flat(report.flat),
+                                   texture.description.sampler.read, engine.device().info().limits);
+  }
+  return report;
+}
+
+}  // namespace
+
+ProbeReport report_probe(Engine& engine, const Texture& texture) {
+  KnownReports& known = engine.part<KnownReports>();
+  if (known.revision != engine.workspace.revision) known = {engine.workspace.revision};
+  const auto found = known.by_name.find(texture.name);
+  if (found != known.by_name.end() && found->second.texture.probe == texture.probe) {
+    return found->second;
+  }
+  return known.by_name[texture.name] = work_out(engine, texture);
+}
+
+}  // namespace gridscope

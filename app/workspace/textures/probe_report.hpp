@@ -1,0 +1,20 @@
+// Everything that the window says about a texture's probe, worked out once for all who ask.
+#pragma once
+
+#include "app/workspace/textures/textures.hpp"
+#include "gpu/texture/element_fetch.hpp"
+#include "gpu/texture/explanation.hpp"
+
+namespace gridscope {
+
+struct ProbeReport {
+  Texture texture;    // as it was then
+  Explanation fetch;  // of an element that travels in parts, the first
+  // On a linear resource, the element that the probe is on; -1 between and beyond the elements.
+  int64_t flat = -1;
+  ElementFetch element;
+};
+
+ProbeReport report_probe(Engine& engine, const Texture& texture);
+
+}  // namespace gridscope

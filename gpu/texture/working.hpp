@@ -1,0 +1,23 @@
+// The arithmetic of a fetch as people write it: a row for each step, a column for each axis.
+#pragma once
+
+#include "gpu/texture/explanation.hpp"
+
+namespace gridscope {
+
+struct WorkingRow {
+  std::string step;                // "− 0.5"
+  std::string rule;                // what the step does, in a sentence or two
+  std::vector<std::string> cells;  // its result, x first
+};
+
+// From the level asked for to those that are read, with one cell a row. None for a single level.
+std::vector<WorkingRow> level_working(const Explanation& fetch);
+
+// From the coordinates to the texels of one level, and the fractions between them.
+std::vector<WorkingRow> coordinate_working(const Explanation& fetch, const LevelSteps& level);
+
+// What happens to the texels after they are weighted, in a sentence.
+std::string blending_rule(const TextureDescription& effective);
+
+}  // namespace gridscope
