@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "gpu/mpm/cube_scene.hpp"
+#include "gpu/mpm/dense_solver.hpp"
 #include "tests/gpu/mpm/scenes.hpp"
 
 namespace gridscope {
@@ -43,6 +44,21 @@ TEST_P(SlowValidation, MillionParticleCubeMatchesTheOracle) {
 }
 TEST_P(SlowValidation, EightMillionParticleCubeMatchesTheOracle) {
   expect_cube(device(), 100, 0.131207, 0.02741, 0.29062);
+}
+
+// 400 substeps take it onto the floor.
+TEST_P(Validation, EachParticleGoesWhereADenseSolverTakesIt) {
+  DenseSolver dense(device(), 3);
+  Simulation sparse(device(), cube_scene());
+  sparse.add(cube_body(3));
+  dense.step(400);
+  step(sparse, 400);
+  EXPECT_GT(sparse.statistics().elastic_energy, 0.01 * sparse.statistics().kinetic_energy);
+  const HostParticles particles(device(), sparse);
+  const std::vector<glm::vec3> expected = dense.positions();
+  for (int32_t id = 0; id < particles.view().count; ++id) {
+    ASSERT_LT(glm::distance(particles.view().position(particles.place_of(id)), expected[id]), 1e-6);
+  }
 }
 
 TEST_P(Validation, TheGridHoldsTheMassOfTheParticles) {
