@@ -2,6 +2,7 @@
 
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/core_commands.hpp"
+#include "app/commands/grids/grid_commands.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
 #include "app/commands/simulation/simulation_commands.hpp"
 #include "app/commands/subject.hpp"
@@ -33,6 +34,9 @@ CommandTable make_command_table(Interpreter& interpreter) {
   add_step_commands(table);
 
   table.begin_topic("Sparse grids");
+  add_grid_query_commands(table);
+  add_grid_view_commands(table);
+  add_user_grid_commands(table);
 
   table.begin_topic("Workspace and timeline");
   add_workspace_commands(table);
@@ -58,7 +62,7 @@ const std::vector<Subject>& all_subjects() {
 
     list.push_back(simulation_subject());
 
-    // Grids
+    list.push_back(grid_subject());
 
     list.push_back(scene_subject());
     return list;

@@ -46,6 +46,13 @@ BlockSummary summary_of(Device& device, const GridSource& grid, int32_t header) 
   return device.download_vector(room, 1).front();
 }
 
+BlockChanges changes_between(Device& device, const BlockGrid& previous, const BlockGrid& next) {
+  const auto kept = static_cast<int64_t>(result_of(device, uint64_t{0}, [&](uint64_t* to) {
+    for_each(device, next.count, CountKept{previous, next, to});
+  }));
+  return {.added = next.count - kept, .kept = kept, .freed = previous.count - kept};
+}
+
 ProbeCensus census_of(Device& device, const BlockGrid& grid) {
   if (grid.count == 0) return {};
   ProbeCensus census = result_of(device, ProbeCensus{.longest = blank_word}, [&](ProbeCensus* to) {
@@ -111,6 +118,15 @@ std::vector<std::vector<FieldValue>> read_nodes(Device& device, const GridSource
     }
   }
   return nodes;
+}
+
+NodePatch read_patch(Device& device, const BlockGrid& grid, const NodeField& field,
+                     glm::ivec3 first, glm::ivec3 extent) {
+  const int64_t count = int64_t{extent.x} * extent.y * extent.z;
+  auto* samples =
+      reinterpret_cast<NodePatch::Sample*>(device.scratch(count * sizeof(NodePatch::Sample)));
+  for_each(device, count, GatherPatch{grid, field, first, extent, samples});
+  return {first, extent, device.download_vector(samples, count)};
 }
 
 std::optional<ParticleRecord> find_particle(Device& device, const ParticleView& particles,

@@ -25,6 +25,14 @@ struct GridTotals {
 GridTotals total_of(Device& device, const GridSource& grid);
 BlockSummary summary_of(Device& device, const GridSource& grid, int32_t header);
 
+// Between a simulation's previous grid and its next.
+struct BlockChanges {
+  int64_t added = 0;
+  int64_t kept = 0;
+  int64_t freed = 0;
+};
+BlockChanges changes_between(Device& device, const BlockGrid& previous, const BlockGrid& next);
+
 // Element i counts the blocks that a search finds with i + 1 reads; the last, with that or more.
 inline constexpr int probe_length_bins = 16;
 struct ProbeCensus {
@@ -64,6 +72,24 @@ using FieldValue = std::vector<Number>;
 // For `count` nodes of a slot from number `first` on: by node, then in the order of the fields.
 std::vector<std::vector<FieldValue>> read_nodes(Device& device, const GridSource& grid,
                                                 int64_t slot, int32_t first, int32_t count);
+
+// One field over a box of nodes, x fastest. For writing values into cells, so they are doubles.
+struct NodePatch {
+  struct Sample {
+    double value = 0;
+    bool exists = false;  // whether the node has memory
+  };
+  glm::ivec3 first{0};
+  glm::ivec3 extent{0};
+  std::vector<Sample> samples;
+
+  GS_HD static glm::ivec3 offset_at(int32_t number, glm::ivec3 extent) {
+    return {number % extent.x, number / extent.x % extent.y, number / (extent.x * extent.y)};
+  }
+  glm::ivec3 node(int32_t number) const { return first + offset_at(number, extent); }
+};
+NodePatch read_patch(Device& device, const BlockGrid& grid, const NodeField& field,
+                     glm::ivec3 first, glm::ivec3 extent);
 
 struct ParticleRecord {
   int32_t place = -1;

@@ -26,6 +26,17 @@ struct CountProbes {
   }
 };
 
+// For each block of `next`.
+struct CountKept {
+  BlockGrid previous;
+  BlockGrid next;
+  uint64_t* kept;
+
+  GS_HD void operator()(int64_t header) const {
+    if (previous.find(block_of_key(next.keys[header])) != no_header) atomic_add(*kept, 1);
+  }
+};
+
 // For each group of blocks, in a fixed order: the sum repeats exactly.
 struct TotalBlocks {
   static constexpr int32_t group = 1024;
@@ -57,6 +68,20 @@ struct GatherField {
     bits[i] = field.operation == NodeField::Operation::none
                   ? load_bits(field.bytes.scalar, field.bytes.at(node, lane))
                   : std::bit_cast<uint32_t>(static_cast<float>(field.lane(node, lane)));
+  }
+};
+
+// For each node of the box.
+struct GatherPatch {
+  BlockGrid grid;
+  NodeField field;
+  glm::ivec3 first;
+  glm::ivec3 extent;
+  NodePatch::Sample* samples;
+
+  GS_HD void operator()(int64_t i) const {
+    const NodePlace node = grid.place_of(first + NodePatch::offset_at(i, extent));
+    samples[i] = {node.slot < 0 ? 0 : field.value(node), node.slot >= 0};
   }
 };
 

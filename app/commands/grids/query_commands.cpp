@@ -22,7 +22,7 @@ Json stats(Engine& engine, const Arguments& arguments) {
   const ProbeCensus census = census_of(engine.device(), grid);
   Json fields = Json::array();
   for (const GridField& field : world.grid.fields) fields.push_back(field.name);
-  return {{"active_blocks", grid.count},
+  Json reply{{"active_blocks", grid.count},
           {"blocks_with_mass", totals.blocks_with_mass},
           {"nodes_with_mass", totals.nodes_with_mass},
           {"mass", totals.mass},
@@ -35,6 +35,13 @@ Json stats(Engine& engine, const Arguments& arguments) {
           {"block_size", std::vector(&grid.side.x, &grid.side.x + grid.dim)},
           {"cell", world.scene.cell_width},
           {"fields", fields}};
+  if (world.other && !world.is_previous) {
+    const BlockChanges changes = changes_between(engine.device(), world.other->blocks, grid);
+    reply["new_blocks"] = changes.added;
+    reply["kept_blocks"] = changes.kept;
+    reply["freed_blocks"] = changes.freed;
+  }
+  return reply;
 }
 
 auto at_coordinates(Json (*reply)(Device&, const World&, glm::ivec3)) {
@@ -56,7 +63,8 @@ void add_grid_query_commands(CommandTable& table) {
   table.add(
       {"grid stats [--grid NAME] [--previous]",
        "Sums up a grid: `active_blocks`, `blocks_with_mass`, `mass`, `hash_capacity`, "
-       "`hash_load`, `mean_probes`, `longest_probe` and the nodes' `fields`. Without `--grid`, "
+       "`hash_load`, `mean_probes`, `longest_probe` and the nodes' `fields`; for a simulation also "
+       "`new_blocks`, `kept_blocks` and `freed_blocks`. Without `--grid`, "
        "every `grid` command means the grid in view, or else the simulation's. `--previous` "
        "reads the simulation's grid of the substep before.",
        Effect::reads, stats});

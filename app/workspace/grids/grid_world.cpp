@@ -1,6 +1,6 @@
 #include "app/workspace/grids/grid_world.hpp"
 
-#include "SIMHEADER"
+#include "app/workspace/simulation/live_simulation.hpp"
 
 namespace gridscope {
 namespace {
@@ -30,10 +30,18 @@ GridSource pool_of(Engine& engine, const UserGrid& grid) {
   return source;
 }
 
+World simulated_world(Engine& engine) {
+  const Moment& moment = moment_of(engine.workspace);
+  const Bounds visited{moment.visited_min, moment.visited_max};
+  return world_of(simulation_of(engine), visited.empty() ? Bounds{} : visited,
+                  simulation_array_prefix);
+}
+
 }  // namespace
 
 bool has_grid(const Workspace& workspace, const std::string& name) {
-  return name == solver_grid ? HAS_SIM : workspace.get<GridState>().grids.find(name) != nullptr;
+  if (name == solver_grid) return has_simulation(workspace);
+  return workspace.get<GridState>().grids.find(name) != nullptr;
 }
 
 std::string current_grid(const Workspace& workspace) {
@@ -46,7 +54,7 @@ std::string current_grid(const Workspace& workspace) {
 }
 
 World world_of(Engine& engine, const std::string& name) {
-  if (name == solver_grid) SIM_WORLD
+  if (name == solver_grid) return simulated_world(engine);
   const UserGrid& grid = engine.workspace.get<GridState>().grids.at(name);
   const UserBlocks& blocks = blocks_of(engine, grid);
   GridSource source = pool_of(engine, grid);
