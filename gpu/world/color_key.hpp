@@ -14,6 +14,8 @@ struct ColorKey {
   std::string unit;
   std::optional<ColorScale> scale;
   std::vector<std::pair<std::string, Rgba>> swatches;
+
+  std::string heading() const { return unit.empty() ? title : title + ", " + unit; }
 };
 
 }  // namespace gridscope

@@ -43,12 +43,13 @@ ColorKey particle_key(const World& world, const WorldColors& colors) {
       const Material& material = world.scene.materials[i];
       key.swatches.emplace_back(material.name, with_alpha(look.materials.at(i), 255));
       if (material.model == MaterialModel::fluid)
-        key.swatches.emplace_back("fast", colors.scenery.foam);
+        key.swatches.emplace_back("fast " + material.name, colors.scenery.foam);
       can_break = can_break || material.max_stress > 0;
     }
     if (can_break) key.swatches.emplace_back("broken", colors.scenery.broken);
   } else if (look.coloring == ParticleColoring::block) {
-    key.title = "Particles: home block, neighbours differ";
+    key.swatches = {{"particles of one block", look.categories[0]},
+                    {"of the next block", look.categories[1]}};
   } else {
     key.unit = look.coloring == ParticleColoring::speed ? "m/s" : "% of volume";
     key.scale = look.scale;
@@ -63,15 +64,16 @@ ColorKey block_key(const World& world, const WorldColors& colors) {
   ColorKey key{.title = std::string("Blocks: ") + name_of(look.coloring), .scale = look.scale};
   if (look.coloring == BlockColoring::change) {
     key.scale.reset();
-    key.swatches = {{"new", scenery.added}, {"kept", scenery.kept}, {"freed", scenery.freed}};
+    key.swatches = {
+        {"new block", scenery.added}, {"freed block", scenery.freed}, {"kept block", scenery.kept}};
   } else if (look.coloring == BlockColoring::header) {
     key.title += " id";
   } else {
     key.unit = look.coloring == BlockColoring::mass ? mass.unit : "% of nodes";
     if (look.coloring == BlockColoring::mass) key.title = "Blocks: total " + mass.name;
-    key.swatches = {{"no " + mass.name, scenery.empty_block}};
+    key.swatches = {{"block with no " + mass.name, scenery.empty_block}};
   }
-  if (look.grid.faulty != nullptr) key.swatches.emplace_back("finding", scenery.fault);
+  if (look.grid.faulty != nullptr) key.swatches.emplace_back("block with a finding", scenery.fault);
   return key;
 }
 
@@ -85,9 +87,10 @@ ColorKey node_key(const GridField& field, const WorldColors& colors) {
   }
   if (!look.categorical) {
     key.scale = look.scale;
-    key.swatches = {{"zero", colors.scenery.zero_node}};
+    key.swatches = {{"node at zero", colors.scenery.zero_node}};
   }
-  if (look.other_field.exists()) key.swatches.emplace_back("dot: differs", colors.scenery.changed);
+  if (look.other_field.exists())
+    key.swatches.emplace_back("dot: differs from previous", colors.scenery.changed);
   return key;
 }
 
@@ -101,10 +104,10 @@ std::vector<ColorKey> legend_of(const World& world, const WorldDisplay& display,
     legend.push_back(node_key(world.grid.field(display.nodes), colors));
   if (colors.arrows.exists()) {
     const GridField field = world.grid.field(display.arrows);
-    legend.push_back(
-        {.title = "Arrows: " + field.name,
-         .swatches = {{fmt::format("longest {:.3g} {}", colors.longest_arrow, field.unit),
-                       colors.scenery.arrow}}});
+    legend.push_back({.title = "Arrows: " + field.name,
+                      .swatches = {{fmt::format("{} up to {:.3g} {}", field.name,
+                                                colors.longest_arrow, field.unit),
+                                    colors.scenery.arrow}}});
   }
   return legend;
 }
@@ -146,6 +149,13 @@ Rgba color_of_material(const Scene& scene, int material, ThemeName theme) {
                       : palette_of(theme).category(material + 1);
 }
 
+NodeLook node_look(const GridField& field, const Extremes& range, const Palette& palette) {
+  return {.field = field.values,
+          .categorical = !field.categories.empty(),
+          .scale = scale_over(range, Colormap::viridis, palette),
+          .categories = {0, rgb(0xE8743B), rgb(0x56B4E9), rgb(0x55607A)}};
+}
+
 Colorist::Ranges Colorist::measure(Device& device, const World& world, WorldColors& colors) {
   Ranges* ranges = ranges_.blank(device, 1);
   const BlockGrid& grid = world.grid.blocks;
@@ -181,17 +191,14 @@ WorldColors Colorist::choose(Device& device, const World& world, const WorldDisp
   WorldColors colors{
       .scenery = scenery_of(theme),
       .particles = particle_look(world, display, theme),
-      .blocks = {.grid = world.grid.blocks,
-                 .other = world.other ? world.other->blocks : BlockGrid{},
-                 .is_previous = world.is_previous,
-                 .shows_freed = shows_change && compared.empty() && !world.is_previous,
-                 .coloring =
-                     shows_change && !world.other ? BlockColoring::occupancy : display.blocks},
-      .nodes = {.categories = {0, rgb(0xE8743B), rgb(0x56B4E9), rgb(0x55607A)}}};
+      .blocks = {
+          .grid = world.grid.blocks,
+          .other = world.other ? world.other->blocks : BlockGrid{},
+          .is_previous = world.is_previous,
+          .shows_freed = shows_change && compared.empty() && !world.is_previous,
+          .coloring = shows_change && !world.other ? BlockColoring::occupancy : display.blocks}};
   if (world.grid.has_field(display.nodes)) {
-    const GridField field = world.grid.field(display.nodes);
-    colors.nodes.field = field.values;
-    colors.nodes.categorical = !field.categories.empty();
+    colors.nodes = node_look(world.grid.field(display.nodes), {}, palette);
     if (!compared.empty()) colors.nodes.other_field = world.other->field(compared).values;
   }
   if (world.grid.has_field(display.arrows) &&

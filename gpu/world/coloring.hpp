@@ -21,11 +21,13 @@ struct WorldColors {
 Scenery scenery_of(ThemeName theme);
 Rgba color_of_material(const Scene& scene, int material, ThemeName theme);
 
+// For values of the field within `range`.
+NodeLook node_look(const GridField& field, const Extremes& range, const Palette& palette);
+
 class Colorist {
  public:
   // Reads back only the ranges. With a `compared` field of the other grid, both grids share the
-  // nodes' scale, and nodes that differ are marked. A field that the grid does not have is not
-  // shown.
+  // nodes' scale, and nodes that differ are marked. A field that the grid lacks is not shown.
   WorldColors choose(Device& device, const World& world, const WorldDisplay& display,
                      ThemeName theme, const std::string& compared);
 

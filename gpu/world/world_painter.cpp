@@ -7,15 +7,6 @@
 namespace gridscope {
 namespace {
 
-Sheet sheet_of(const BlockGrid& grid, const WorldShot& shot) {
-  if (grid.dim == 2) return {.plane = {unit_axis(2), 0}, .axis = unit_axis(2)};
-  if (shot.display.slice == SliceAxis::off) return {};
-  const glm::vec3 axis = unit_axis(static_cast<int>(shot.display.slice) - 1);
-  const glm::vec3 point = axis * (shot.display.slice_node * grid.cell_width);
-  const bool faces_eye = glm::dot(shot.lens.eye - point, axis) >= 0;
-  return {Plane::through(point, faces_eye ? axis : -axis), axis, shot.display.slice_node};
-}
-
 // A hair behind the slice, so that the sheet covers the faces that it cuts. Nothing is cut in 2D.
 Plane cut_of(const BlockGrid& grid, const WorldShot& shot) {
   Plane cut = grid.dim == 2 ? Plane{} : sheet_of(grid, shot).plane;
@@ -88,6 +79,15 @@ WorldPick pick_of_entry(Device& device, const BlockLook& look, int32_t entry) {
 }
 
 }  // namespace
+
+Sheet sheet_of(const BlockGrid& grid, const WorldShot& shot) {
+  if (grid.dim == 2) return {.plane = {unit_axis(2), 0}, .axis = unit_axis(2)};
+  if (shot.display.slice == SliceAxis::off) return {};
+  const glm::vec3 axis = unit_axis(static_cast<int>(shot.display.slice) - 1);
+  const glm::vec3 point = axis * (shot.display.slice_node * grid.cell_width);
+  const bool faces_eye = glm::dot(shot.lens.eye - point, axis) >= 0;
+  return {Plane::through(point, faces_eye ? axis : -axis), axis, shot.display.slice_node};
+}
 
 Lens lens_of(const World& world, const FlatCamera& flat, const OrbitCamera& orbit, int width,
              int height) {

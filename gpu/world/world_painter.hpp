@@ -20,6 +20,9 @@ struct WorldShot {
   float pen_width = 1;   // pixels
 };
 
+// The layer of nodes that the shot shows; it has no plane in 3D without a slice.
+Sheet sheet_of(const BlockGrid& grid, const WorldShot& shot);
+
 // The camera of the world's dimension counts; it may be fitted.
 Lens lens_of(const World& world, const FlatCamera& flat, const OrbitCamera& orbit, int width,
              int height);

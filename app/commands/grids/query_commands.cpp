@@ -18,28 +18,28 @@ World world_named(Engine& engine, const Arguments& arguments) {
 Json stats(Engine& engine, const Arguments& arguments) {
   const World world = world_named(engine, arguments);
   const BlockGrid& grid = world.grid.blocks;
-  const GridTotals totals = total_of(engine.device(), world.grid);
-  const ProbeCensus census = census_of(engine.device(), grid);
+  const GridFacts facts = inspect_grid(engine.device(), world);
+  const GridTotals& totals = facts.totals;
+  const ProbeCensus& census = facts.census;
   Json fields = Json::array();
   for (const GridField& field : world.grid.fields) fields.push_back(field.name);
   Json reply{{"active_blocks", grid.count},
-          {"blocks_with_mass", totals.blocks_with_mass},
-          {"nodes_with_mass", totals.nodes_with_mass},
-          {"mass", totals.mass},
-          {"hash_capacity", grid.table.capacity},
-          {"hash_load", census.load(grid)},
-          {"mean_probes", census.mean_reads()},
-          {"longest_probe", census.longest},
-          {"pool_blocks", grid.slot_count},
-          {"dim", grid.dim},
-          {"block_size", std::vector(&grid.side.x, &grid.side.x + grid.dim)},
-          {"cell", world.scene.cell_width},
-          {"fields", fields}};
-  if (world.other && !world.is_previous) {
-    const BlockChanges changes = changes_between(engine.device(), world.other->blocks, grid);
-    reply["new_blocks"] = changes.added;
-    reply["kept_blocks"] = changes.kept;
-    reply["freed_blocks"] = changes.freed;
+             {"blocks_with_mass", totals.blocks_with_mass},
+             {"nodes_with_mass", totals.nodes_with_mass},
+             {"mass", totals.mass},
+             {"hash_capacity", grid.table.capacity},
+             {"hash_load", census.load(grid)},
+             {"mean_probes", census.mean_reads()},
+             {"longest_probe", census.longest},
+             {"pool_blocks", grid.slot_count},
+             {"dim", grid.dim},
+             {"block_size", std::vector(&grid.side.x, &grid.side.x + grid.dim)},
+             {"cell", world.scene.cell_width},
+             {"fields", fields}};
+  if (facts.changes) {
+    reply["new_blocks"] = facts.changes->added;
+    reply["kept_blocks"] = facts.changes->kept;
+    reply["freed_blocks"] = facts.changes->freed;
   }
   return reply;
 }

@@ -107,12 +107,42 @@ Json select(Engine& engine, const Arguments& arguments) {
   return set_selection(engine, name, what);
 }
 
-Json pick(Engine& engine, const Arguments& arguments) {
-  const Workspace& workspace = engine.workspace;
-  const Pane pane =
+Pane& pane_of_grid(Workspace& workspace, const Arguments& arguments) {
+  Pane& pane =
       workspace.panes[arguments.integer_in("--pane", 1, std::ssize(workspace.panes), 1) - 1];
-  if (!has_grid(workspace, pane.subject))
+  if (!has_grid(workspace, pane.subject)) {
     refuse("the view shows no grid; `show grid` puts one there");
+  }
+  return pane;
+}
+
+Json focus(Engine& engine, const Arguments& arguments) {
+  Pane& pane = pane_of_grid(engine.workspace, arguments);
+  const World world = world_of(engine, pane.subject);
+  const SelectionReport report = inspect_selection(
+      engine.device(), world, engine.workspace.get<GridState>().selected_in(pane.subject));
+  if (!report.block) refuse("nothing with a place is selected; use `grid select` first");
+  const BlockGrid& grid = world.grid.blocks;
+  const Bounds block = grid.box_of(report.block->block);
+  const glm::vec3 center = report.node ? grid.position_of(*report.node) : block.center();
+  const double side = report.node ? 4 * grid.cell_width : std::max(block.size().x, block.size().y);
+  constexpr double pixels_across = 280;
+  constexpr double sides_away = 5.5;
+  if (grid.dim == 2) {
+    pane.flat = {
+        .fitted = false, .center_x = center.x, .center_y = center.y, .zoom = pixels_across / side};
+  } else {
+    pane.orbit.fitted = false;
+    pane.orbit.target = {center.x, center.y, center.z};
+    pane.orbit.distance = sides_away * side;
+  }
+  return {{"center", std::vector(&center.x, &center.x + grid.dim)}};
+}
+
+Json pick(Engine& engine, const Arguments& arguments) {
+  const Pane pane = pane_of_grid(engine.workspace, arguments);
+  const auto scale = static_cast<float>(arguments.finite("--scale", 1));
+  if (scale < 0.25F || scale > 16) refuse("--scale is {}, and must be from 0.25 to 16", scale);
   const ImageSize size = ImageSize::parse(arguments.text("--size"));
   const std::vector<int64_t> at = arguments.integers("--at");
   if (at.size() != 2 || at[0] < 0 || at[1] < 0 || at[0] >= size.width || at[1] >= size.height) {
@@ -120,7 +150,8 @@ Json pick(Engine& engine, const Arguments& arguments) {
            size.width - 1, size.height - 1);
   }
   return set_selection(engine, pane.subject,
-                       pick_in_grid(engine, pane, {size.width, size.height}, {at[0], at[1]}));
+                       pick_in_grid(engine, pane, {size.width, size.height, scale}, {at[0], at[1]},
+                                    arguments.has("--block")));
 }
 
 }  // namespace
@@ -141,10 +172,13 @@ void add_grid_view_commands(CommandTable& table) {
        "Selects a block, a node or a particle; the selection follows it through time. Replies "
        "what is `selected` and how it is now, also when given no flag.",
        Effect::views, select});
-  table.add(
-      {"grid pick --at X,Y --size WxH [--pane 1|2]",
-       "Selects what a click would, at a pixel of the view at that size. Replies as `grid select`.",
-       Effect::views, pick});
+  table.add({"grid pick --at X,Y --size WxH [--block] [--scale S] [--pane 1|2]",
+             "Selects what a click would, at a pixel of the view at that size; with `--block`, the "
+             "block that it is in. Replies as `grid select`.",
+             Effect::views, pick});
+  table.add({"grid focus [--pane 1|2]",
+             "Moves the camera close to the selection, and replies that `center`.", Effect::views,
+             focus});
 }
 
 }  // namespace gridscope

@@ -14,6 +14,17 @@ BlockChange change_of(bool was_active, bool is_active) {
 
 }  // namespace
 
+GridFacts inspect_grid(Device& device, const World& world) {
+  GridFacts facts{.grid = world.grid,
+                  .stage = world.stage,
+                  .totals = total_of(device, world.grid),
+                  .census = census_of(device, world.grid.blocks)};
+  if (world.other && !world.is_previous) {
+    facts.changes = changes_between(device, world.other->blocks, world.grid.blocks);
+  }
+  return facts;
+}
+
 std::vector<PoolAddress> addresses_of(const GridSource& grid, const NodePlace& node) {
   std::vector<PoolAddress> addresses;
   for (const NodePool& pool : grid.pools) {

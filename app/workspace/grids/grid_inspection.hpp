@@ -7,6 +7,15 @@
 
 namespace gridscope {
 
+struct GridFacts {
+  GridSource grid;  // its pointers are for showing only
+  Bounds stage;
+  GridTotals totals;
+  ProbeCensus census;
+  std::optional<BlockChanges> changes;  // for a simulation's next grid
+};
+GridFacts inspect_grid(Device& device, const World& world);
+
 // Of a larger block, a report has only so many lanes.
 inline constexpr int64_t max_reported_lanes = 1 << 16;
 
@@ -58,6 +67,11 @@ struct SelectionReport {
   std::optional<glm::ivec3> node;
   std::optional<BlockReport> block;
   std::optional<BlockReport> previous;  // the same block in the previous grid
+
+  // Of the node, or else of the block's first. There must be a block.
+  NodePlace place() const {
+    return {block->probe.slot, node ? grid.blocks.offset_of(*node) : glm::ivec3(0)};
+  }
 };
 SelectionReport inspect_selection(Device& device, const World& world, const WorldPick& selected);
 

@@ -1,5 +1,6 @@
 #include "app/workspace/grids/grid_picture.hpp"
 
+#include "app/workspace/grids/grid_inspection.hpp"
 #include "app/workspace/grids/grid_world.hpp"
 #include "gpu/world/memory_picture.hpp"
 #include "gpu/world/world_painter.hpp"
@@ -46,7 +47,7 @@ GridLayout layout_of(const Workspace& workspace, const World& world, const Pane&
                      const GridPictureSize& size) {
   GridLayout layout{.kind = parse_enum<GridViewKind>(pane.view, "the view"), .stage = world.stage};
   const WorldDisplay display = workspace.get<GridState>().display_of(pane.subject);
-  const int width = std::max(layout.kind == GridViewKind::world ? size.width : size.width / 2, 1);
+  const int width = world_width(layout.kind, size.width);
   layout.flat = settled(pane.flat, world.stage, width, size.height);
   layout.orbit = settled(pane.orbit, world.stage, width, size.height);
   const Lens lens = lens_of(world, layout.flat, layout.orbit, width, size.height);
@@ -74,6 +75,35 @@ Region on(const PictureView& picture, Region region) {
   return region;
 }
 
+// Of the nodes around the middle of the picture, once a cell has room for a number.
+std::vector<NodeLabel> labels_of(Device& device, const WorldShot& shot, const WorldColors& colors) {
+  constexpr float least_cell_pixels = 40;
+  constexpr int most_reach = 40;
+  const BlockGrid& grid = colors.blocks.grid;
+  const Lens& lens = shot.lens;
+  const Sheet sheet = sheet_of(grid, shot);
+  if (!colors.nodes.field.exists() || colors.nodes.categorical || !sheet.plane.exists()) return {};
+  const Ray ray = lens.ray(lens.center_x, lens.center_y);
+  const float depth = sheet.plane.depth_along(ray);
+  const float facing = std::abs(glm::dot(lens.forward, sheet.plane.normal));
+  const float cell = grid.cell_width * lens.pixels_per_metre(depth) * facing;
+  if (depth == infinitely_far || !(cell >= least_cell_pixels * shot.pen_width)) return {};
+  const auto cells = static_cast<int>(std::max(lens.center_x, lens.center_y) / cell) + 2;
+  const glm::ivec3 reach = (1 - sheet.axis) * std::min(cells, most_reach);
+  const NodePatch patch = read_patch(device, grid, colors.nodes.field,
+                                     sheet.node_near(grid, ray.at(depth)) - reach, 2 * reach + 1);
+  std::vector<NodeLabel> labels;
+  for (int32_t i = 0; i < std::ssize(patch.samples); ++i) {
+    const auto [value, exists] = patch.samples[i];
+    if (!exists) continue;
+    const Rgba ground = colors.nodes.color(value, colors.scenery);
+    const bool is_whole = value == std::floor(value) && std::abs(value) < 1e6;
+    labels.push_back({patch.node(i), fmt::format("{:.{}g}", value, is_whole ? 6 : 3),
+                      mix(ink_on(ground), ground, value == 0 ? 0.6F : 0)});
+  }
+  return labels;
+}
+
 void paint_memory(Engine& engine, const World& world, const PictureView& picture,
                   GridPicture& painted) {
   const GridLayout& layout = painted.layout;
@@ -89,6 +119,8 @@ void paint_memory(Engine& engine, const World& world, const PictureView& picture
                                       on(picture, layout.hash_region), layout.hash);
   paint_node_pool(engine.device(), colors, theme, on(picture, layout.pool_region), layout.pool);
   painted.pool_key = colors.legend.front();
+  painted.pool_key.title = display.nodes;
+  painted.census = census_of(engine.device(), world.grid.blocks);
 }
 
 }  // namespace
@@ -103,28 +135,33 @@ GridPicture paint_grid(Engine& engine, const Pane& pane, const PictureView& pict
     const GridLayout::Part& part = layout.parts[i];
     WorldShot shot = shot_of(engine.workspace, layout, i, scale);
     shot.smooth = smooth;
-    painted.legend = engine.part<Painters>()
-                         .world
-                         .paint(engine.device(), part.is_previous ? world.previous() : world, shot,
-                                on(picture, part.region))
-                         .legend;
+    const WorldColors colors = engine.part<Painters>().world.paint(
+        engine.device(), part.is_previous ? world.previous() : world, shot,
+        on(picture, part.region));
+    painted.labels.push_back(labels_of(engine.device(), shot, colors));
+    painted.legend = colors.legend;
   }
   if (layout.kind == GridViewKind::memory) paint_memory(engine, world, picture, painted);
   return painted;
 }
 
 WorldPick pick_in_grid(Engine& engine, const Pane& pane, const GridPictureSize& size,
-                       glm::ivec2 pixel) {
+                       glm::ivec2 pixel, bool as_block) {
   const World world = world_of(engine, pane.subject);
   const GridLayout layout = layout_of(engine.workspace, world, pane, size);
   for (std::size_t i = 0; i < layout.parts.size(); ++i) {
     const GridLayout::Part& part = layout.parts[i];
     if (!part.region.contains(pixel)) continue;
     const glm::ivec2 at = pixel - part.region.corner();
-    return engine.part<Painters>().world.pick(
+    const WorldPick picked = engine.part<Painters>().world.pick(
         engine.device(), part.is_previous ? world.previous() : world,
         shot_of(engine.workspace, layout, i, size.scale), at.x, at.y);
+    if (!as_block) return picked;
+    const std::optional<BlockReport> holder =
+        inspect_selection(engine.device(), world, picked).block;
+    return holder ? WorldPick{WorldPick::Kind::block, holder->block} : WorldPick{};
   }
+  if (layout.kind != GridViewKind::memory) return {};
   const BlockGrid& grid = world.grid.blocks;
   const std::optional<glm::ivec3> block =
       layout.hash_region.contains(pixel)

@@ -5,6 +5,7 @@
 #include "gpu/world/color_key.hpp"
 #include "gpu/world/display.hpp"
 #include "gpu/world/lens.hpp"
+#include "gpu/world/queries.hpp"
 #include "gpu/world/region.hpp"
 #include "gpu/world/tiling.hpp"
 #include "gpu/world/world_pick.hpp"
@@ -14,6 +15,11 @@ namespace gridscope {
 // The world alone; the previous grid beside the next; the world beside its hash table and pool.
 enum class GridViewKind { world, compare, memory };
 constexpr auto names_of(GridViewKind) { return std::array{"grid", "grid-compare", "grid-memory"}; }
+
+// Of the part that shows the world, or of each of the two.
+inline int world_width(GridViewKind kind, int picture_width) {
+  return std::max(kind == GridViewKind::world ? picture_width : picture_width / 2, 1);
+}
 
 struct GridPictureSize {
   int width = 0;
@@ -38,15 +44,25 @@ struct GridLayout {
   Tiling hash, pool;  // each counts from its region's corner
 };
 
+// A value to write into a node's cell.
+struct NodeLabel {
+  glm::ivec3 node;
+  std::string text;
+  Rgba ink = 0;
+};
+
 struct GridPicture {
   GridLayout layout;
+  std::vector<std::vector<NodeLabel>> labels;  // by part; none where cells are too small
   std::vector<ColorKey> legend;
   ColorKey hash_key, pool_key;
+  ProbeCensus census;  // of the hash table, where that is shown
 };
 
 GridPicture paint_grid(Engine& engine, const Pane& pane, const PictureView& picture, float scale,
                        bool smooth);
+// With `as_block`, a particle or a node stands for its block.
 WorldPick pick_in_grid(Engine& engine, const Pane& pane, const GridPictureSize& size,
-                       glm::ivec2 pixel);
+                       glm::ivec2 pixel, bool as_block);
 
 }  // namespace gridscope

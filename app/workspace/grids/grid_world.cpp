@@ -1,9 +1,13 @@
 #include "app/workspace/grids/grid_world.hpp"
 
 #include "app/workspace/simulation/live_simulation.hpp"
+#include "gpu/world/queries.hpp"
 
 namespace gridscope {
 namespace {
+
+constexpr std::string_view next_prefix = "grid.next.";
+constexpr std::string_view previous_prefix = "grid.previous.";
 
 // Everything that an index depends on.
 struct IndexKey {
@@ -62,6 +66,38 @@ World world_of(Engine& engine, const std::string& name) {
   World world = world_of(source, blocks.bounds());
   world.scene.cell_width = grid.cell_width;
   return world;
+}
+
+std::string grid_made_of(const Workspace& workspace, const std::string& array) {
+  const Array* found = workspace.arrays.find(array);
+  if (found == nullptr) return "";
+  if (workspace.allocation_of(*found).lender == simulation_name &&
+      (array.starts_with(next_prefix) || array.starts_with(previous_prefix))) {
+    return solver_grid;
+  }
+  for (const UserGrid& grid : workspace.get<GridState>().grids) {
+    if (grid.blocks == array || grid.nodes == array) return grid.name;
+  }
+  return "";
+}
+
+std::optional<glm::ivec3> block_holding(Engine& engine, const std::string& name,
+                                        const Selection& element) {
+  if (element.flat < 0) return std::nullopt;
+  const World world = world_of(engine, name);
+  const bool is_previous = world.other && element.array.starts_with(previous_prefix);
+  const BlockGrid& grid = (is_previous ? *world.other : world.grid).blocks;
+  const int64_t elements = engine.workspace.arrays.at(element.array).layout.count();
+  // Each of these arrays has the same number of elements for each of its rows.
+  const auto row_among = [&](int64_t rows) { return element.flat / (elements / rows); };
+  if (world.other && element.array.ends_with(".hash")) {
+    return block_in_hash_slot(engine.device(), grid, element.flat);
+  }
+  if (!world.other && engine.workspace.get<GridState>().grids.at(name).blocks == element.array) {
+    return block_at(engine.device(), grid.keys + row_among(grid.count));
+  }
+  if (elements < grid.slot_count) return std::nullopt;
+  return block_in_pool_slot(engine.device(), grid, row_among(grid.slot_count));
 }
 
 const UserBlocks& blocks_of(Engine& engine, const UserGrid& grid) {

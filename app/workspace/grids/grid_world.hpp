@@ -15,6 +15,12 @@ std::string current_grid(const Workspace& workspace);
 // It holds until the next command. Refuses a name that is no grid's.
 World world_of(Engine& engine, const std::string& name);
 
+// The first grid that has this array as its list of blocks, its table or a pool; empty if none.
+std::string grid_made_of(const Workspace& workspace, const std::string& array);
+// The active block that an element of such an array belongs to.
+std::optional<glm::ivec3> block_holding(Engine& engine, const std::string& name,
+                                        const Selection& element);
+
 // Indexes the grid's blocks, unless they are as they were. Refuses arrays that make no grid.
 const UserBlocks& blocks_of(Engine& engine, const UserGrid& grid);
 // Brings the findings of users' grids up to date, and frees the indexes of those that are gone.

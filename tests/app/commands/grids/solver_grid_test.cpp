@@ -36,10 +36,10 @@ TEST_P(SolverGridTest, StatsCountTheBlocksAndTheirMass) {
 TEST_P(SolverGridTest, IdsLeadToTheBytesOfTheOrdinaryArrays) {
   cube("1,-2,0.5");
   run("sim step --substeps 1");
-  const Json node = run("grid node --at=-1,2,-3");
+  const Json node = run("grid node --at=-1,2,-2");
   EXPECT_EQ(node["block"], Json({-1, 0, -1}));
   EXPECT_EQ(node["virtual"], key_of({-1, 0, -1}));
-  EXPECT_EQ(node["physical"], node["header"].get<int>() * 64 + 3 + 2 * 4 + 1 * 16);
+  EXPECT_EQ(node["physical"], node["header"].get<int>() * 64 + 3 + 2 * 4 + 2 * 16);
   EXPECT_NEAR(node["mass"].get<double>(), 1000.0 / 512, 1e-5);
   EXPECT_NEAR(node["velocity"][1].get<double>(), -2, 1e-5);
   EXPECT_NEAR(node["momentum"][0].get<double>(), 1000.0 / 512, 1e-5);
@@ -57,7 +57,7 @@ TEST_P(SolverGridTest, IdsLeadToTheBytesOfTheOrdinaryArrays) {
 
   const Json block = run("grid block --at=-1,0,-1");
   ASSERT_EQ(block["nodes"].size(), 64U);
-  EXPECT_EQ(block["nodes"][27]["mass"], node["mass"]);
+  EXPECT_EQ(block["nodes"][43]["mass"], node["mass"]);
   EXPECT_EQ(block["physical"], node["header"].get<int>() * 64);
   EXPECT_EQ(run("grid block --at=9,9,9")["active"], false);
   EXPECT_EQ(run("grid block --at=99999999,0,0")["active"], false);
@@ -120,6 +120,30 @@ TEST_P(SolverGridTest, ASliceGoesThroughTheSelection) {
   EXPECT_EQ(run("grid display --slice-at 5")["nodes"], "velocity.y");
   EXPECT_EQ(run("grid display --reset")["slice"], "off");
   EXPECT_TRUE(refused("grid display --nodes velocity.w", {"no field", "prev_mass"}));
+}
+
+TEST_P(SolverGridTest, CountsTheBlocksThatCameAndWent) {
+  square();
+  int64_t active = 0;
+  int64_t freed = 0;
+  for (int substep = 0; substep < 40; ++substep) {
+    const Json stats = run("sim step --substeps 1\ngrid stats");
+    active += stats["new_blocks"].get<int>() - stats["freed_blocks"].get<int>();
+    freed += stats["freed_blocks"].get<int>();
+    ASSERT_EQ(stats["active_blocks"], active);
+  }
+  EXPECT_GT(freed, 0);
+}
+
+TEST_P(SolverGridTest, FocusPutsTheSelectionUnderTheMiddlePixel) {
+  cube();
+  run("sim step --substeps 1\nshow grid");
+  EXPECT_TRUE(refused("grid focus", {"grid select"}));
+  run("grid select --node=2,-3,1\ngrid display --slice z --nodes mass\ngrid focus");
+  EXPECT_EQ(run("grid pick --at 150,100 --size 300x200")["node"], Json({2, -3, 1}));
+  const Json block = run("grid pick --at 150,100 --size 300x200 --block");
+  EXPECT_EQ(block["selected"], "block");
+  EXPECT_EQ(block["block"], Json({0, -1, 0}));
 }
 
 RUN_ON_EACH_DEVICE(SolverGridTest);
