@@ -94,6 +94,7 @@ struct BlockLook {
   GS_HD BlockTint tint(int32_t entry, const Scenery& scenery) const {
     if (entry >= grid.count) return {scenery.freed, 1};
     if (grid.faulty != nullptr && grid.faulty[entry] != 0) return {scenery.fault, 1};
+    if (coloring == BlockColoring::off) return {scenery.empty_block, 0};
     if (coloring == BlockColoring::header) return {scale(entry), 0.5F};
     if (coloring == BlockColoring::change) {
       if (other.find(block_of_key(grid.keys[entry])) != no_header) return {scenery.kept, 0.1F};
