@@ -29,6 +29,10 @@ GS_HD inline Rgba color_of(ByteState state, const Palette& palette) {
   return palette.category(categories[static_cast<int>(state)]);
 }
 
+GS_HD inline Pattern written_padding(const Palette& palette, Rgba of_write) {
+  return {mix(palette.padding.base, of_write, 0.3F), of_write, palette.padding.kind};
+}
+
 // One access, as plain data for kernels.
 struct Mark {
   Footprint footprint;

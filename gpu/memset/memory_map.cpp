@@ -55,7 +55,9 @@ class TileLists {
     constexpr std::size_t short_list = 3;
     const std::vector<uint32_t> near = reaching(box, candidates);
     const auto [x0, y0, x1, y1] = box;
-    if (near.size() > short_list && (x1 - x0 > 1 || y1 - y0 > 1)) {
+    constexpr std::size_t most_entries = 16 << 20;  // past it, tiles share longer lists
+    if (near.size() > short_list && tile_marks.size() < most_entries &&
+        (x1 - x0 > 1 || y1 - y0 > 1)) {
       const bool wide = x1 - x0 > y1 - y0;
       const int cut = wide ? (x0 + x1) / 2 : (y0 + y1) / 2;
       divide(wide ? Box{x0, y0, cut, y1} : Box{x0, y0, x1, cut}, near);
@@ -92,22 +94,73 @@ int64_t append_table(std::vector<std::byte>& tables, const std::vector<T>& items
   return offset_bytes;
 }
 
+// The kernel's tables lie in the device's scratch memory, after `reserved_bytes`.
+MemoryMapKernel prepare(Device& device, PictureView picture, const Viewport& viewport,
+                        const MapGrid& grid, const Target& target, std::span<const Mark> marks,
+                        const MapStyle& style, int64_t reserved_bytes) {
+  const Footprint in_sight = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
+  std::vector<Mark> visible;
+  std::ranges::copy_if(marks, std::back_inserter(visible),
+                       [&](const Mark& mark) { return may_overlap(mark.footprint, in_sight); });
+  visible = without_repeats(visible);
+  const TileLists lists(picture, viewport, grid, visible);
+
+  std::vector<std::byte> tables;
+  const int64_t lanes_at = append_table(tables, lanes_of(target.array.type));
+  const int64_t marks_at = append_table(tables, visible);
+  const int64_t tile_marks_at = append_table(tables, lists.tile_marks);
+  const int64_t tiles_at = append_table(tables, lists.tiles);
+  std::byte* const data = device.scratch(reserved_bytes + std::ssize(tables)) + reserved_bytes;
+  device.upload(data, {.width_bytes = std::ssize(tables)}, tables.data());
+  return {.picture = picture,
+          .viewport = viewport,
+          .grid = grid,
+          .style = style,
+          .bytes = target.array.allocation,
+          .locator = ElementLocator(target.array.layout),
+          .element_bytes = target.array.layout.element_bytes,
+          .extent = target.extent(),
+          .lanes = reinterpret_cast<const MapLane*>(data + lanes_at),
+          .lane_count = target.array.type.lane_count(),
+          .marks = reinterpret_cast<const Mark*>(data + marks_at),
+          .tile_marks = reinterpret_cast<const uint32_t*>(data + tile_marks_at),
+          .tiles = reinterpret_cast<const MapTile*>(data + tiles_at),
+          .tiles_across = lists.across};
+}
+
+// A power of two units, for a map that is about twice as wide as high.
+int64_t folded_row_bytes(int64_t size_bytes, int64_t unit_bytes, double cell_aspect) {
+  const auto side_bytes = static_cast<int64_t>(std::sqrt(cell_aspect * size_bytes));
+  const uint64_t units = divide_up(std::max<int64_t>(side_bytes, 16), unit_bytes);
+  return static_cast<int64_t>(std::bit_ceil(units)) * unit_bytes;
+}
+
 }  // namespace
 
 MapGrid MapGrid::of(const Target& target, int64_t row_bytes) {
+  const Layout& layout = target.array.layout;
   const int64_t size_bytes = target.array.allocation_bytes;
+  // Pixels and scalars are square, so that pictures keep their proportions.
+  const int64_t square_bytes = target.array.has_channels
+                                   ? layout.element_bytes * layout.extents[layout.rank - 1]
+                                   : size_of(target.array.type.scalar());
+  const double square = std::clamp<int64_t>(square_bytes, 1, 16);
   if (row_bytes == 0) {
     const Rows rows = target.rows();
-    const int64_t element_bytes = target.array.layout.element_bytes;
-    const bool has_rows = rows.count > 1 && rows.pitch_bytes > element_bytes;
-    // A power of two elements, and about twice as wide as high.
-    const auto side_bytes = static_cast<int64_t>(std::sqrt(2.0 * size_bytes));
-    const uint64_t elements = divide_up(std::max<int64_t>(side_bytes, 16), element_bytes);
-    row_bytes =
-        has_rows ? rows.pitch_bytes : static_cast<int64_t>(std::bit_ceil(elements)) * element_bytes;
+    const bool has_rows = rows.count > 1 && rows.pitch_bytes > layout.element_bytes;
+    row_bytes = has_rows ? rows.pitch_bytes : layout.element_bytes;
+    const int64_t count = size_bytes / row_bytes;
+    const bool is_a_thread = count > 1024 && count * square > 16.0 * row_bytes;
+    if (!has_rows || is_a_thread) row_bytes = folded_row_bytes(size_bytes, row_bytes, square);
   }
-  const int64_t first_byte = target.array.layout.span().begin;
-  return {row_bytes, (row_bytes - first_byte % row_bytes) % row_bytes, size_bytes};
+  const int64_t first_byte = layout.span().begin;
+  MapGrid grid{row_bytes, (row_bytes - first_byte % row_bytes) % row_bytes, size_bytes, square};
+  // A small map is there to be read, so its cells take the shape that fills the view best.
+  if (grid.rows() <= 64) {
+    const double filling = 0.6 * row_bytes / std::max<int64_t>(grid.rows(), 1);
+    grid.cell_aspect = std::clamp(filling, 1.0, std::clamp(square, 2.0, 4.0));
+  }
+  return grid;
 }
 
 Footprint MapGrid::cells_under(const Viewport& viewport, int x0, int y0, int x1, int y1) const {
@@ -133,36 +186,22 @@ void paint_memory_map(Device& device, PictureView picture, const Viewport& viewp
                       const MapGrid& grid, const Target& target, std::span<const Mark> marks,
                       const MapStyle& style) {
   if (picture.count() == 0) return;
-  const Footprint in_sight = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
-  std::vector<Mark> visible;
-  std::ranges::copy_if(marks, std::back_inserter(visible),
-                       [&](const Mark& mark) { return may_overlap(mark.footprint, in_sight); });
-  visible = without_repeats(visible);
-  const TileLists lists(picture, viewport, grid, visible);
-
-  std::vector<std::byte> tables;
-  const int64_t lanes_at = append_table(tables, lanes_of(target.array.type));
-  const int64_t marks_at = append_table(tables, visible);
-  const int64_t tile_marks_at = append_table(tables, lists.tile_marks);
-  const int64_t tiles_at = append_table(tables, lists.tiles);
-  const Buffer buffer = device.upload_vector(tables);
-
   for_each(device, picture.count(),
-           MemoryMapKernel{
-               .picture = picture,
-               .viewport = viewport,
-               .grid = grid,
-               .style = style,
-               .bytes = target.array.allocation,
-               .locator = ElementLocator(target.array.layout),
-               .element_bytes = target.array.layout.element_bytes,
-               .extent = target.extent(),
-               .lanes = reinterpret_cast<const MapLane*>(buffer.data() + lanes_at),
-               .lane_count = target.array.type.lane_count(),
-               .marks = reinterpret_cast<const Mark*>(buffer.data() + marks_at),
-               .tile_marks = reinterpret_cast<const uint32_t*>(buffer.data() + tile_marks_at),
-               .tiles = reinterpret_cast<const MapTile*>(buffer.data() + tiles_at),
-               .tiles_across = lists.across});
+           prepare(device, picture, viewport, grid, target, marks, style, 0));
+}
+
+std::vector<MapCell> read_map_cells(Device& device, const MapRect& rect, const MapGrid& grid,
+                                    const Target& target, std::span<const Mark> marks,
+                                    const MapStyle& style) {
+  const PictureView picture{nullptr, rect.columns, rect.rows};
+  if (picture.count() == 0) return {};
+  const Viewport viewport{static_cast<double>(rect.left), static_cast<double>(rect.top)};
+  const int64_t size_bytes = picture.count() * int64_t{sizeof(MapCell)};
+  const MemoryMapKernel map =
+      prepare(device, picture, viewport, grid, target, marks, style, size_bytes);
+  auto* const cells = reinterpret_cast<MapCell*>(device.scratch(size_bytes));
+  for_each(device, picture.count(), MapCellKernel{map, cells});
+  return device.download_vector(cells, picture.count());
 }
 
 }  // namespace gridscope

@@ -17,8 +17,10 @@ struct MapGrid {
   int64_t row_bytes = 1;
   int64_t lead_bytes = 0;  // empty cells before byte 0, so that the array's rows start at the left
   int64_t size_bytes = 0;
+  double cell_aspect = 1;  // height over width
 
-  // Rows are the array's, or `row_bytes` long if that is not 0. One long row is folded.
+  // Rows are the array's, or `row_bytes` long if that is not 0. One long row is folded, and very
+  // many short ones lie several abreast.
   static MapGrid of(const Target& target, int64_t row_bytes = 0);
 
   GS_HD int64_t rows() const { return divide_up(lead_bytes + size_bytes, row_bytes); }
@@ -41,6 +43,24 @@ struct MapStyle {
   MapColoring coloring = MapColoring::state;
   ColorScale scale;
   Palette palette = palette_of(ThemeName::dark);
+  bool shaded = false;  // states and writers are darker for low values, so an image stays legible
+};
+
+struct MapCell {
+  int64_t byte = -1;  // -1 outside the allocation
+  uint64_t bits = 0;  // of the scalar that holds the byte
+  Rgba color = 0;     // without its pattern
+  std::byte value{};
+  ByteState state = ByteState::unwritten;
+  Scalar scalar = Scalar::u8;
+  int8_t byte_in_scalar = -1;  // -1 where no scalar of the array holds it
+};
+
+struct MapRect {
+  int64_t left = 0;
+  int64_t top = 0;
+  int columns = 0;
+  int rows = 0;
 };
 
 // The number that picks a lane's colour by field: its top-level field, or itself in a vector.
@@ -50,5 +70,10 @@ int field_number_of(const Type& type, int lane);
 void paint_memory_map(Device& device, PictureView picture, const Viewport& viewport,
                       const MapGrid& grid, const Target& target, std::span<const Mark> marks,
                       const MapStyle& style);
+
+// The same cells as data, row by row, for labels.
+std::vector<MapCell> read_map_cells(Device& device, const MapRect& rect, const MapGrid& grid,
+                                    const Target& target, std::span<const Mark> marks,
+                                    const MapStyle& style);
 
 }  // namespace gridscope

@@ -45,8 +45,22 @@ struct MemoryMapKernel {
       return;
     }
     const ElementLocator::Hit hit = locator.locate(byte);
-    const Rgba color = cell_color(byte, hit, story_of(byte, x, y), x, y);
+    const Rgba color = pattern_of(byte, hit, story_of(byte, x, y)).at(x, y);
     picture.pixels[pixel] = {mix(color, style.palette.background, line_strength(column, row, hit))};
+  }
+
+  GS_HD MapCell cell_at(int x, int y) const {
+    const int64_t byte = grid.byte_at(viewport.cell_x(x + 0.5), viewport.cell_y(y + 0.5));
+    if (byte < 0) return {};
+    const ElementLocator::Hit hit = locator.locate(byte);
+    const ByteStory story = story_of(byte, x, y);
+    MapCell cell{byte, 0, pattern_of(byte, hit, story).base, bytes[byte], story.state};
+    if (const MapLane* lane = lane_at(hit)) {
+      cell.scalar = lane->lane.scalar;
+      cell.byte_in_scalar = static_cast<int8_t>(hit.byte_in_element - lane->lane.offset_bytes);
+      cell.bits = load_bits(cell.scalar, bytes + byte - cell.byte_in_scalar);
+    }
+    return cell;
   }
 
  private:
@@ -60,8 +74,10 @@ struct MemoryMapKernel {
     return story;
   }
 
-  // Null in a hole between a struct's fields.
-  GS_HD const MapLane* lane_at(int64_t byte_in_element) const {
+  // Null in padding, and in a hole between a struct's fields.
+  GS_HD const MapLane* lane_at(ElementLocator::Hit hit) const {
+    if (hit.flat < 0) return nullptr;
+    const int64_t byte_in_element = hit.byte_in_element;
     int low = 0;
     for (int high = lane_count; high - low > 1;) {
       const int middle = (low + high) / 2;
@@ -72,31 +88,28 @@ struct MemoryMapKernel {
     return into >= 0 && into < size_of(lane.scalar) ? &lanes[low] : nullptr;
   }
 
-  GS_HD Rgba cell_color(int64_t byte, ElementLocator::Hit hit, ByteStory story, int x,
-                        int y) const {
+  GS_HD Pattern pattern_of(int64_t byte, ElementLocator::Hit hit, ByteStory story) const {
     const Palette& palette = style.palette;
     const bool written = story.state != ByteState::unwritten;
     const Rgba of_write = style.coloring == MapColoring::writer ? palette.category(story.writer)
                                                                 : color_of(story.state, palette);
     if (byte < extent.begin || byte >= extent.end) {
-      return written ? mix(palette.inactive, of_write, 0.45F) : palette.inactive;
+      return {written ? mix(palette.inactive, of_write, 0.45F) : palette.inactive};
     }
-    const MapLane* lane = hit.flat >= 0 ? lane_at(hit.byte_in_element) : nullptr;
-    if (lane == nullptr) {
-      const Pattern tinted{mix(palette.padding.base, of_write, 0.3F), of_write,
-                           palette.padding.kind};
-      return (written ? tinted : palette.padding).at(x, y);
-    }
+    const MapLane* lane = lane_at(hit);
+    if (lane == nullptr) return written ? written_padding(palette, of_write) : palette.padding;
     if (style.coloring == MapColoring::field) {
       const Rgba of_field = palette.category(lane->field);
-      const Pattern dotted{mix(palette.unwritten.base, of_field, 0.3F), of_field,
-                           palette.unwritten.kind};
-      return written ? of_field : dotted.at(x, y);
+      if (written) return {of_field};
+      return {mix(palette.unwritten.base, of_field, 0.3F), of_field, palette.unwritten.kind};
     }
-    if (!written) return palette.unwritten.at(x, y);
-    if (style.coloring != MapColoring::value) return of_write;
-    return style.scale(load_double(lane->lane.scalar,
-                                   bytes + byte - hit.byte_in_element + lane->lane.offset_bytes));
+    if (!written) return palette.unwritten;
+    if (style.coloring != MapColoring::value && !style.shaded) return {of_write};
+    const double value = load_double(lane->lane.scalar,
+                                     bytes + byte - hit.byte_in_element + lane->lane.offset_bytes);
+    if (style.coloring == MapColoring::value) return {style.scale(value)};
+    const float brightness = std::isnan(value) ? 0 : style.scale.position_of(value);
+    return {mix(of_write, rgb(0), 0.6F * (1 - brightness))};
   }
 
   // Lines part rows and elements, and fainter ones bytes, once cells have room for them.
@@ -106,7 +119,23 @@ struct MemoryMapKernel {
     const bool starts_element = hit.flat >= 0 && hit.byte_in_element == 0;
     if (top_edge && viewport.cell_height >= 7) return 0.7F;
     if (left_edge && starts_element && viewport.cell_width * element_bytes >= 7) return 0.7F;
-    return left_edge && viewport.cell_width >= 10 ? 0.2F : 0;
+    if (!left_edge || viewport.cell_width < 10) return 0;
+    // A scalar's value is written across its bytes, so only ticks part those.
+    const MapLane* lane = lane_at(hit);
+    if (lane == nullptr) return 0.3F;
+    if (hit.byte_in_element == lane->lane.offset_bytes) return 0.4F;
+    return row - std::floor(row) > 0.85 ? 0.4F : 0;
+  }
+};
+
+// The map's picture has a pixel for each cell, and no memory.
+struct MapCellKernel {
+  MemoryMapKernel map;
+  MapCell* cells = nullptr;
+
+  GS_HD void operator()(int64_t cell) const {
+    cells[cell] = map.cell_at(static_cast<int>(cell % map.picture.width),
+                              static_cast<int>(cell / map.picture.width));
   }
 };
 

@@ -1,4 +1,5 @@
 // Keeps the findings of the timeline current, and saves the memory maps' settings.
+#include "app/commands/memsets/action_json.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
 #include "app/workspace/memsets/audit.hpp"
 #include "app/workspace/memsets/map_settings.hpp"
@@ -27,21 +28,33 @@ void follow(Engine& engine) {
 }
 
 Json save(Engine& engine, CaptureWriter& /*writer*/) {
-  Json saved;
-  for (const auto& [array, settings] : engine.workspace.get<MemoryMaps>().settings) {
-    saved[array]["row_bytes"] = settings.row_bytes;
-    if (settings.coloring) saved[array]["color"] = *settings.coloring;
+  const MemoryMaps& maps = engine.workspace.get<MemoryMaps>();
+  Json saved{{"settings", Json::object()}};
+  for (const auto& [array, settings] : maps.settings) {
+    Json& entry = saved["settings"][array] = {{"row_bytes", settings.row_bytes}};
+    if (settings.coloring) entry["color"] = *settings.coloring;
+  }
+  if (maps.draft) {
+    saved["draft"] = {{"action", save_action(maps.draft->action)},
+                      {"value", maps.draft->value},
+                      {"shown", maps.draft->shown}};
   }
   return saved;
 }
 
 void load(Workspace& workspace, const Json& saved, CaptureReader& /*reader*/) {
-  for (const auto& [array, entry] : saved.items()) {
-    MapSettings& settings = workspace.edit<MemoryMaps>().settings[array];
+  MemoryMaps& maps = workspace.edit<MemoryMaps>();
+  for (const auto& [array, entry] : saved.at("settings").items()) {
+    MapSettings& settings = maps.settings[array];
     settings.row_bytes =
         std::clamp<int64_t>(entry.at("row_bytes").get<int64_t>(), 0, MapSettings::most_row_bytes);
     if (entry.contains("color")) settings.coloring = entry.at("color").get<MapColoring>();
   }
+  if (!saved.contains("draft")) return;
+  const Json& draft = saved.at("draft");
+  const Action action = load_action(draft.at("action"));
+  if (kind_of(action) != EventKind::memset) refuse("the editor's memset is damaged");
+  maps.draft = {std::get<MemsetAction>(action), draft.at("value"), draft.at("shown")};
 }
 
 }  // namespace

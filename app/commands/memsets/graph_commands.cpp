@@ -136,6 +136,13 @@ Json new_graph(Engine& engine, const Arguments& arguments) {
   return describe_graph(engine.workspace, named_graph(engine, arguments));
 }
 
+Json select_node(Engine& engine, const Arguments& arguments) {
+  Graph& graph = engine.workspace.edit<Graphs>().all.edit(arguments.text("GRAPH"));
+  graph.selected = arguments.text("NODE", "");
+  if (arguments.has("NODE")) graph.position_of(graph.selected);
+  return nullptr;
+}
+
 void add_building_commands(CommandTable& table, const std::string& any_field) {
   table.add({"graph new GRAPH", "Starts an empty graph; `free GRAPH` removes it.", Effect::edits,
              new_graph});
@@ -204,6 +211,10 @@ void add_graph_commands(CommandTable& table) {
              Effect::writes, changing(enabling(false))});
   table.add({"graph enable GRAPH NODE", "Takes back `graph disable`.", Effect::writes,
              changing(enabling(true))});
+  table.add({"graph select GRAPH [NODE]",
+             "Shows a node in the inspector, and outlines its bytes on the memory map; without a "
+             "name, none.",
+             Effect::views, select_node});
   table.add({"graph info GRAPH",
              "Replies the `nodes` in the order of stepping, and `instantiated`, `next`, `launches` "
              "and `races`.",

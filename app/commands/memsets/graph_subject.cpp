@@ -1,51 +1,10 @@
 // Graphs as a subject: their names, their races, and their form in a capture.
+#include "app/commands/memsets/action_json.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
 #include "app/workspace/memsets/graph.hpp"
 
 namespace gridscope {
 namespace {
-
-Json save_action(const Action& action) {
-  if (const auto* set = std::get_if<MemsetAction>(&action)) {
-    const Memset& memset = set->memset;
-    return {{"kind", EventKind::memset},     {"array", set->array},
-            {"offset", memset.offset_bytes}, {"value", memset.value},
-            {"width", memset.width},         {"element_size", memset.element_bytes},
-            {"height", memset.height},       {"pitch", memset.pitch_bytes}};
-  }
-  if (const auto* copy = std::get_if<CopyAction>(&action)) {
-    return {{"kind", EventKind::copy},
-            {"from", copy->from},
-            {"to", copy->to},
-            {"width", copy->source.width_bytes},
-            {"height", copy->source.rows},
-            {"from_offset", copy->source.offset_bytes},
-            {"from_pitch", copy->source.pitch_bytes},
-            {"to_offset", copy->destination.offset_bytes},
-            {"to_pitch", copy->destination.pitch_bytes}};
-  }
-  const auto& [op, in, out, value] = std::get<KernelAction>(action);
-  return {{"kind", EventKind::kernel}, {"op", op}, {"in", in}, {"out", out}, {"value", value}};
-}
-
-// Its numbers need no check here: an action is checked against its arrays at every use.
-Action load_action(const Json& saved) {
-  const auto kind = saved.at("kind").get<EventKind>();
-  if (kind == EventKind::memset) {
-    return MemsetAction{
-        saved.at("array"),
-        {MemsetCall::node, saved.at("offset"), saved.at("value"), saved.at("element_size"),
-         saved.at("width"), saved.at("height"), saved.at("pitch")}};
-  }
-  if (kind == EventKind::copy) {
-    const auto side = [&](const std::string& name) {
-      return Footprint{saved.at(name + "_offset"), saved.at("width"), saved.at("height"),
-                       saved.at(name + "_pitch")};
-    };
-    return CopyAction{saved.at("from"), saved.at("to"), side("from"), side("to")};
-  }
-  return KernelAction{saved.at("op"), saved.at("in"), saved.at("out"), saved.at("value")};
-}
 
 Json save(Engine& engine, CaptureWriter& /*writer*/) {
   Json saved;
@@ -63,7 +22,8 @@ Json save(Engine& engine, CaptureWriter& /*writer*/) {
                      {"nodes", std::move(nodes)},
                      {"instantiated", graph.instantiated},
                      {"next_step", graph.next_step},
-                     {"launches", graph.launches}});
+                     {"launches", graph.launches},
+                     {"selected", graph.selected}});
   }
   return saved;
 }
@@ -72,7 +32,8 @@ Graph load_graph(const Json& saved, EventId present) {
   Graph graph{.name = saved.at("name"),
               .instantiated = saved.at("instantiated"),
               .next_step = saved.at("next_step"),
-              .launches = saved.at("launches")};
+              .launches = saved.at("launches"),
+              .selected = saved.at("selected")};
   const auto require = [&](bool holds, const char* what) {
     if (!holds) refuse("graph '{}' is damaged: it has {}", graph.name, what);
   };
@@ -84,6 +45,8 @@ Graph load_graph(const Json& saved, EventId present) {
                    .enabled = entry.at("enabled"),
                    .last_event = entry.at("last_event")};
     if (!entry.at("update").is_null()) node.update = load_action(entry.at("update"));
+    const auto* set = std::get_if<MemsetAction>(&node.action);
+    require(set == nullptr || set->memset.call == MemsetCall::node, "a stream call for a node");
     for (const int before : node.after) {
       require(before >= 0 && before < std::ssize(graph.nodes), "an edge from no earlier node");
     }

@@ -2,9 +2,9 @@
 #include "app/commands/memsets/memset_commands.hpp"
 
 #include "app/commands/memsets/action_arguments.hpp"
-#include "app/workspace/memsets/byte_history.hpp"
 #include "app/workspace/memsets/graph_export.hpp"
 #include "app/workspace/memsets/graph_run.hpp"
+#include "app/workspace/memsets/memory_picture.hpp"
 #include "gpu/memset/memset_value.hpp"
 
 namespace gridscope {
@@ -17,6 +17,10 @@ Json describe_memset(const Workspace& workspace, const MemsetAction& action) {
           {"span", footprint.span().size()},
           {"offset", footprint.offset_bytes},
           {"pattern", explain_value(action.memset, scalar)},
+          {"word",
+           {{"hex", fmt::format("0x{:08X}", filled_value(action.memset, Scalar::u32).bits)},
+            {"int", filled_value(action.memset, Scalar::i32)},
+            {"float", filled_value(action.memset, Scalar::f32)}}},
           {"findings", brief_findings(review(workspace, action))}};
 }
 
@@ -45,6 +49,12 @@ Json preview(Engine& engine, const Arguments& arguments) {
   }
   const MemsetAction action = read_memset(workspace, arguments.text("NAME"), arguments);
   workspace.edit<MemoryMaps>().draft = {action, arguments.text("--value")};
+  // The editor stands beside the memory map.
+  if (std::ranges::none_of(workspace.panes, [&](const Pane& pane) {
+        return pane.subject == action.array && pane.view == "memory";
+      })) {
+    workspace.panes.back() = {.subject = action.array, .view = "memory"};
+  }
   const Array& array = workspace.arrays.at(action.array);
   const auto violation = violation_of(action.memset, workspace.allocation_of(array).size_bytes);
   if (violation) {
@@ -106,7 +116,7 @@ Json map(Engine& engine, const Arguments& arguments) {
   settings.row_bytes =
       arguments.integer_in("--row-bytes", 0, MapSettings::most_row_bytes, settings.row_bytes);
   return {{"color", coloring_of(workspace, array)},
-          {"row_bytes", MapGrid::of(target_of(workspace, array), settings.row_bytes).row_bytes}};
+          {"row_bytes", map_grid_of(workspace, array).row_bytes}};
 }
 
 }  // namespace
@@ -118,15 +128,15 @@ void add_memset_commands(CommandTable& table) {
        "Runs one graph memset node on NAME, and is refused where CUDA refuses it. The width counts "
        "elements; without it the memset covers the array. The offset is from NAME's start, the "
        "height is 1 and the pitch NAME's unless given. V is a bit pattern, or a typed value such "
-       "as "
-       "-1.5f. `--call` makes it cudaMemset, cudaMemset2D, cudaMemset3D, cuMemsetD16, cuMemsetD32, "
+       "as -1.5f. `--call` makes it cudaMemset, cudaMemset2D, cudaMemset3D, cuMemsetD16, "
+       "cuMemsetD32, "
        "cuMemsetD2D16 or cuMemsetD2D32. `--stream` and `--after` say how it is ordered, for "
-       "finding "
-       "races. Replies `bytes_written`, `span`, `pattern`, `findings` and `event`.",
+       "finding races. Replies `bytes_written`, `span`, `pattern`, `word`, `findings` and `event`.",
        Effect::writes, memset});
   table.add(
       {fmt::format("preview [NAME] [--value V] {} {} [--off]", memset_flags, call_flags),
-       "Outlines a memset on the memory map without running it. Replies `refused`, and then "
+       "Opens the memset editor, and outlines the memset on the memory map without running it. "
+       "Replies `refused`, and then "
        "the `rule` and `field`, or else as `memset` with the `cuda` code that makes the call.",
        Effect::views, preview});
   table.add(

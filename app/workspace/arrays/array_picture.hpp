@@ -15,6 +15,7 @@ class ArrayPicture {
   const Appearance& appearance() const { return appearance_; }
   // Of the bands that are shown, in all slices, without elements that were never written.
   const ArrayStatistics& statistics() const { return statistics_; }
+  const WrittenBytes& written() const { return written_; }
   const ColorScale& scale() const { return scale_; }
   // Over the range of the data, whatever range the colours have.
   const ColorScale& data_scale() const { return data_scale_; }

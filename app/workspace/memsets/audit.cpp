@@ -28,11 +28,10 @@ const std::vector<Finding>& Audit::findings(const Workspace& workspace) {
       const std::string array = array_name(workspace, race.later_access->allocation);
       const std::string message = fmt::format(
           "The {}, on streams {} and {} with nothing to order them. Put both on one stream, or "
-          "make "
-          "event {} wait for event {}.",
+          "make event {} wait for event {}.",
           race.describe(label_of(*race.earlier), "the " + label_of(event), array),
           race.earlier->stream, event.stream, event.id, race.earlier->id);
-      report({"race", Severity::error, message, array, race.shared.first_byte},
+      report({"race", Severity::error, message, array, race.shared.first_byte, id},
              race.describe(race.earlier->name, event.name, array));
     }
     for (const Access& access : event.accesses) check_access(workspace, event, access);
@@ -62,7 +61,7 @@ void Audit::check_access(const Workspace& workspace, const Event& event, const A
                    "on. Clear or fill them first, or read only what was written.",
                    label_of(event), footprint.size_bytes(), array, unwritten.bytes,
                    unwritten.first_byte),
-       array, unwritten.first_byte},
+       array, unwritten.first_byte, event.id},
       fmt::format("{} reads {} from {}", event.name, array, unwritten.first_byte));
 }
 

@@ -36,6 +36,7 @@ struct Graph {
   int next_step = 0;  // the nodes before it have run in the launch that is being stepped
   int64_t launches = 0;
   std::vector<GraphRace> races;  // races_of, as of its last change
+  std::string selected;          // a node's name; there may be no such node
 
   const GraphNode* find(std::string_view node) const;
   int position_of(std::string_view node) const;  // refuses a name that is not there

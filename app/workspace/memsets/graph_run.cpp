@@ -102,8 +102,20 @@ class Runner {
   std::vector<Event> events_;  // by node
 };
 
-void raise_findings(Workspace& workspace, const Action& action) {
-  for (Finding& finding : review(workspace, action)) workspace.raise(std::move(finding));
+// A mistake that is repeated stays with the event that first made it.
+void raise_findings(Workspace& workspace, const Action& action, EventId event) {
+  constexpr int64_t most_findings = 1000;
+  for (Finding& finding : review(workspace, action)) {
+    if (workspace.findings.size() >= most_findings) {
+      return workspace.raise({"too-many-findings", Severity::note,
+                              fmt::format("After {} findings, those of further memsets and copies "
+                                          "are not listed. Fix these first.",
+                                          most_findings)});
+    }
+    if (std::ranges::count(workspace.findings, finding.message, &Finding::message) > 0) continue;
+    finding.event = event;
+    workspace.raise(std::move(finding));
+  }
 }
 
 }  // namespace
@@ -113,7 +125,7 @@ EventId run_memset(Engine& engine, const MemsetAction& action, int64_t stream,
   Event event = event_of(engine, action, action.array);
   event.stream = stream;
   event.dependencies = std::move(after);
-  raise_findings(engine.workspace, action);
+  raise_findings(engine.workspace, action, engine.workspace.present() + 1);
   std::byte* const allocation = engine.view(action.array).allocation;
   return engine.record(std::move(event),
                        [&] { run_memset(engine.device(), allocation, action.memset); });
@@ -141,9 +153,10 @@ int64_t run_nodes(Engine& engine, Graph& graph, int64_t count) {
   Runner runner(engine, graph);
   graph.instantiated = true;
   const int64_t size = std::ssize(graph.nodes);
+  EventId event = engine.workspace.present();
   for (int64_t i = 0; i < std::min(count, size); ++i) {
     const GraphNode& node = graph.nodes[(graph.next_step + i) % size];
-    if (node.enabled) raise_findings(engine.workspace, node.current());
+    if (node.enabled) raise_findings(engine.workspace, node.current(), ++event);
   }
   int64_t launches = 0;
   for (int64_t done = 0; done < count; ++launches) {

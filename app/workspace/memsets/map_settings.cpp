@@ -16,7 +16,8 @@ MapColoring coloring_of(const Workspace& workspace, const Array& array) {
     return touch.event->kind == EventKind::memset;
   });
   const bool by_state = allocation.lender.empty() && (has_memset || allocation.touches.empty());
-  return by_state ? MapColoring::state : MapColoring::value;
+  if (by_state) return MapColoring::state;
+  return array.type.is_struct() ? MapColoring::field : MapColoring::value;
 }
 
 }  // namespace gridscope

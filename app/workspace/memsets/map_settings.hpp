@@ -9,7 +9,7 @@ namespace gridscope {
 struct MapSettings {
   static constexpr int64_t most_row_bytes = int64_t{1} << 40;
 
-  std::optional<MapColoring> coloring;  // unset: by state once a memset has run, and else by value
+  std::optional<MapColoring> coloring;  // unset: by state once a memset has run
   int64_t row_bytes = 0;                // 0: the array's own rows
 };
 

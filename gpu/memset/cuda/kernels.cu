@@ -6,6 +6,7 @@
 namespace gridscope {
 
 template void on_cuda::for_each(Device&, int64_t, const MemoryMapKernel&);
+template void on_cuda::for_each(Device&, int64_t, const MapCellKernel&);
 template void on_cuda::for_each(Device&, int64_t, const RefillKernel&);
 
 }  // namespace gridscope

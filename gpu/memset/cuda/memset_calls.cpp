@@ -4,9 +4,17 @@
 #include "gpu/core/text.hpp"
 #include "gpu/memset/cuda/verdict.hpp"
 #include "gpu/memset/executable_graph.hpp"
+#include "gpu/memset/node_parameters.hpp"
 
 namespace gridscope::on_cuda {
 namespace {
+
+static_assert(sizeof(cudaMemsetParams) == memset_node_parameters_bytes);
+static_assert(std::ranges::equal(
+    std::array<int, 6>{offsetof(cudaMemsetParams, dst), offsetof(cudaMemsetParams, pitch),
+                       offsetof(cudaMemsetParams, value), offsetof(cudaMemsetParams, elementSize),
+                       offsetof(cudaMemsetParams, width), offsetof(cudaMemsetParams, height)},
+    memset_node_parameters, {}, {}, &NodeParameter::offset_bytes));
 
 // The program starts without libcuda, so the runtime finds the driver's functions for it.
 template <class Function>

@@ -55,6 +55,23 @@ TEST_P(MemoryMap, ShowsValuesFieldsPaddingAndUnwrittenBytes) {
   EXPECT_TRUE(shows(11, {palette.category(1)}));
 }
 
+TEST_P(MemoryMap, CellsGiveEachByteWithItsScalar) {
+  const Buffer buffer = device().upload_vector(std::vector<float>{1, 2, 0, 3, -1.5, 0});
+  const Target target{
+      "a", {buffer.data(), 24, Type::parse("float"), Layout::pitched(4, Index{2, 2}, 12)}, true};
+  const std::array marks{Mark{{16, 4}, 1, ByteState::kernel}};
+  const std::vector<MapCell> cells =
+      read_map_cells(device(), {3, 1, 6, 1}, MapGrid::of(target), target, marks, {});
+  ASSERT_EQ(cells.size(), 6U);
+  EXPECT_EQ(cells[0].state, ByteState::unwritten);
+  EXPECT_EQ(cells[4].byte, 19);
+  EXPECT_EQ(cells[4].value, std::byte{0xBF});
+  EXPECT_EQ(cells[4].byte_in_scalar, 3);
+  EXPECT_EQ(cells[4].bits, 0xBFC00000);
+  EXPECT_EQ(cells[4].color, color_of(ByteState::kernel, palette));
+  EXPECT_EQ(cells[5].byte_in_scalar, -1);
+}
+
 TEST_P(MemoryMap, StatesAndWritersMatchAByteByByteModel) {
   constexpr int64_t size_bytes = 768;
   const Buffer buffer = device().allocate(size_bytes);

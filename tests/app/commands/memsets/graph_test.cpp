@@ -1,3 +1,4 @@
+#include "app/workspace/memsets/graph_layout.hpp"
 #include "tests/support/commands/command_test.hpp"
 
 namespace gridscope {
@@ -103,6 +104,29 @@ TEST_P(GraphCommands, BadInputIsRefusedWithItsCause) {
   EXPECT_TRUE(refused("free a", {"node 'clear'"}));
   run("graph new empty");
   EXPECT_TRUE(refused("graph launch empty", {"no nodes"}));
+}
+
+TEST_P(GraphCommands, TheLayoutRunsDownWithNoNodeOnAnotherOrOnAnEdge) {
+  build();
+  run("graph edge g clear keep");
+  for (int i = 0; i < 6; ++i) {
+    run(fmt::format("graph memset g n{} --of b --value 0 --after {}", i,
+                    i < 4 ? "clear" : "n1,keep"));
+  }
+  const GraphLayout layout = layout_of(workspace().get<Graphs>().all.at("g"));
+  std::map<int, std::vector<std::pair<double, double>>> taken;  // by layer
+  for (const auto [x, layer] : layout.places) taken[layer].emplace_back(x, x + 1);
+  for (const auto& [from, to, passes] : layout.routes) {
+    int layer = layout.places[from].layer;
+    for (const double x : passes) taken[++layer].emplace_back(x, x);
+    EXPECT_EQ(layer + 1, layout.places[to].layer);
+  }
+  for (auto& [layer, spans] : taken) {
+    std::ranges::sort(spans);
+    for (std::size_t i = 1; i < spans.size(); ++i) {
+      EXPECT_GE(spans[i].first, spans[i - 1].second - 1e-9) << "layer " << layer;
+    }
+  }
 }
 
 TEST_P(GraphCommands, DotHasNodesEdgesAndRaces) {

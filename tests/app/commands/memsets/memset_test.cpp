@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "app/workspace/memsets/memory_picture.hpp"
 #include "tests/support/commands/command_test.hpp"
 
 namespace gridscope {
@@ -81,6 +82,31 @@ TEST_P(MemsetCommand, APreviewRunsNothing) {
   EXPECT_EQ(run("preview a --value 0 --width 4 --height 5")["field"], "height");
   EXPECT_EQ(run("coverage a")["written"], 0);
   EXPECT_EQ(finding_kinds(), Words{});
+}
+
+TEST_P(MemsetCommand, TheWordIsGivenAsHexIntAndFloat) {
+  run("alloc a --type float --shape 4");
+  EXPECT_EQ(run("memset a --value=-1.5f")["word"],
+            (Json{{"hex", "0xBFC00000"}, {"int", -1077936128}, {"float", -1.5}}));
+  EXPECT_EQ(run("memset a --value=-1")["word"]["hex"], "0xFFFFFFFF");
+}
+
+TEST_P(MemsetCommand, TheEditorsMemsetIsSaved) {
+  run("alloc a --type float --shape 2,2,4\npreview a --value 7 --call cudaMemset3D --width 3 "
+      "--depth 2");
+  const MemsetDraft draft = workspace().get<MemoryMaps>().draft.value();
+  run("save a.gscap\npreview --off\nload a.gscap");
+  EXPECT_EQ(workspace().get<MemoryMaps>().draft.value().action.memset, draft.action.memset);
+}
+
+TEST_P(MemsetCommand, TheSurveyListsGapsAndTheWritersThatStillShow) {
+  run(R"(alloc a --type uchar --shape 4,8
+         memset a --value 1 --width 4
+         memset a --value 2 --width 8 --height 3
+         memset a --value 3 --width 7 --offset 24)");
+  const MapSurvey survey = survey_of(workspace(), workspace().arrays.at("a"));
+  EXPECT_EQ(survey.writers, (std::vector<EventId>{3, 4}));
+  EXPECT_EQ(survey.coverage.unwritten.pieces, (std::vector{Footprint{31, 1}}));
 }
 
 TEST_P(MemsetCommand, WhatAValueTooWideWroteSurvivesASeek) {

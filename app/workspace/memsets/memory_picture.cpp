@@ -1,0 +1,99 @@
+#include "app/workspace/memsets/memory_picture.hpp"
+
+#include "app/workspace/arrays/array_picture.hpp"
+
+namespace gridscope {
+namespace {
+
+// The range over all lanes of the array that was painted last.
+struct AllLanes {
+  std::string array;
+  uint64_t data_revision = 0;
+  ArrayStatistics statistics;
+};
+
+// The array view's scale, widened where that view leaves some lanes out.
+ColorScale scale_of(Engine& engine, const Array& array) {
+  const ArrayPicture& picture = ArrayPicture::of(engine, array);
+  const Appearance& appearance = picture.appearance();
+  if (appearance.range || appearance.logarithmic ||
+      (!array.type.is_complex() &&
+       std::ssize(shown_bands(array, appearance)) == band_count(array, appearance.slicing))) {
+    return picture.scale();
+  }
+  auto& all = engine.part<AllLanes>();
+  if (all.array != array.name || all.data_revision != engine.workspace.data_revision) {
+    ArrayView view = engine.view(array);
+    if (array.type.is_complex()) view.type = Type::vector(array.type.scalar(), 2);
+    all = {array.name, engine.workspace.data_revision,
+           statistics_of(engine.device(), view, engine.progress(), {.written = picture.written()})};
+  }
+  if (all.statistics.finite == 0) return picture.scale();
+  return {appearance.colormap, all.statistics.min.to_double(), all.statistics.max.to_double(),
+          false, engine.workspace.palette()};
+}
+
+MapStyle style_of(Engine& engine, const Array& array) {
+  MapStyle style{.coloring = coloring_of(engine.workspace, array),
+                 .palette = engine.workspace.palette()};
+  style.shaded = !array.source.empty() && style.coloring <= MapColoring::writer;
+  if (style.shaded || style.coloring == MapColoring::value) style.scale = scale_of(engine, array);
+  return style;
+}
+
+}  // namespace
+
+MapGrid map_grid_of(const Workspace& workspace, const Array& array) {
+  return MapGrid::of(target_of(workspace, array),
+                     workspace.get<MemoryMaps>().settings_of(array.name).row_bytes);
+}
+
+MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewport,
+                       PictureView picture, double label_pixels) {
+  const Workspace& workspace = engine.workspace;
+  Target target = target_of(workspace, array);
+  target.array = engine.view(array);
+  const MapGrid grid = map_grid_of(workspace, array);
+  const std::vector<Mark> marks = marks_of(workspace.allocation_of(array), workspace.cursor);
+  MapLabels labels{style_of(engine, array)};
+  paint_memory_map(engine.device(), picture, viewport, grid, target, marks, labels.style);
+
+  int widest_bytes = 1;
+  for (const Lane lane : array.type.lanes()) {
+    widest_bytes = std::max(widest_bytes, size_of(lane.scalar));
+  }
+  const Footprint seen = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
+  if (std::min(viewport.cell_height, viewport.cell_width * widest_bytes) < label_pixels ||
+      seen.size_bytes() == 0) {
+    return labels;
+  }
+  labels.rect = {grid.column_of(seen.offset_bytes), grid.row_of(seen.offset_bytes),
+                 static_cast<int>(seen.width_bytes), static_cast<int>(seen.rows)};
+  labels.cells = read_map_cells(engine.device(), labels.rect, grid, target, marks, labels.style);
+  return labels;
+}
+
+MapSurvey survey_of(const Workspace& workspace, const Array& array) {
+  constexpr std::size_t most_writes_tried = 64;
+  MapSurvey survey{coverage_of(workspace, array, MapSurvey::most_gaps)};
+  const Allocation& allocation = workspace.allocation_of(array);
+  std::vector<Footprint> newer;
+  for (int64_t i = allocation.touches_until(workspace.cursor) - 1; i >= 0; --i) {
+    const Touch& touch = allocation.touches[i];
+    const Footprint& footprint = touch.access().footprint;
+    if (!touch.access().writes() || std::ranges::count(newer, footprint) > 0) continue;
+    survey.has_more_writers = newer.size() == most_writes_tried;
+    if (survey.has_more_writers) break;
+    const bool is_listed = !survey.writers.empty() && survey.writers.back() == touch.event->id;
+    if (!is_listed && uncovered_bytes(footprint, newer).bytes > 0) {
+      survey.has_more_writers = survey.writers.size() == MapSurvey::most_writers;
+      if (survey.has_more_writers) break;
+      survey.writers.push_back(touch.event->id);
+    }
+    newer.push_back(footprint);
+  }
+  std::ranges::reverse(survey.writers);
+  return survey;
+}
+
+}  // namespace gridscope
