@@ -66,6 +66,24 @@ Memset memset_between(const MapGrid& grid, int64_t from_byte, int64_t to_byte, D
   return like;
 }
 
+Footprint attempted_footprint(const Memset& memset) {
+  const auto within = [](int64_t value, int64_t most) {
+    return std::clamp<int64_t>(value, 0, most);
+  };
+  constexpr int64_t farthest = int64_t{1} << 48;
+  Footprint asked{within(memset.offset_bytes, farthest),
+                  within(memset.width, farthest) * within(memset.element_bytes, 16)};
+  if (asked.width_bytes == 0 || memset.height < 1 || memset.depth < 1) return {};
+  asked.pitch_bytes = within(memset.pitch_bytes, farthest);
+  if (asked.pitch_bytes < asked.width_bytes) return asked;
+  asked.rows = within(memset.height, farthest / asked.pitch_bytes);
+  if (memset.slice_rows < asked.rows) return asked;
+  asked.slice_pitch_bytes =
+      within(memset.slice_rows, farthest / asked.pitch_bytes) * asked.pitch_bytes;
+  asked.slices = within(memset.depth, farthest / asked.slice_pitch_bytes);
+  return asked;
+}
+
 std::vector<CellBox> boxes_of(const MapGrid& grid, const Footprint& footprint,
                               const CellBox& within, int64_t most) {
   if (footprint.size_bytes() == 0) return {};

@@ -12,6 +12,10 @@ enum class DragShape { rectangle, run };
 Memset memset_between(const MapGrid& grid, int64_t from_byte, int64_t to_byte, DragShape shape,
                       Memset like);
 
+// What a memset asks for, whether or not CUDA takes it. It is cut to a size that can be drawn, and
+// to one row where rows would overlap.
+Footprint attempted_footprint(const Memset& memset);
+
 struct CellBox {
   int64_t left = 0;
   int64_t top = 0;

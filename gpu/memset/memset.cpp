@@ -152,6 +152,33 @@ int64_t& field_of(Memset& memset, MemsetField field) {
   return *fields.at(static_cast<std::size_t>(field));
 }
 
+std::vector<MemsetField> fields_of(MemsetCall call) {
+  const CallForm form = form_of(call);
+  std::vector fields{element_size, offset, width, height, pitch, depth, slice_rows};
+  fields.resize(1 + 2 * form.dimensions);
+  if (form.element_bytes != 0) fields.erase(fields.begin());
+  return fields;
+}
+
+const char* unit_of(MemsetField field, MemsetCall call) {
+  if (field == width && form_of(call).element_bytes != 1) return "elements";
+  if (field == height || field == slice_rows) return "rows";
+  return field == depth ? "slices" : "bytes";
+}
+
+Memset converted(Memset memset, MemsetCall call, int64_t element_bytes) {
+  const CallForm form = form_of(call);
+  const int64_t size = form.element_bytes != 0 ? form.element_bytes : element_bytes;
+  const Wide row_bytes = Wide{memset.width} * memset.element_bytes;
+  memset.width = static_cast<int64_t>(std::clamp<Wide>(row_bytes / size, 1, INT64_MAX));
+  memset.element_bytes = size;
+  memset.call = call;
+  if (form.dimensions < 2) memset.height = 1;
+  if (form.dimensions < 3) memset.depth = 1;
+  memset.slice_rows = form.dimensions < 3 ? 0 : std::max(memset.slice_rows, memset.height);
+  return memset;
+}
+
 std::string Violation::message(int64_t origin_bytes) const {
   if (!nearest) return rule;
   return fmt::format("{}; the nearest valid --{} is {}", rule, name_of(field),

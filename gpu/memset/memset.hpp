@@ -45,6 +45,11 @@ constexpr auto names_of(MemsetField) {
   return std::array{"offset", "element-size", "width", "height", "pitch", "depth", "slice-rows"};
 }
 int64_t& field_of(Memset& memset, MemsetField field);
+std::vector<MemsetField> fields_of(MemsetCall call);  // those that the call takes
+const char* unit_of(MemsetField field, MemsetCall call);
+
+// As much of the same footprint as another call or element size can cover.
+Memset converted(Memset memset, MemsetCall call, int64_t element_bytes);
 
 // A rule of CUDA's that a memset breaks.
 struct Violation {

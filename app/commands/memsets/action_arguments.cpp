@@ -165,16 +165,15 @@ Action amend(const Workspace& workspace, Action action, const Arguments& argumen
   return action;
 }
 
-std::string spell(const Workspace& workspace, const MemsetDraft& draft) {
-  const Memset& memset = draft.action.memset;
+std::string spell(const Workspace& workspace, const MemsetDraft& draft,
+                  std::optional<MemsetField> changed, const std::string& typed) {
   const Array& array = workspace.arrays.at(draft.action.array);
-  std::string words = fmt::format(
-      "{} --value={} --element-size={} --width={} --height={} --pitch={} --offset={}",
-      quote(array.name), quote(draft.value), memset.element_bytes, memset.width, memset.height,
-      memset.pitch_bytes, memset.offset_bytes - array.layout.offset_bytes);
+  Memset memset = counted_from(array, draft.action.memset);
+  std::string words = fmt::format("{} --value={}", quote(array.name), quote(draft.value));
   if (memset.call != MemsetCall::node) words += fmt::format(" --call={}", name_of(memset.call));
-  if (memset.call == MemsetCall::volume) {
-    words += fmt::format(" --depth={} --slice-rows={}", memset.depth, memset.slice_rows);
+  for (const MemsetField field : fields_of(memset.call)) {
+    words += fmt::format(" --{}={}", name_of(field),
+                         field == changed ? quote(typed) : std::to_string(field_of(memset, field)));
   }
   return words;
 }

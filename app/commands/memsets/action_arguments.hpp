@@ -22,8 +22,10 @@ KernelAction read_kernel(const Arguments& arguments);
 // Changes what the flags name and keeps the rest. Refuses flags of another kind of node.
 Action amend(const Workspace& workspace, Action action, const Arguments& arguments);
 
-// The words that read_memset reads back as this draft, from the array's name on.
-std::string spell(const Workspace& workspace, const MemsetDraft& draft);
+// The words that read_memset reads back as this draft, from the array's name on. `typed` stands
+// for the value of one field.
+std::string spell(const Workspace& workspace, const MemsetDraft& draft,
+                  std::optional<MemsetField> changed = {}, const std::string& typed = "");
 
 Json brief_findings(const std::vector<Finding>& findings);
 

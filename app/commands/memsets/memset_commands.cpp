@@ -2,9 +2,9 @@
 #include "app/commands/memsets/memset_commands.hpp"
 
 #include "app/commands/memsets/action_arguments.hpp"
+#include "app/workspace/memsets/byte_history.hpp"
 #include "app/workspace/memsets/graph_export.hpp"
 #include "app/workspace/memsets/graph_run.hpp"
-#include "app/workspace/memsets/memory_picture.hpp"
 #include "gpu/memset/memset_value.hpp"
 
 namespace gridscope {
@@ -49,13 +49,8 @@ Json preview(Engine& engine, const Arguments& arguments) {
   }
   const MemsetAction action = read_memset(workspace, arguments.text("NAME"), arguments);
   workspace.edit<MemoryMaps>().draft = {action, arguments.text("--value")};
-  // The editor stands beside the memory map.
-  if (std::ranges::none_of(workspace.panes, [&](const Pane& pane) {
-        return pane.subject == action.array && pane.view == "memory";
-      })) {
-    workspace.panes.back() = {.subject = action.array, .view = "memory"};
-  }
   const Array& array = workspace.arrays.at(action.array);
+  show_memory_map(workspace, array);
   const auto violation = violation_of(action.memset, workspace.allocation_of(array).size_bytes);
   if (violation) {
     return {{"refused", true},
@@ -115,6 +110,10 @@ Json map(Engine& engine, const Arguments& arguments) {
   if (arguments.has("--color")) settings.coloring = arguments.choice<MapColoring>("--color");
   settings.row_bytes =
       arguments.integer_in("--row-bytes", 0, MapSettings::most_row_bytes, settings.row_bytes);
+  if (arguments.has("--reveal")) {
+    const int64_t last_byte = workspace.allocation_of(array).size_bytes - 1;
+    reveal_byte(workspace, array, arguments.integer_in("--reveal", 0, last_byte));
+  }
   return {{"color", coloring_of(workspace, array)},
           {"row_bytes", map_grid_of(workspace, array).row_bytes}};
 }
@@ -149,9 +148,9 @@ void add_memset_commands(CommandTable& table) {
              "one counted from the allocation's start. The history has its last 100 `accesses` "
              "unless told.",
              Effect::reads, trace});
-  table.add({"map NAME [--color state|writer|value|field] [--row-bytes BYTES]",
+  table.add({"map NAME [--color state|writer|value|field] [--row-bytes BYTES] [--reveal BYTE]",
              "Sets how the array's memory map is coloured, and the length of its rows; 0 is the "
-             "array's pitch. `show NAME --view memory` shows it.",
+             "array's pitch. `--reveal` shows the map at a byte of the allocation, and selects it.",
              Effect::views, map});
 }
 

@@ -144,6 +144,11 @@ const std::string& written_array(const Action& action) {
   return std::get<KernelAction>(action).out;
 }
 
+Memset counted_from(const Array& array, Memset memset) {
+  memset.offset_bytes = checked_add(memset.offset_bytes, -array.layout.offset_bytes, "the offset");
+  return memset;
+}
+
 std::string describe(const Workspace& workspace, const Action& action) {
   if (const auto* set = std::get_if<MemsetAction>(&action)) {
     const Array* array = workspace.arrays.find(set->array);

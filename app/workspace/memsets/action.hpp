@@ -30,6 +30,8 @@ using Action = std::variant<MemsetAction, CopyAction, KernelAction>;
 
 EventKind kind_of(const Action& action);
 const std::string& written_array(const Action& action);
+// With its offset counted from the array's start, as users give it.
+Memset counted_from(const Array& array, Memset memset);
 
 // The rest refuse an action that CUDA would refuse, or that does not suit its arrays as they are.
 

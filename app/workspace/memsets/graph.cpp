@@ -31,7 +31,8 @@ std::vector<bool> descendants_of(const std::vector<GraphNode>& nodes, int root) 
   return descends;
 }
 
-// A node whose arrays are gone is refused at the next launch, and until then touches nothing.
+}  // namespace
+
 std::vector<Access> accesses_if_valid(const Workspace& workspace, const Action& action) {
   try {
     return accesses_of(workspace, action);
@@ -39,8 +40,6 @@ std::vector<Access> accesses_if_valid(const Workspace& workspace, const Action& 
     return {};
   }
 }
-
-}  // namespace
 
 const GraphNode* Graph::find(std::string_view node) const {
   const auto found = std::ranges::find(nodes, node, &GraphNode::name);

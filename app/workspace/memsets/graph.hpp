@@ -53,6 +53,9 @@ struct Graphs {
   Catalog<Graph> all;
 };
 
+// A node whose arrays are gone is refused at the next launch, and until then touches nothing.
+std::vector<Access> accesses_if_valid(const Workspace& workspace, const Action& action);
+
 inline constexpr std::size_t most_graph_races = 256;
 
 // From the edges alone, among the enabled nodes. It stops once it has most_graph_races.

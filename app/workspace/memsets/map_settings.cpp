@@ -1,5 +1,7 @@
 #include "app/workspace/memsets/map_settings.hpp"
 
+#include "app/workspace/memsets/byte_history.hpp"
+
 namespace gridscope {
 
 MapSettings MemoryMaps::settings_of(const std::string& array) const {
@@ -12,12 +14,44 @@ MapColoring coloring_of(const Workspace& workspace, const Array& array) {
     return *chosen;
   }
   const Allocation& allocation = workspace.allocation_of(array);
-  const bool has_memset = std::ranges::any_of(allocation.touches, [](const Touch& touch) {
-    return touch.event->kind == EventKind::memset;
-  });
+  constexpr int64_t recent_touches = 1024;  // this is asked in every frame
+  const int64_t count = allocation.touches.size();
+  const bool has_memset = std::ranges::any_of(
+      std::views::iota(std::max<int64_t>(count - recent_touches, 0), count),
+      [&](int64_t i) { return allocation.touches[i].event->kind == EventKind::memset; });
   const bool by_state = allocation.lender.empty() && (has_memset || allocation.touches.empty());
   if (by_state) return MapColoring::state;
   return array.type.is_struct() ? MapColoring::field : MapColoring::value;
+}
+
+MapGrid map_grid_of(const Workspace& workspace, const Array& array) {
+  return MapGrid::of(target_of(workspace, array),
+                     workspace.get<MemoryMaps>().settings_of(array.name).row_bytes);
+}
+
+Pane& show_memory_map(Workspace& workspace, const Array& array) {
+  std::vector<Pane>& panes = workspace.panes;
+  for (Pane& pane : panes) {
+    if (pane.subject == array.name && pane.view == "memory") return pane;
+  }
+  const Pane shown{.subject = array.name, .view = "memory"};
+  if (panes.back().view != "graph") return panes.back() = shown;
+  return panes.size() == 1 ? panes.emplace_back(shown) : panes.front() = shown;
+}
+
+void reveal_byte(Workspace& workspace, const Array& array, int64_t offset_bytes) {
+  constexpr double readable_pixels = 22;       // for a byte
+  constexpr double readable_when_fitted = 72;  // bytes across
+  workspace.selection = {array.name, ElementLocator(array.layout).locate(offset_bytes).flat,
+                         offset_bytes};
+  FlatCamera& camera = show_memory_map(workspace, array).flat;
+  const MapGrid grid = map_grid_of(workspace, array);
+  const double side = std::max<double>(grid.row_bytes, grid.rows() * grid.cell_aspect);
+  if (camera.fitted && side <= readable_when_fitted) return;
+  camera = {.fitted = false,
+            .center_x = grid.column_of(offset_bytes) + 0.5,
+            .center_y = grid.row_of(offset_bytes) + 0.5,
+            .zoom = std::max(camera.fitted ? 0 : camera.zoom, readable_pixels)};
 }
 
 }  // namespace gridscope

@@ -28,5 +28,11 @@ struct MemoryMaps {
 };
 
 MapColoring coloring_of(const Workspace& workspace, const Array& array);
+MapGrid map_grid_of(const Workspace& workspace, const Array& array);
+
+// The pane with the array's memory map, which it opens if need be. A graph stays in view.
+Pane& show_memory_map(Workspace& workspace, const Array& array);
+// Selects the byte, and shows it on that map near enough to read.
+void reveal_byte(Workspace& workspace, const Array& array, int64_t offset_bytes);
 
 }  // namespace gridscope

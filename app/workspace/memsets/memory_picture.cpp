@@ -13,40 +13,45 @@ struct AllLanes {
 };
 
 // The array view's scale, widened where that view leaves some lanes out.
-ColorScale scale_of(Engine& engine, const Array& array) {
+void choose_scale(Engine& engine, const Array& array, MapLabels& labels) {
   const ArrayPicture& picture = ArrayPicture::of(engine, array);
   const Appearance& appearance = picture.appearance();
-  if (appearance.range || appearance.logarithmic ||
-      (!array.type.is_complex() &&
-       std::ssize(shown_bands(array, appearance)) == band_count(array, appearance.slicing))) {
-    return picture.scale();
+  const ArrayStatistics* statistics = &picture.statistics();
+  labels.style.scale = picture.scale();
+  if (std::ssize(shown_bands(array, appearance)) < band_count(array, appearance.slicing)) {
+    auto& all = engine.part<AllLanes>();
+    if (all.array != array.name || all.data_revision != engine.workspace.data_revision) {
+      ArrayView view = engine.view(array);
+      if (array.type.is_complex()) view.type = Type::vector(array.type.scalar(), 2);
+      all = {
+          array.name, engine.workspace.data_revision,
+          statistics_of(engine.device(), view, engine.progress(), {.written = picture.written()})};
+    }
+    statistics = &all.statistics;
+    if (statistics->finite > 0 && !appearance.range && !appearance.logarithmic) {
+      labels.style.scale = {appearance.colormap, statistics->min.to_double(),
+                            statistics->max.to_double(), false, labels.style.palette};
+    }
   }
-  auto& all = engine.part<AllLanes>();
-  if (all.array != array.name || all.data_revision != engine.workspace.data_revision) {
-    ArrayView view = engine.view(array);
-    if (array.type.is_complex()) view.type = Type::vector(array.type.scalar(), 2);
-    all = {array.name, engine.workspace.data_revision,
-           statistics_of(engine.device(), view, engine.progress(), {.written = picture.written()})};
-  }
-  if (all.statistics.finite == 0) return picture.scale();
-  return {appearance.colormap, all.statistics.min.to_double(), all.statistics.max.to_double(),
-          false, engine.workspace.palette()};
+  labels.has_nan = statistics->nan > 0;
+  labels.has_infinity = statistics->inf > 0;
 }
 
-MapStyle style_of(Engine& engine, const Array& array) {
-  MapStyle style{.coloring = coloring_of(engine.workspace, array),
-                 .palette = engine.workspace.palette()};
-  style.shaded = !array.source.empty() && style.coloring <= MapColoring::writer;
-  if (style.shaded || style.coloring == MapColoring::value) style.scale = scale_of(engine, array);
-  return style;
+std::set<ByteState> states_among(std::span<const Mark> marks) {
+  std::array<int64_t, names_of(ByteState{}).size()> counts{};
+  for (const Mark& mark : marks) ++counts.at(static_cast<std::size_t>(mark.leaves));
+  std::set<ByteState> states;
+  int64_t known_writes = 0;
+  for (std::size_t i = 1; i < counts.size(); ++i) {
+    const auto state = static_cast<ByteState>(i);
+    if (counts.at(i) > 0) states.insert(state);
+    if (state != ByteState::unknown) known_writes += counts.at(i);
+  }
+  if (known_writes > 1) states.insert(ByteState::overwritten);
+  return states;
 }
 
 }  // namespace
-
-MapGrid map_grid_of(const Workspace& workspace, const Array& array) {
-  return MapGrid::of(target_of(workspace, array),
-                     workspace.get<MemoryMaps>().settings_of(array.name).row_bytes);
-}
 
 MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewport,
                        PictureView picture, double label_pixels) {
@@ -55,8 +60,12 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
   target.array = engine.view(array);
   const MapGrid grid = map_grid_of(workspace, array);
   const std::vector<Mark> marks = marks_of(workspace.allocation_of(array), workspace.cursor);
-  MapLabels labels{style_of(engine, array)};
-  paint_memory_map(engine.device(), picture, viewport, grid, target, marks, labels.style);
+  MapLabels labels{{.coloring = coloring_of(workspace, array), .palette = workspace.palette()},
+                   states_among(marks)};
+  MapStyle& style = labels.style;
+  style.shaded = !array.source.empty() && style.coloring <= MapColoring::writer;
+  if (style.shaded || style.coloring == MapColoring::value) choose_scale(engine, array, labels);
+  paint_memory_map(engine.device(), picture, viewport, grid, target, marks, style);
 
   int widest_bytes = 1;
   for (const Lane lane : array.type.lanes()) {
@@ -69,7 +78,7 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
   }
   labels.rect = {grid.column_of(seen.offset_bytes), grid.row_of(seen.offset_bytes),
                  static_cast<int>(seen.width_bytes), static_cast<int>(seen.rows)};
-  labels.cells = read_map_cells(engine.device(), labels.rect, grid, target, marks, labels.style);
+  labels.cells = read_map_cells(engine.device(), labels.rect, grid, target, marks, style);
   return labels;
 }
 

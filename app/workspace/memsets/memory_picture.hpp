@@ -1,15 +1,18 @@
 // Paints an array's memory map, and gathers what its labels and its legend need.
 #pragma once
 
+#include <set>
+
 #include "app/workspace/memsets/byte_history.hpp"
 #include "app/workspace/memsets/map_settings.hpp"
 
 namespace gridscope {
 
-MapGrid map_grid_of(const Workspace& workspace, const Array& array);
-
 struct MapLabels {
   MapStyle style;
+  std::set<ByteState> states;  // those of written bytes that the map may have
+  bool has_nan = false;
+  bool has_infinity = false;
   MapRect rect;
   std::vector<MapCell> cells;  // of `rect`; none while they are too small for a label
 };
