@@ -15,6 +15,10 @@ gridscope_layer(gridscope_test_commands ${CMAKE_CURRENT_SOURCE_DIR}/support/comm
 target_link_libraries(gridscope_test_commands PUBLIC gridscope_test_support gridscope_commands)
 target_precompile_headers(gridscope_test_commands REUSE_FROM gridscope_test_support)
 
+gridscope_layer(gridscope_test_ui ${CMAKE_CURRENT_SOURCE_DIR}/support/ui)
+target_link_libraries(gridscope_test_ui PUBLIC gridscope_test_commands gridscope_ui)
+target_precompile_headers(gridscope_test_ui REUSE_FROM gridscope_test_support)
+
 # Tests find their data where the program finds its assets, so they also run from an installed tree.
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/share/gridscope/fixtures
      SYMBOLIC)
@@ -44,6 +48,7 @@ gridscope_tests(gpu/mpm TBB::tbb) # it sets the number of threads
 gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
 gridscope_tests(app/commands/* gridscope_test_commands)
+gridscope_tests(app/ui/* gridscope_test_ui)
 # Its tests compile the code that "Copy as CUDA" gives.
 target_compile_definitions(test_app_commands_memsets PRIVATE
   "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\"")

@@ -6,7 +6,7 @@ namespace gridscope {
 
 Link::Link(Interpreter& interpreter, Mode mode) : interpreter_(interpreter), mode_(mode) {}
 
-Ticket Link::post(std::string lines, Gesture gesture) {
+Ticket Link::post(std::string lines, const Gesture& gesture) {
   if (mode_ == Mode::fixed) return 0;
   const Ticket ticket = ++posted_;
   submit({[this, lines = std::move(lines), gesture, ticket] {
@@ -15,7 +15,7 @@ Ticket Link::post(std::string lines, Gesture gesture) {
             }
             done_ = ticket;
           },
-          std::move(gesture)});
+          gesture});
   return ticket;
 }
 

@@ -36,7 +36,7 @@ class Link {
   virtual ~Link() = default;
 
   // Several lines run in order, until one fails.
-  Ticket post(std::string lines, Gesture gesture = {});
+  Ticket post(std::string lines, const Gesture& gesture = {});
   // The job may use the device, and must not change the workspace. The future holds its error
   // message, or "". The device has finished the job's work by then.
   std::future<std::string> ask(std::function<void(Engine&)> job);

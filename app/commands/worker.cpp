@@ -30,6 +30,7 @@ void Worker::submit(Task task) {
     tasks_.pop_back();
   }
   tasks_.push_back(std::move(task));
+  busy_ = true;
   has_tasks_.notify_one();
 }
 

@@ -64,6 +64,12 @@ Window::Window(Visibility visibility) {
   glfwSwapInterval(1);
   glfwSetWindowSizeLimits(handle_, 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwSetWindowUserPointer(handle_, this);
+  glfwSetWindowRefreshCallback(handle_, [](GLFWwindow* handle) {
+    static_cast<Window*>(glfwGetWindowUserPointer(handle))->damaged_ = true;
+  });
+  glfwSetFramebufferSizeCallback(handle_, [](GLFWwindow* handle, int, int) {
+    static_cast<Window*>(glfwGetWindowUserPointer(handle))->damaged_ = true;
+  });
   glfwSetDropCallback(handle_, [](GLFWwindow* handle, int count, const char** paths) {
     auto& dropped = static_cast<Window*>(glfwGetWindowUserPointer(handle))->dropped_;
     dropped.insert(dropped.end(), paths, paths + count);
@@ -81,7 +87,6 @@ float Window::content_scale() const {
 
 bool Window::should_close() const { return glfwWindowShouldClose(handle_) == GLFW_TRUE; }
 void Window::poll_events() { glfwPollEvents(); }
-void Window::wait_for_events() { glfwWaitEvents(); }
 void Window::wait_for_events(double most_seconds) { glfwWaitEventsTimeout(most_seconds); }
 void Window::wake() { glfwPostEmptyEvent(); }
 void Window::bind() { glBindFramebuffer(GL_FRAMEBUFFER, 0); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <utility>
 #include <vector>
 
 struct GLFWwindow;
@@ -23,10 +24,12 @@ class Window {
   bool should_close() const;
 
   void poll_events();
-  void wait_for_events();
   void wait_for_events(double most_seconds);
   static void wake();  // from any thread
-  std::vector<std::filesystem::path> take_dropped_files() { return std::move(dropped_); }
+  std::vector<std::filesystem::path> take_dropped_files() { return std::exchange(dropped_, {}); }
+
+  // Whether the window must be drawn again, since it was resized or uncovered.
+  bool take_damage() { return std::exchange(damaged_, false); }
 
   void bind();  // as the target of drawing
   void present();
@@ -34,6 +37,7 @@ class Window {
  private:
   GLFWwindow* handle_ = nullptr;
   std::vector<std::filesystem::path> dropped_;
+  bool damaged_ = false;
 };
 
 }  // namespace gridscope

@@ -150,8 +150,9 @@ void add_presentation_commands(CommandTable& table, Interpreter& interpreter) {
        "Moves a view's camera. Flat views have a centre in cells and a zoom in pixels per "
        "cell; 3D views orbit a target. Two views of one kind move together unless unlinked.",
        Effect::views, camera});
-  table.add({"panel TITLE", "Brings one of the lower panels to the front.", Effect::views,
-             [&](Engine& engine, const Arguments& arguments) {
+  table.add({"panel TITLE",
+             "Brings a lower panel to the front, or opens a section of the inspector.",
+             Effect::views, [&](Engine& engine, const Arguments& arguments) {
                engine.workspace.panel =
                    choose(arguments.text("TITLE"), interpreter.display().panel_titles(), "TITLE");
                return Json();

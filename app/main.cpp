@@ -1,0 +1,17 @@
+// The program: it reads the command line, runs one subcommand, and turns errors into exit statuses.
+#include <iostream>
+
+#include "app/program/command_line.hpp"
+#include "app/program/program.hpp"
+
+int main(int argc, char** argv) {
+  try {
+    return gridscope::parse_command_line(argc, argv)();
+  } catch (const gridscope::Error& error) {
+    std::cerr << "gridscope: " << error.what() << '\n';
+    return gridscope::exit_status_of(error);
+  } catch (const std::exception& error) {
+    std::cerr << "gridscope: " << error.what() << '\n';
+    return gridscope::exit_bad_input;
+  }
+}

@@ -1,0 +1,119 @@
+#include "app/program/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "app/program/program.hpp"
+#include "app/ui/desktop.hpp"
+#include "gpu/core/text.hpp"
+
+namespace gridscope {
+namespace {
+
+using Action = std::function<int()>;
+using Kind = RunOptions::Source::Kind;
+
+void add_run_options(CLI::App& command, RunOptions& run) {
+  command
+      .add_option_function<std::string>(
+          "SCRIPT",
+          [&](const std::string& path) {
+            run.sources.push_back({path == "-" ? Kind::standard_input : Kind::file, path});
+          },
+          "A file of commands, or - for standard input")
+      ->trigger_on_parse();
+  command
+      .add_option_function<std::string>(
+          "-c,--command",
+          [&](const std::string& line) {
+            if (run.sources.empty() || run.sources.back().kind != Kind::lines) {
+              run.sources.push_back({Kind::lines});
+            }
+            run.sources.back().text += line + '\n';
+          },
+          "A command. These and the script run in the order given")
+      ->type_name("LINE")
+      ->trigger_on_parse();
+  command.add_flag("--keep-going", run.keep_going,
+                   "Go on after a failure; exit with the worst status");
+  command
+      .add_option_function<std::string>(
+          "--size", [&](const std::string& text) { run.size = ImageSize::parse(text); },
+          "Of screenshots; 1600x900 unless told")
+      ->type_name("WxH");
+  command.footer("`gridscope run -c help` lists the commands.");
+}
+
+int open_window(const ProgramOptions& options, const std::vector<std::string>& words,
+                const std::vector<std::string>& subcommands) {
+  for (const std::string& word : words) {
+    if (!std::filesystem::exists(word))
+      refuse("there is no file '{}'{}", word, suggest(word, subcommands));
+  }
+  run_desktop(options.device, options.interop, {words.begin(), words.end()});
+  return 0;
+}
+
+}  // namespace
+
+Action parse_command_line(int argc, char** argv) {
+  ProgramOptions options;
+  RunOptions run;
+  std::vector<std::string> files;
+  std::vector<std::string> words;
+
+  CLI::App app("See what is in CUDA memory, and how it got there.", "gridscope");
+  app.set_version_flag("--version", "gridscope " GRIDSCOPE_VERSION);
+  app.footer(
+      "Exit status: 0 success, 1 a failed expect or check, 2 bad input, 3 a device failure.");
+  app.require_subcommand(0, 1);
+  app.add_option("FILE", files,
+                 "Data files, captures (.gscap) or scripts (.gs) to open in the window");
+  std::vector<std::string> names;
+  const auto add_shared_options = [&](CLI::App& command) {
+    command
+        .add_option_function<std::string>(
+            "--device",
+            [&](const std::string& text) {
+              options.device = parse_enum<DeviceChoice>(text, "--device");
+            },
+            "auto takes CUDA if it works; cuda fails rather than falls back")
+        ->type_name("auto|cuda|cpu");
+    command.add_flag_callback(
+        "--no-interop", [&] { options.interop = InteropChoice::off; },
+        "Bring pictures to OpenGL through the host");
+  };
+  const auto add_subcommand = [&](const char* name, const char* summary, const char* json) {
+    CLI::App* command = app.add_subcommand(name, summary);
+    add_shared_options(*command);
+    if (json != nullptr) command->add_flag("--json", options.json, json);
+    names.emplace_back(name);
+    return command;
+  };
+  add_shared_options(app);
+  CLI::App* scripts = add_subcommand("run", "Run commands with no display",
+                                     "Print one line of JSON for each command");
+  add_run_options(*scripts, run);
+  CLI::App* check = add_subcommand("check", "Print the findings of captures",
+                                   "Print one line of JSON for each capture");
+  check->add_option("CAPTURE", words, ".gscap files")->required();
+  CLI::App* bench = add_subcommand("bench", "Measure this machine", "Print the figures as JSON");
+  bench->add_option("FILTER", words, "Only benchmarks whose names contain one of these");
+  CLI::App* doctor = add_subcommand(
+      "doctor", "Check CUDA, OpenGL and interop, and say what would mend them", nullptr);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return [status = app.exit(error)] { return status == 0 ? 0 : exit_bad_input; };
+  }
+  if (!files.empty() && !app.get_subcommands().empty()) {
+    refuse("'{}' comes before the subcommand; put it after", files.front());
+  }
+  if (scripts->parsed()) return [=] { return run_scripts(options, run); };
+  if (check->parsed()) return [=] { return check_captures(options, words); };
+  if (bench->parsed()) return [=] { return run_benchmarks(options, words); };
+  if (doctor->parsed()) return [=] { return run_doctor(options); };
+  return [=] { return open_window(options, files, names); };
+}
+
+}  // namespace gridscope

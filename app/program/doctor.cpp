@@ -1,0 +1,55 @@
+// `gridscope doctor`: tries each part for real, and says what would mend one that fails.
+#include "app/program/program.hpp"
+#include "render/context/headless_context.hpp"
+#include "render/context/window.hpp"
+
+namespace gridscope {
+namespace {
+
+void say(std::string_view part, std::string_view text) {
+  print_line(fmt::format("{:<18}{}", part, text));
+}
+
+// Whether OpenGL works; interop is a bonus.
+bool try_graphics(std::string_view part, const std::function<void()>& attempt) {
+  try {
+    attempt();
+    return true;
+  } catch (const Error& error) {
+    say(part, fmt::format("fails: {}", error.what()));
+    return false;
+  }
+}
+
+void describe_graphics(std::string_view part, Device& device, InteropChoice interop) {
+  const Renderer renderer(device, interop);
+  say(part, renderer.name());
+  say("  interop", renderer.uses_interop() ? "works: a picture from CUDA arrived unchanged"
+                                           : "not used: " + renderer.reason_for_no_interop());
+}
+
+}  // namespace
+
+int run_doctor(const ProgramOptions& options) {
+  if constexpr (with_cuda) {
+    for (const std::string& line : on_cuda::describe_system()) say("CUDA", line);
+  }
+  const std::unique_ptr<Device> device = open_device(options.device);
+  say("Back end", fmt::format("{}: {}", device->info().name, device->info().reason));
+
+  bool healthy = try_graphics("Headless OpenGL", [&] {
+    const HeadlessContext context(device->info());
+    describe_graphics("Headless OpenGL", *device, options.interop);
+  });
+  if (Window::has_display()) {
+    healthy &= try_graphics("Window OpenGL", [&] {
+      const Window window(Window::Visibility::hidden);
+      describe_graphics("Window OpenGL", *device, options.interop);
+    });
+  } else {
+    say("Window OpenGL", "not tried: there is no display; `gridscope run` needs none");
+  }
+  return healthy ? 0 : exit_device_failure;
+}
+
+}  // namespace gridscope

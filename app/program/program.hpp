@@ -1,0 +1,49 @@
+// The subcommands. Each returns the exit status.
+#pragma once
+
+#include <filesystem>
+
+#include "app/commands/display.hpp"
+#include "gpu/core/error.hpp"
+#include "render/renderer.hpp"
+
+namespace gridscope {
+
+inline constexpr int exit_failed_check = 1;
+inline constexpr int exit_bad_input = 2;
+inline constexpr int exit_device_failure = 3;
+
+inline int exit_status_of(const Error& error) {
+  if (error.kind() == ErrorKind::expectation) return exit_failed_check;
+  return error.kind() == ErrorKind::input ? exit_bad_input : exit_device_failure;
+}
+
+struct ProgramOptions {
+  DeviceChoice device = DeviceChoice::automatic;
+  InteropChoice interop = InteropChoice::automatic;
+  bool json = false;
+};
+
+struct RunOptions {
+  struct Source {
+    enum class Kind { file, lines, standard_input };
+    Kind kind;
+    std::string text;  // the path, or the lines
+  };
+  std::vector<Source> sources;  // in the order given
+  ImageSize size;
+  bool keep_going = false;
+};
+
+int run_scripts(const ProgramOptions& options, const RunOptions& run);
+int check_captures(const ProgramOptions& options, const std::vector<std::string>& paths);
+int run_benchmarks(const ProgramOptions& options, const std::vector<std::string>& filters);
+int run_doctor(const ProgramOptions& options);
+
+// A line on stdout, at once, so that a program at the other end of a pipe can answer it.
+inline void print_line(std::string_view line) {
+  fmt::print("{}\n", line);
+  std::fflush(stdout);
+}
+
+}  // namespace gridscope

@@ -1,0 +1,130 @@
+#include "app/ui/desktop.hpp"
+
+#include <imgui_impl_glfw.h>
+#include <imgui_internal.h>
+
+#include "app/commands/worker.hpp"
+#include "app/ui/files.hpp"
+#include "app/ui/shell/shell.hpp"
+#include "app/ui/window_display.hpp"
+#include "render/context/window.hpp"
+
+namespace gridscope {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr int frames_to_settle = 3;
+constexpr auto poll_period = 500ms;
+constexpr auto progress_period = 50ms;
+constexpr auto tooltip_wait = 600ms;
+
+bool is_anything_held() {
+  for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_NamedKey_END; ++key) {
+    if (ImGui::IsKeyDown(static_cast<ImGuiKey>(key))) return true;
+  }
+  return false;
+}
+
+class Desktop {
+ public:
+  Desktop(Window& window, std::unique_ptr<Device> device, InteropChoice interop)
+      : window_(window), engine_(std::move(device)), renderer_(engine_.device(), interop) {
+    const WindowLayout layout = WindowLayout::load();
+    engine_.workspace.theme = layout.theme;
+    worker_.emplace(interpreter_, [this] {
+      has_news_ = true;
+      Window::wake();
+    });
+    frontend_.emplace(*worker_, renderer_);
+    frontend_->shell().layout = layout;
+    ImGui_ImplGlfw_InitForOpenGL(window_.handle(), true);
+  }
+  Desktop(const Desktop&) = delete;
+  Desktop& operator=(const Desktop&) = delete;
+  ~Desktop() {
+    display_.close();
+    frontend_->make_current();
+    ImGui_ImplGlfw_Shutdown();
+  }
+
+  Ui& ui() { return frontend_->ui(); }
+
+  void run() {
+    Shell& shell = frontend_->shell();
+    while (!window_.should_close() && !shell.wants_to_quit()) {
+      wait();
+      display_.serve();
+      frontend_->make_current();
+      for (const auto& path : window_.take_dropped_files()) open_file(ui(), path);
+      if (Clock::now() >= next_poll_) {
+        next_poll_ = Clock::now() + poll_period;
+        shell.poll(ui());
+      }
+      if (needs_frame()) draw();
+    }
+    shell.layout.theme = ui().workspace().theme;
+    shell.layout.save();
+  }
+
+ private:
+  bool is_animating() const { return worker_->is_busy() || Clock::now() < tooltip_due_; }
+
+  void wait() {
+    if (frames_left_ > 0) return window_.poll_events();
+    window_.wait_for_events(
+        std::chrono::duration<double>(is_animating() ? progress_period : poll_period).count());
+  }
+
+  bool needs_frame() {
+    const bool has_input = !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+    if (has_input) tooltip_due_ = Clock::now() + tooltip_wait;
+    const bool damaged = window_.take_damage();
+    if (has_news_.exchange(false) || has_input || damaged || ui().wants_frame() ||
+        is_anything_held()) {
+      frames_left_ = frames_to_settle;
+    }
+    return frames_left_ > 0 || is_animating();
+  }
+
+  void draw() {
+    frames_left_ = std::max(frames_left_ - 1, 0);
+    ImGui_ImplGlfw_NewFrame();
+    const ImVec2 size = ImGui::GetIO().DisplaySize;
+    const auto side = [](float length) {
+      return std::clamp<int>(length, ImageSize::least, ImageSize::most);
+    };
+    display_.set_size({side(size.x), side(size.y)});
+    window_.bind();
+    frontend_->draw(window_.content_scale(), false, true);
+    window_.present();
+  }
+
+  Window& window_;
+  Engine engine_;
+  Renderer renderer_;
+  WindowDisplay display_{renderer_};
+  Interpreter interpreter_{engine_, &display_};
+  std::atomic<bool> has_news_ = false;
+  std::optional<Worker> worker_;
+  std::optional<Frontend> frontend_;
+  int frames_left_ = frames_to_settle;
+  Clock::time_point next_poll_;
+  Clock::time_point tooltip_due_;
+};
+
+}  // namespace
+
+void run_desktop(DeviceChoice device, InteropChoice interop,
+                 const std::vector<std::filesystem::path>& files) {
+  // CUDA and OpenGL each take a few tenths of a second to start, so they start together.
+  auto opening = std::async(std::launch::async, open_device, device);
+  Window window;
+  Desktop desktop(window, opening.get(), interop);
+  if (files.empty()) desktop.ui().post(fmt::format("scene {}", opening_scene));
+  for (const std::filesystem::path& path : files) open_file(desktop.ui(), path);
+  desktop.run();
+}
+
+}  // namespace gridscope

@@ -1,0 +1,50 @@
+#include "app/ui/files.hpp"
+
+#include "app/files/array_file.hpp"
+
+namespace gridscope {
+namespace {
+
+// A file that cannot be read goes to `open` too, which says why.
+bool is_raw_dump(const std::filesystem::path& path) {
+  try {
+    return !describes_itself(path);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void open_file(Ui& ui, const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  const std::string word = quote(absolute(path).string());
+  if (extension == ".gscap") {
+    ui.post("load " + word);
+  } else if (extension == ".gs") {
+    ui.post("source " + word);
+  } else if (is_raw_dump(path)) {
+    ui.shared<RawFileRequest>().path = absolute(path);
+    ui.redraw();
+  } else {
+    ui.post("open " + word + " --show");
+  }
+}
+
+void browse_to_open(Ui& ui) {
+  std::vector<std::string> extensions = array_file_extensions();
+  extensions.insert(extensions.end(), {".gscap", ".gs", ".raw", ".bin"});
+  browse(ui, {.title = "Open", .extensions = std::move(extensions), .chosen = open_file});
+}
+
+void browse_to_save(Ui& ui, std::string title, std::string new_name, std::string command) {
+  const std::string extension = std::filesystem::path(new_name).extension();
+  browse(ui, {std::move(title),
+              {extension},
+              std::move(new_name),
+              [command = std::move(command)](Ui& to, const std::filesystem::path& path) {
+                to.post(command + ' ' + quote(path.string()));
+              }});
+}
+
+}  // namespace gridscope

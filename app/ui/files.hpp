@@ -1,0 +1,33 @@
+// Opening and choosing files from the window.
+#pragma once
+
+#include "app/ui/ui.hpp"
+
+namespace gridscope {
+
+// Loads a capture, runs a script, or opens and shows a data file. A file that does not describe
+// itself is left in ui.shared<RawFileRequest>(), for the dialog that asks for its type and shape.
+void open_file(Ui& ui, const std::filesystem::path& path);
+
+struct RawFileRequest {
+  std::filesystem::path path;  // empty for none
+};
+
+// What the file browser is asked to choose.
+struct FileChoice {
+  std::string title;
+  std::vector<std::string> extensions;  // ".npy": those that are listed first; empty for all
+  std::string new_name;                 // offered for a file to save; empty to open one
+  std::function<void(Ui&, const std::filesystem::path&)> chosen;
+};
+
+inline void browse(Ui& ui, FileChoice choice) {
+  ui.shared<std::optional<FileChoice>>() = std::move(choice);
+  ui.redraw();
+}
+
+void browse_to_open(Ui& ui);
+// Posts `command` with the chosen path as one more word.
+void browse_to_save(Ui& ui, std::string title, std::string new_name, std::string command);
+
+}  // namespace gridscope

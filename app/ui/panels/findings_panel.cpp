@@ -1,0 +1,87 @@
+// The rules that were broken, worst first. A click goes to the bytes.
+#include "app/commands/subject.hpp"
+#include "app/ui/panels/core_panels.hpp"
+#include "app/ui/widgets/widgets.hpp"
+
+namespace gridscope {
+namespace {
+
+constexpr std::size_t most_shown = 200;
+
+void go_to(Ui& ui, const Finding& finding) {
+  std::string lines = "show " + quote(finding.subject);
+  if (finding.offset_bytes >= 0 && ui.workspace().arrays.find(finding.subject) != nullptr) {
+    lines += fmt::format(" --view memory\nselect {} --offset {}", quote(finding.subject),
+                         finding.offset_bytes);
+  }
+  ui.post(lines);
+}
+
+void draw_finding(Ui& ui, const Finding& finding) {
+  const Rgba color = theme().of(finding.severity);
+  ImGui::TableNextColumn();
+  chip(name_of(finding.severity), color);
+  ImGui::TableNextColumn();
+  strong_text(finding.kind, color);
+  ImGui::TableNextColumn();
+  paragraph(finding.message);
+  const bool has_place = find_subject(ui.workspace(), finding.subject) != nullptr;
+  if (has_place && ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+  bool clicked = ImGui::IsItemClicked();
+  ui.mark(finding.kind);
+  ImGui::TableNextColumn();
+  if (!has_place) return;
+  clicked |= link_text(finding.offset_bytes >= 0 ? "Go to the bytes" : "Show");
+  if (clicked) go_to(ui, finding);
+}
+
+class FindingsPanel final : public Panel {
+ public:
+  std::string badge(Ui& ui) override {
+    const std::size_t count = findings(ui).size();
+    return count == 0 ? "" : format_count(count);
+  }
+
+  void draw(Ui& ui) override {
+    const std::vector<Finding>& all = findings(ui);
+    if (all.empty()) {
+      return empty_state("No findings",
+                         "Overruns, races, reads of padding and ignored settings "
+                         "are listed here, each with its numbers and the fix.");
+    }
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(6), px(5)});
+    if (ImGui::BeginTable("findings", 4,
+                          ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_BordersInnerH)) {
+      ImGui::TableSetupColumn("severity");
+      ImGui::TableSetupColumn("kind");
+      ImGui::TableSetupColumn("message", ImGuiTableColumnFlags_WidthStretch);
+      ImGui::TableSetupColumn("place", 0, text_size("Go to the bytes").x + 2);
+      for (const Finding& finding : all | std::views::take(most_shown)) draw_finding(ui, finding);
+      ImGui::EndTable();
+    }
+    ImGui::PopStyleVar();
+    if (all.size() > most_shown) {
+      hint(fmt::format("The command `findings` lists the other {}.",
+                       format_count(all.size() - most_shown)));
+    }
+  }
+
+ private:
+  const std::vector<Finding>& findings(const Ui& ui) {
+    const uint64_t revision = ui.workspace().data_revision;
+    if (std::exchange(revision_, revision) != revision) {
+      findings_ = all_findings(ui.workspace());
+      std::ranges::stable_sort(findings_, {}, &Finding::severity);
+    }
+    return findings_;
+  }
+
+  std::vector<Finding> findings_;
+  uint64_t revision_ = 0;
+};
+
+}  // namespace
+
+void add_findings_panel(Parts& parts) { parts.add_panel<FindingsPanel>("Findings", Place::lower); }
+
+}  // namespace gridscope

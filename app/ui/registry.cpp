@@ -1,0 +1,30 @@
+// Where each subject adds its views and panels.
+#include "app/ui/panels/core_panels.hpp"
+
+namespace gridscope {
+
+const Parts& all_parts() {
+  static const Parts all = [] {
+    Parts parts;
+    add_element_panel(parts);
+
+    // Arrays
+
+    // Textures
+
+    // Memsets
+
+    // Grids
+
+    // Simulation
+
+    add_findings_panel(parts);
+    add_console_panel(parts);
+    add_journal_panel(parts);
+    add_file_browser(parts);
+    return parts;
+  }();
+  return all;
+}
+
+}  // namespace gridscope

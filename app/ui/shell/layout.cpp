@@ -1,0 +1,70 @@
+#include "app/ui/shell/layout.hpp"
+
+#include <fstream>
+
+#include "app/ui/widgets/controls.hpp"
+
+namespace gridscope {
+namespace {
+
+std::filesystem::path settings_path() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::filesystem::path(value != nullptr ? value : "");
+  };
+  const std::filesystem::path folder = variable("XDG_CONFIG_HOME");
+  return (folder.empty() ? variable("HOME") / ".config" : folder) / "gridscope/window.json";
+}
+
+}  // namespace
+
+WindowLayout WindowLayout::load() {
+  try {
+    const Json saved = Json::parse(std::ifstream(settings_path()));
+    return {saved.at("objects_width"), saved.at("inspector_width"), saved.at("lower_height"),
+            saved.at("first_pane_share"), saved.at("theme")};
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
+void WindowLayout::save() const {
+  std::error_code read_only_home;
+  create_directories(settings_path().parent_path(), read_only_home);
+  std::ofstream(settings_path()) << Json{{"objects_width", objects_width},
+                                         {"inspector_width", inspector_width},
+                                         {"lower_height", lower_height},
+                                         {"first_pane_share", first_pane_share},
+                                         {"theme", theme}}
+                                 << '\n';
+}
+
+float drag_seam(std::string_view name, Seam seam, const Area& gap) {
+  const UseId id(name);
+  const bool upright = seam == Seam::upright;
+  ImGui::SetCursorScreenPos(gap.min);
+  ImGui::InvisibleButton("seam", {std::max(gap.size().x, 1.0F), std::max(gap.size().y, 1.0F)});
+  Ui::current().mark(name);
+  if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return 0;
+  ImGui::SetMouseCursor(upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
+  ImGui::GetWindowDrawList()->AddRectFilled(gap.min, gap.max, with_alpha(theme().accent, 140));
+  if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(0, 1)) return 0;
+  const ImVec2 pull = ImGui::GetMousePos() - gap.center();
+  return upright ? pull.x : pull.y;
+}
+
+void region(const char* id, const Area& area, ImVec2 padding, Rgba ground,
+            const std::function<void()>& contents, ImGuiWindowFlags flags) {
+  if (area.width() < 1 || area.height() < 1) return;
+  ImGui::SetCursorScreenPos(area.min);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, ground);
+  const bool visible =
+      ImGui::BeginChild(id, area.size(), ImGuiChildFlags_AlwaysUseWindowPadding, flags);
+  ImGui::PopStyleColor();
+  ImGui::PopStyleVar();
+  if (visible) contents();
+  ImGui::EndChild();
+}
+
+}  // namespace gridscope

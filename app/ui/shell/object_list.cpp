@@ -1,0 +1,83 @@
+#include "app/ui/shell/object_list.hpp"
+
+#include <imgui_stdlib.h>
+
+#include "app/ui/files.hpp"
+#include "app/ui/widgets/widgets.hpp"
+
+namespace gridscope {
+namespace {
+
+constexpr int64_t most_without_filter = 24;
+
+void draw_object(Ui& ui, const Subject& subject, const std::string& name) {
+  const UseId id(name);
+  const Workspace& workspace = ui.workspace();
+  const bool shown = std::ranges::count(workspace.panes, name, &Pane::subject) > 0;
+  const std::string detail = subject.describe ? subject.describe(workspace, name) : "";
+  if (list_row(name, shown, detail, icon_of(subject))) {
+    ui.post(fmt::format("show {} --pane {}", quote(name), ui.focus() + 1));
+  }
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(9));
+  if (ImGui::BeginPopupContextItem("actions")) {
+    if (menu_item("Show beside")) ui.post(fmt::format("show {} --pane 2", quote(name)));
+    if (menu_item("Copy the name")) ImGui::SetClipboardText(name.c_str());
+    if (subject.key == "arrays" && menu_item("Export…")) {
+      browse_to_save(ui, "Export as .npy, .csv or .raw", "array.npy", "export " + quote(name));
+    }
+    if (menu_item("Free")) ui.post("free " + quote(name));
+    ImGui::EndPopup();
+  }
+  ImGui::PopStyleVar();
+}
+
+}  // namespace
+
+Icon icon_of(const Subject& subject) {
+  if (subject.key == "arrays") return Icon::cells;
+  if (subject.key == "textures") return Icon::probe;
+  return subject.key == "graphs" ? Icon::graph : Icon::cube;
+}
+
+void ObjectList::update(const Workspace& workspace) {
+  const std::string key = key_of(workspace.data_revision, filter_);
+  if (std::exchange(listed_key_, key) == key) return;
+  groups_.clear();
+  total_ = 0;
+  const std::string wanted = lower_case(filter_);
+  // What is built on arrays comes first: there are few of those, and there may be many arrays.
+  for (const Subject& subject : all_subjects() | std::views::reverse) {
+    if (!subject.names) continue;
+    std::vector<std::string> names = subject.names(workspace);
+    total_ += std::ssize(names);
+    std::erase_if(names, [&](const std::string& name) {
+      return lower_case(name).find(wanted) == std::string::npos;
+    });
+    if (!names.empty()) groups_.push_back({&subject, std::move(names)});
+  }
+}
+
+void ObjectList::draw(Ui& ui) {
+  if (total_ > most_without_filter || !filter_.empty()) {
+    ImGui::SetNextItemWidth(-1);
+    ImGui::InputTextWithHint("##filter", "Filter by name", &filter_);
+    ui.mark("Filter");
+  }
+  update(ui.workspace());
+  if (total_ == 0) return empty_state("No objects", "Arrays, textures and grids are listed here.");
+  for (const Group& group : groups_) {
+    ImGui::Indent(px(6));
+    subheading(group.subject->title);
+    ImGui::Unindent(px(6));
+    ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 1);
+    ImGuiListClipper clipper;
+    for (clipper.Begin(group.names.size()); clipper.Step();) {
+      for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
+        draw_object(ui, *group.subject, group.names[i]);
+      }
+    }
+    ImGui::PopStyleVar();
+  }
+}
+
+}  // namespace gridscope

@@ -1,0 +1,30 @@
+// The list of everything in the workspace, by kind.
+#pragma once
+
+#include "app/commands/subject.hpp"
+#include "app/ui/ui.hpp"
+#include "app/ui/widgets/icons.hpp"
+
+namespace gridscope {
+
+Icon icon_of(const Subject& subject);
+
+class ObjectList {
+ public:
+  void draw(Ui& ui);
+
+ private:
+  struct Group {
+    const Subject* subject;
+    std::vector<std::string> names;  // those that the filter lets through
+  };
+
+  void update(const Workspace& workspace);
+
+  std::vector<Group> groups_;
+  std::string filter_;
+  std::string listed_key_;
+  int64_t total_ = 0;
+};
+
+}  // namespace gridscope

@@ -1,0 +1,36 @@
+// Holds every panel, and draws the inspector's sections, the lower tabs and the dialogs.
+#pragma once
+
+#include "app/ui/panel.hpp"
+
+namespace gridscope {
+
+class Panels {
+ public:
+  Panels();
+
+  // Brings forward the panel that the workspace names, when that has changed.
+  void follow(const Workspace& workspace);
+  void draw_inspector(Ui& ui);
+  void draw_lower(Ui& ui, const Area& area);
+  void draw_dialogs(Ui& ui);
+  void poll(Ui& ui);
+
+ private:
+  struct Entry {
+    const Parts::PanelKind* kind;
+    std::unique_ptr<Panel> panel;
+    bool open = false;
+    int frames_to_reveal = 0;  // scrolling there takes a frame to measure and one to move
+  };
+
+  static void draw_panel(Ui& ui, Entry& entry);
+  static void draw_section(Ui& ui, Entry& entry);
+  void draw_tab(Ui& ui, Entry& entry) const;
+
+  std::vector<Entry> entries_;
+  std::string followed_;
+  std::string front_tab_;
+};
+
+}  // namespace gridscope

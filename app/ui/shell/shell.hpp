@@ -1,0 +1,31 @@
+// Arranges the whole window.
+#pragma once
+
+#include "app/ui/shell/messages.hpp"
+#include "app/ui/shell/object_list.hpp"
+#include "app/ui/shell/panels.hpp"
+#include "app/ui/shell/panes.hpp"
+#include "app/ui/shell/top_bar.hpp"
+
+namespace gridscope {
+
+class Shell {
+ public:
+  WindowLayout layout;
+
+  void draw(Ui& ui, bool view_only, double frame_ms);
+  void poll(Ui& ui) { panels_.poll(ui); }
+  bool wants_to_quit() const { return top_bar_.wants_to_quit(); }
+
+ private:
+  // Between the top bar and the status bar.
+  void draw_body(Ui& ui, const Area& body);
+
+  TopBar top_bar_;
+  ObjectList objects_;
+  Panes panes_;
+  Panels panels_;
+  Messages messages_;
+};
+
+}  // namespace gridscope

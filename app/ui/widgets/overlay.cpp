@@ -1,0 +1,234 @@
+#include "app/ui/widgets/overlay.hpp"
+
+#include "app/ui/widgets/text.hpp"
+
+namespace gridscope {
+namespace {
+
+void put_text(ImVec2 at, Rgba color, std::string_view text) {
+  Ui::current().note_text(text);
+  ImGui::GetWindowDrawList()->AddText(at, color, text.data(), text.data() + text.size());
+}
+
+void draw_plate(const Area& plate) {
+  ImGui::GetWindowDrawList()->AddRectFilled(plate.min, plate.max, with_alpha(theme().panel, 228),
+                                            px(5));
+}
+
+struct Tick {
+  float position;  // pixels from the area's corner
+  std::string label;
+};
+
+int64_t round_step(double least, bool binary) {
+  for (int64_t step = 1;; step *= binary ? 2 : 10) {
+    for (const int times : {1, 2, 5}) {
+      if (step * times >= least) return step * times;
+      if (binary) break;
+    }
+  }
+}
+
+std::string label_of(const Ruler& ruler, int64_t cell) {
+  return ruler.label ? ruler.label(cell) : format_count(cell);
+}
+
+std::vector<Tick> ticks_of(const Ruler& ruler, double first, double cell_pixels, float length,
+                           float spacing) {
+  std::vector<Tick> ticks;
+  const double last = std::min(ruler.cells - !ruler.at_edges, first + length / cell_pixels);
+  if (ruler.cells <= 0 || first > last || last < 0) return ticks;
+  const int64_t step = round_step(std::min(spacing / cell_pixels, 1e17), ruler.binary);
+  for (auto cell = static_cast<int64_t>(std::max(first, 0.0)) / step * step; cell <= last;
+       cell += step) {
+    const double at = (cell + (ruler.at_edges ? 0 : 0.5) - first) * cell_pixels;
+    if (at >= 0) ticks.push_back({static_cast<float>(at), label_of(ruler, cell)});
+  }
+  return ticks;
+}
+
+std::string scale_end(double value) {
+  return value == std::floor(value) && std::abs(value) < 1e7 ? fmt::format("{:.0f}", value)
+                                                             : fmt::format("{:.4g}", value);
+}
+
+void draw_bar(ImVec2 at, float width, const LegendScale& legend) {
+  const ColorScale& scale = legend.scale;
+  const float line = ImGui::GetTextLineHeight();
+  put_text(at, theme().text, legend.title + (scale.logarithmic() ? " (log)" : ""));
+  at.y += line + px(4);
+  constexpr int parts = ColorScale::stop_count - 1;
+  for (int i = 0; i < parts; ++i) {
+    const Rgba from = scale.color_at(float(i) / parts);
+    const Rgba to = scale.color_at(float(i + 1) / parts);
+    ImGui::GetWindowDrawList()->AddRectFilledMultiColor(at + ImVec2(width * i / parts, 0),
+                                                        at + ImVec2(width * (i + 1) / parts, px(7)),
+                                                        from, to, to, from);
+  }
+  at.y += px(10);
+  const std::string high = scale_end(scale.high());
+  put_text(at, theme().dim, scale_end(scale.low()));
+  put_text({at.x + width - text_size(high).x, at.y}, theme().dim, high);
+}
+
+}  // namespace
+
+Area area_of_cells(const Area& area, const Viewport& viewport, double left, double top,
+                   double right, double bottom) {
+  const auto corner = [&](double x, double y) {
+    constexpr double far = 1e6;
+    return area.min + ImVec2(std::round(std::clamp(viewport.pixel_x(x), -far, far)),
+                             std::round(std::clamp(viewport.pixel_y(y), -far, far)));
+  };
+  return {corner(left, top), corner(right, bottom)};
+}
+
+void draw_outline(const Area& box, Rgba color, float thickness) {
+  const ImVec2 half(std::max(box.size().x, px(7)) / 2, std::max(box.size().y, px(7)) / 2);
+  ImDrawList* draw = ImGui::GetWindowDrawList();
+  draw->AddRect(box.center() - half, box.center() + half, with_alpha(ink_on(color), 170), 0, 0,
+                thickness + 2);
+  draw->AddRect(box.center() - half, box.center() + half, color, 0, 0, thickness);
+}
+
+bool draw_cell_text(const Area& cell, std::string_view text, Rgba ink) {
+  for (const float size : {14.0F, 12.0F, 10.0F}) {
+    const UseFont font(Font::mono, size);
+    const ImVec2 needed = text_size(text);
+    if (needed.x > cell.size().x - px(3) || needed.y > cell.size().y) continue;
+    put_text(cell.center() - needed / 2, ink, text);
+    return true;
+  }
+  return false;
+}
+
+void draw_tag(ImVec2 at, std::string_view text, ImVec2 pivot, Rgba ink) {
+  const UseFont font(Font::body, small_size);
+  const ImVec2 padding(px(6), px(3));
+  const ImVec2 size = text_size(text) + padding * 2;
+  const ImVec2 corner = at - size * pivot;
+  draw_plate({corner, corner + size});
+  put_text(corner + padding, ink != 0 ? ink : theme().text, text);
+}
+
+void draw_rulers(const Area& area, const Viewport& viewport, const Ruler& columns,
+                 const Ruler& rows) {
+  const UseFont font(Font::body, small_size - 0.5F);
+  const float line = ImGui::GetTextLineHeight();
+  const auto widest = [](const Ruler& ruler) {
+    return ruler.cells > 0 ? text_size(label_of(ruler, ruler.cells - 1)).x : 0;
+  };
+  const ImVec2 band(rows.cells > 0 ? widest(rows) + px(12) : 0, line + px(8));
+  const Area cells = area_of_cells(area, viewport, 0, 0, columns.cells, rows.cells);
+  const ImVec2 edge(std::max(cells.min.x, area.min.x + band.x),
+                    std::max(cells.min.y, area.min.y + band.y));
+  ImDrawList* draw = ImGui::GetWindowDrawList();
+  const Rgba ground = with_alpha(Ui::current().workspace().palette().background, 225);
+  draw->PushClipRect(area.min, area.max, true);
+  if (edge.y > cells.min.y) draw->AddRectFilled(area.min, {area.max.x, edge.y}, ground);
+  if (edge.x > cells.min.x) draw->AddRectFilled({area.min.x, edge.y}, {edge.x, area.max.y}, ground);
+
+  for (const Tick& tick : ticks_of(columns, viewport.left, viewport.cell_width, area.width(),
+                                   widest(columns) + px(22))) {
+    const float x = area.min.x + tick.position;
+    if (x < edge.x - 1) continue;
+    draw->AddLine({x, edge.y - px(3)}, {x, edge.y}, theme().faint);
+    put_text({x - text_size(tick.label).x / 2, edge.y - line - px(5)}, theme().dim, tick.label);
+  }
+  for (const Tick& tick :
+       ticks_of(rows, viewport.top, viewport.cell_height, area.height(), 2.2F * line)) {
+    const float y = area.min.y + tick.position;
+    if (y < edge.y - 1) continue;
+    draw->AddLine({edge.x - px(3), y}, {edge.x, y}, theme().faint);
+    put_text({edge.x - text_size(tick.label).x - px(7), y - line / 2}, theme().dim, tick.label);
+  }
+
+  // Titles go where there is room outside the cells.
+  if (edge.y - band.y - line > area.min.y) {
+    const float middle = (edge.x + std::min(cells.max.x, area.max.x)) / 2;
+    put_text({middle - text_size(columns.title).x / 2, edge.y - band.y - line}, theme().dim,
+             columns.title);
+  }
+  if (const float x = edge.x - band.x - text_size(rows.title).x - px(6); x > area.min.x) {
+    put_text({x, (edge.y + std::min(cells.max.y, area.max.y) - line) / 2}, theme().dim, rows.title);
+  }
+  draw->PopClipRect();
+}
+
+void draw_swatch(const Area& box, const Pattern& pattern) {
+  ImDrawList* draw = ImGui::GetWindowDrawList();
+  const ImVec2 corner(std::floor(box.min.x), std::floor(box.min.y));
+  draw->AddRectFilled(corner, corner + box.size(), pattern.base);
+  if (pattern.kind != Pattern::Kind::solid) {
+    for (int y = 0; y < box.height(); ++y) {
+      for (int x = 0; x < box.width(); ++x) {
+        if (pattern.at(x + 4, y + 4) == pattern.base) continue;
+        draw->AddRectFilled(corner + ImVec2(x, y), corner + ImVec2(x + 1, y + 1), pattern.ink);
+      }
+    }
+  }
+  draw->AddRect(corner, corner + box.size(), with_alpha(theme().dim, 70));
+}
+
+void legend_item(const LegendEntry& entry) {
+  ImGui::Dummy({px(13), ImGui::GetTextLineHeight()});
+  const ImVec2 corner = ImGui::GetItemRectMin() + ImVec2(0, px(1));
+  draw_swatch({corner, corner + ImVec2(px(13), px(13))}, entry.pattern);
+  ImGui::SameLine(0, px(6));
+  dim_text(entry.label);
+}
+
+void draw_legend(const Area& area, const std::vector<LegendScale>& scales,
+                 const std::vector<LegendEntry>& entries) {
+  if (scales.empty() && entries.empty()) return;
+  const UseFont font(Font::body, small_size);
+  const float line = ImGui::GetTextLineHeight();
+  const ImVec2 padding(px(10), px(7));
+  const float gap = px(14);
+  const float room = area.width() - 2 * padding.x - px(20);
+
+  // Things flow from left to right; swatches stand two to a column beside bars.
+  struct Block {
+    float width;
+    std::function<void(ImVec2)> draw;
+  };
+  std::vector<Block> blocks;
+  for (const LegendScale& scale : scales) {
+    const float width = std::max(px(140), text_size(scale.title + " (log)").x);
+    blocks.push_back({width, [&scale, width](ImVec2 at) { draw_bar(at, width, scale); }});
+  }
+  const std::size_t per_column = scales.empty() ? 1 : 2;
+  const float height = scales.empty() ? line + px(2) : 2 * line + px(14);
+  for (std::size_t first = 0; first < entries.size(); first += per_column) {
+    const auto column =
+        std::span(entries).subspan(first, std::min(per_column, entries.size() - first));
+    float width = 0;
+    for (const LegendEntry& entry : column) width = std::max(width, text_size(entry.label).x);
+    blocks.push_back({std::min(width, px(200)) + px(19), [=](ImVec2 at) {
+                        const float pitch = height / column.size();
+                        at.y += (pitch - line) / 2;
+                        for (const LegendEntry& entry : column) {
+                          draw_swatch({at, at + ImVec2(px(13), px(13))}, entry.pattern);
+                          put_text(at + ImVec2(px(19), 0), theme().dim,
+                                   shortened(entry.label, px(200)));
+                          at.y += pitch;
+                        }
+                      }});
+  }
+
+  std::vector<ImVec2> places;
+  ImVec2 next;
+  float widest = 0;
+  for (const Block& block : blocks) {
+    if (next.x > 0 && next.x + block.width > room) next = {0, next.y + height + px(5)};
+    places.push_back(next);
+    widest = std::max(widest, next.x + block.width);
+    next.x += block.width + gap;
+  }
+  const ImVec2 size = ImVec2(widest, next.y + height) + padding * 2;
+  const ImVec2 corner(area.min.x + px(10), std::floor(area.max.y - px(10) - size.y));
+  draw_plate({corner, corner + size});
+  for (std::size_t i = 0; i < blocks.size(); ++i) blocks[i].draw(corner + padding + places[i]);
+}
+
+}  // namespace gridscope

@@ -1,0 +1,31 @@
+// Draws for commands while a window is open: the worker waits, and the window's thread draws.
+#pragma once
+
+#include "app/ui/offscreen.hpp"
+
+namespace gridscope {
+
+class WindowDisplay final : public Display {
+ public:
+  explicit WindowDisplay(Renderer& renderer) : renderer_(renderer) {}
+
+  ImageSize default_size() const override { return size_; }
+  std::vector<std::string> panel_titles() const override { return titles_of_panels(); }
+  Screenshot capture(Interpreter& interpreter, const Shot& shot) override;
+
+  // These are for the window's thread, between its frames.
+  void set_size(ImageSize size) { size_ = size; }
+  void serve();
+  // A capture that waits, and any later one, is refused.
+  void close();
+
+ private:
+  Renderer& renderer_;
+  std::atomic<ImageSize> size_;
+  std::optional<Photographer> photographer_;
+  std::mutex mutex_;
+  std::packaged_task<Screenshot()> waiting_;
+  bool closed_ = false;
+};
+
+}  // namespace gridscope
