@@ -52,7 +52,7 @@ class Link {
     std::function<void()> run;
     Gesture gesture;
   };
-  virtual void submit(Task task) { task.run(); }
+  virtual void submit(Task&& task) { task.run(); }
 
   bool run_line(const std::string& line, const Gesture& gesture);
   Published collect() const;

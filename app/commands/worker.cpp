@@ -23,7 +23,7 @@ Published Worker::published() {
   return published_;
 }
 
-void Worker::submit(Task task) {
+void Worker::submit(Task&& task) {
   const std::scoped_lock lock(mutex_);
   if (task.gesture.kind == Gesture::Kind::replaces && !tasks_.empty() &&
       task.gesture.continues(tasks_.back().gesture)) {

@@ -21,7 +21,7 @@ class Worker final : public Link {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void submit(Task task) override;
+  void submit(Task&& task) override;
   void work(const std::stop_token& stop);
   std::deque<Task> wait_for_tasks(const std::stop_token& stop);
   void perform(const std::function<void()>& action);

@@ -10,8 +10,7 @@ void say(std::string_view part, std::string_view text) {
   print_line(fmt::format("{:<18}{}", part, text));
 }
 
-// Whether OpenGL works; interop is a bonus.
-bool try_graphics(std::string_view part, const std::function<void()>& attempt) {
+bool try_part(std::string_view part, const std::function<void()>& attempt) {
   try {
     attempt();
     return true;
@@ -32,17 +31,20 @@ void describe_graphics(std::string_view part, Device& device, InteropChoice inte
 
 int run_doctor(const ProgramOptions& options) {
   if constexpr (with_cuda) {
-    for (const std::string& line : on_cuda::describe_system()) say("CUDA", line);
+    try_part("CUDA", [] {
+      for (const std::string& line : on_cuda::describe_system()) say("CUDA", line);
+    });
   }
   const std::unique_ptr<Device> device = open_device(options.device);
   say("Back end", fmt::format("{}: {}", device->info().name, device->info().reason));
 
-  bool healthy = try_graphics("Headless OpenGL", [&] {
+  // The CPU stands in for CUDA and the host for interop, but nothing does for OpenGL.
+  bool healthy = try_part("Headless OpenGL", [&] {
     const HeadlessContext context(device->info());
     describe_graphics("Headless OpenGL", *device, options.interop);
   });
   if (Window::has_display()) {
-    healthy &= try_graphics("Window OpenGL", [&] {
+    healthy &= try_part("Window OpenGL", [&] {
       const Window window(Window::Visibility::hidden);
       describe_graphics("Window OpenGL", *device, options.interop);
     });
