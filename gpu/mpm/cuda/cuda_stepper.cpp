@@ -45,7 +45,6 @@ GraphExecOwner capture_replay(const Launcher& launcher) {
   }
   for (int substep = 0; substep < substeps_per_replay; ++substep) {
     launcher.update_grid();
-    launcher.plan_transfer();
     launcher.planned_transfer();
   }
   cudaGraph_t captured = nullptr;

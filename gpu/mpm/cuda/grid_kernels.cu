@@ -34,12 +34,56 @@ __global__ void copy_grid_projection_data(const DeviceState* state) {
   }
 }
 
+// Finishes update_grid, and keeps the books ahead of the transfer that it plans, so that none is
+// needed after it.
+__device__ void plan_transfer(DeviceState& state) {
+  GridPair& grids = state.grids;
+  TransferPlan plan{.gather_from = grids.next.motion,
+                    .gather_dt = static_cast<float>(state.clock.dt)};
+  state.finish_stage();
+  state.finish_stage();
+  state.paused = state.next_substep_is_last();
+  if (state.may_fuse() && !state.needs_rebuild && !state.paused) {
+    state.choose_dt();
+    plan.scatter_to = grids.previous.motion;
+    plan.scatter_dt = static_cast<float>(state.clock.dt);
+    grids.previous.motion = grids.next.motion;
+    grids.next.motion = plan.scatter_to;
+    state.clock.next_stage = Stage::update_grid;
+  }
+  state.transfer = plan;
+}
+
+// That saves a launch. It works on a copy, since each step of it would wait for global memory.
+__device__ void plan_in_last_block(DeviceState* state) {
+  constexpr int words = sizeof(DeviceState) / sizeof(uint64_t);
+  static_assert(words <= update_threads);
+  __shared__ uint64_t copy[words];
+  __syncthreads();
+  bool is_last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    is_last = atomicInc(&state->finished_blocks, gridDim.x - 1) == gridDim.x - 1;
+    __threadfence();
+  }
+  if (__syncthreads_or(is_last) == 0) return;
+  auto* const original = reinterpret_cast<uint64_t*>(state);
+  if (threadIdx.x < words) copy[threadIdx.x] = __ldcg(original + threadIdx.x);
+  __syncthreads();
+  if (threadIdx.x == 0) plan_transfer(*reinterpret_cast<DeviceState*>(copy));
+  __syncthreads();
+  if (threadIdx.x < words) original[threadIdx.x] = copy[threadIdx.x];
+}
+
 // Between rebuilds a run keeps the next grid's blocks and projections in place, and alternates only
 // the two pools of NodeMotion. That leaves little of reset_grid and copy_grid_projection_data,
 // and it is done here: take the mass from the other pool, and clear it for the coming scatter.
 __global__ void __launch_bounds__(update_threads, update_blocks_resident)
     update_grid(DeviceState* state) {
-  if (!state->is_due(Stage::update_grid)) return;
+  if (!state->is_due(Stage::update_grid)) {
+    if (thread_in_launch() == 0) state->transfer = {};
+    return;
+  }
   NodeUpdate update(*state);
   NodeMotion* const other_pool = in_global_memory(state->grids.previous.motion);
   NodeProjection* const projection = in_global_memory(state->grids.next.projection);
@@ -55,6 +99,7 @@ __global__ void __launch_bounds__(update_threads, update_blocks_resident)
   raise_to_warp_max(state->measured.node_speed, update.fastest_speed());
   const int queries = running_sum(static_cast<int>(update.queries()));
   if (lane_id() == warp_size - 1 && queries > 0) atomic_add(state->clock.collider_queries, queries);
+  if (state->running) plan_in_last_block(state);
 }
 
 __global__ void finish_stage(DeviceState* state, Stage stage) {
@@ -62,27 +107,6 @@ __global__ void finish_stage(DeviceState* state, Stage stage) {
   if (stage == Stage::activate_blocks) state->grids.previous.block_count = state->rebuild.blocks;
   state->transfer = {};
   state->finish_stage();
-}
-
-// Keeps the books ahead of the transfer that it plans, so that none is needed after it.
-__global__ void plan_transfer(DeviceState* state) {
-  state->transfer = {};
-  if (!state->is_due(Stage::update_grid)) return;
-  GridPair& grids = state->grids;
-  TransferPlan plan{.gather_from = grids.next.motion,
-                    .gather_dt = static_cast<float>(state->clock.dt)};
-  state->finish_stage();
-  state->finish_stage();
-  state->paused = state->next_substep_is_last();
-  if (state->may_fuse() && !state->needs_rebuild && !state->paused) {
-    state->choose_dt();
-    plan.scatter_to = grids.previous.motion;
-    plan.scatter_dt = static_cast<float>(state->clock.dt);
-    grids.previous.motion = grids.next.motion;
-    grids.next.motion = plan.scatter_to;
-    state->clock.next_stage = Stage::update_grid;
-  }
-  state->transfer = plan;
 }
 
 }  // namespace kernels
@@ -109,7 +133,5 @@ void Launcher::update_grid() const {
 void Launcher::finish_stage(Stage stage) const {
   kernels::finish_stage<<<1, 1, 0, stream>>>(state, stage);
 }
-
-void Launcher::plan_transfer() const { kernels::plan_transfer<<<1, 1, 0, stream>>>(state); }
 
 }  // namespace gridscope::on_cuda

@@ -30,6 +30,7 @@ struct DeviceState : SolverState {
   bool paused = false;   // the run has come to the goal's last substep
   TransferPlan transfer;
   RebuildCounts rebuild;
+  uint32_t finished_blocks = 0;  // thread blocks of update_grid
 
   GS_HD bool is_due(Stage stage) const {
     return clock.next_stage == stage && !overflowed && !paused;
@@ -63,13 +64,12 @@ struct Launcher {
   void activate_blocks() const;
   void reset_grid() const;
   void copy_grid_projection_data() const;
+  // In a run, it also finishes its stage and plans the transfer after it.
   void update_grid() const;
   // For particles_to_grid and grid_to_particles, and as the state's plan says.
   void transfer(Stage stage) const;
   void planned_transfer() const;
   void finish_stage(Stage stage) const;
-  // Finishes update_grid, and plans the transfer after it.
-  void plan_transfer() const;
 };
 
 }  // namespace gridscope::on_cuda
