@@ -34,7 +34,7 @@ GS_HD inline int64_t address_texel(int64_t index, int64_t size, Address mode) {
 GS_HD inline int coordinate_bits(const Extent& size, int axis) {
   const int64_t side = axis < 2 ? std::max(size[0], size[1]) : 1;
   if (side > 65536 || size[2] > 16384) return 23;
-  return side > 8192 || size[2] >= 4096 ? 22 : 21;
+  return side > 8192 || size[2] > 2300 ? 22 : 21;
 }
 
 struct AxisSteps {

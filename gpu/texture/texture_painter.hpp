@@ -100,6 +100,17 @@ struct TextureLook {
   int lane = 0;
   bool in_color = false;  // the first three lanes as red, green and blue, each along the scale
   ColorScale scale;
+
+  GS_HD Rgba color_of(const IdealValue& lanes) const {
+    if (!in_color) return scale(lanes[lane]);
+    const double sum = lanes[0] + lanes[1] + lanes[2];
+    if (!std::isfinite(sum)) return scale(sum);
+    return rgba(channel(lanes[0]), channel(lanes[1]), channel(lanes[2]));
+  }
+
+  GS_HD uint32_t channel(double value) const {
+    return static_cast<uint32_t>(std::lround(scale.position_of(value) * 255));
+  }
 };
 
 struct PaintTextureKernel {
@@ -125,15 +136,10 @@ struct PaintTextureKernel {
       const FetchWords words = unit.fetch(point);
       for (int lane = 0; lane < 4; ++lane) lanes[lane] = unit.value_of(words[lane]) - lanes[lane];
     }
-    if (!look.in_color) return look.scale(lanes[look.lane]);
-    const double sum = lanes[0] + lanes[1] + lanes[2];
-    if (!std::isfinite(sum)) return look.scale(sum);
-    return rgba(channel(lanes[0]), channel(lanes[1]), channel(lanes[2]));
+    return look.color_of(lanes);
   }
 
-  GS_HD uint32_t channel(double value) const {
-    return static_cast<uint32_t>(std::lround(look.scale.position_of(value) * 255));
-  }
+  GS_HD Rgba dimmed(Rgba color) const { return mix(color, palette.background, outside_dimming); }
 
   // Fetches beyond the edges are real too, and are dimmed only so that the edges show.
   GS_HD void operator()(int64_t pixel) const {
@@ -143,8 +149,7 @@ struct PaintTextureKernel {
     const double y = viewport.cell_y(pixel_y + 0.5);
     const Rgba color =
         plane.covers(x, y) ? color_at(plane.point_at(x, y, probe)) : palette.background;
-    picture.pixels[pixel] = {
-        plane.contains(x, y) ? color : mix(color, palette.background, outside_dimming)};
+    picture.pixels[pixel] = {plane.contains(x, y) ? color : dimmed(color)};
   }
 };
 

@@ -24,6 +24,24 @@ ProbeReport work_out(Engine& engine, const Texture& texture) {
 
 }  // namespace
 
+std::vector<Number> ProbeReport::value() const {
+  return flat >= 0 ? element.value : fetch.texture.decode(fetch.sample.value);
+}
+
+std::string ProbeReport::call() const {
+  const TextureDescription& description = texture.description;
+  const SamplePoint& point = texture.probe;
+  if (description.resource == Resource::linear) {
+    const std::string index = fmt::format("{:.0f}", std::trunc(point.at[0]));
+    return texture.reads_in_parts() ? "element " + index : fmt::format("tex1Dfetch({})", index);
+  }
+  const bool has_levels = description.resource == Resource::mipmapped;
+  std::vector<float> arguments(point.at.begin(), point.at.begin() + description.rank);
+  if (has_levels) arguments.push_back(static_cast<float>(point.lod));
+  return fmt::format("tex{}D{}({})", description.rank, has_levels ? "Lod" : "",
+                     fmt::join(arguments, ", "));
+}
+
 ProbeReport report_probe(Engine& engine, const Texture& texture) {
   KnownReports& known = engine.part<KnownReports>();
   if (known.revision != engine.workspace.revision) known = {engine.workspace.revision};

@@ -13,6 +13,9 @@ struct ProbeReport {
   // On a linear resource, the element that the probe is on; -1 between and beyond the elements.
   int64_t flat = -1;
   ElementFetch element;
+
+  std::vector<Number> value() const;
+  std::string call() const;  // "tex2D(0.8, 0.5)"
 };
 
 ProbeReport report_probe(Engine& engine, const Texture& texture);

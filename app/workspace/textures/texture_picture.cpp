@@ -7,16 +7,14 @@
 namespace gridscope {
 namespace {
 
-using Range = std::array<double, 2>;
-
-// The ranges of the stored values, by texture and lane.
-struct KnownRanges {
+// The statistics of the stored values, by texture and lane.
+struct KnownStatistics {
   uint64_t data_revision = 0;
-  std::map<std::pair<std::string, int>, Range> stored;
+  std::map<std::pair<std::string, int>, ArrayStatistics> of_lane;
 };
 
 // Of all levels, since given ones may hold anything; but not of the padding between rows.
-Range measure_range(Engine& engine, const Texture& texture, int lane) {
+ArrayStatistics measure(Engine& engine, const Texture& texture, int lane) {
   const TextureDescription& description = texture.description;
   ArrayView texels = engine.view(texture.elements);
   if (description.resource != Resource::linear) {
@@ -26,54 +24,49 @@ Range measure_range(Engine& engine, const Texture& texture, int lane) {
                         ? Layout::dense(size_bytes, Index{description.span().size() / size_bytes})
                         : description.layout_of_level(0);
   }
-  const ArrayStatistics found =
-      statistics_of(engine.device(), texels, engine.progress(), {.lane = lane});
-  if (found.finite == 0) return {0, 1};
-  return {found.min.to_double(), found.max.to_double()};
+  return statistics_of(engine.device(), texels, engine.progress(), {.lane = lane});
 }
 
-Range stored_range(Engine& engine, const Texture& texture, int lane) {
-  KnownRanges& known = engine.part<KnownRanges>();
+ArrayStatistics shown_statistics(Engine& engine, const Texture& texture, const TextureLook& look) {
+  KnownStatistics& known = engine.part<KnownStatistics>();
   if (known.data_revision != engine.workspace.data_revision) {
     known = {engine.workspace.data_revision};
   }
-  const std::pair key(texture.name, lane);
-  if (const auto found = known.stored.find(key); found != known.stored.end()) return found->second;
-  return known.stored[key] = measure_range(engine, texture, lane);
+  ArrayStatistics all;
+  for (int lane = look.lane; lane < look.lane + (look.in_color ? 3 : 1); ++lane) {
+    const std::pair key(texture.name, lane);
+    if (!known.of_lane.contains(key)) known.of_lane[key] = measure(engine, texture, lane);
+    all.merge(known.of_lane[key]);
+  }
+  return all;
 }
 
-Range fetched_range(Engine& engine, const Texture& texture, const TextureLook& look) {
-  const TextureDescription& description = texture.description;
-  Range range = stored_range(engine, texture, look.lane);
+std::array<double, 2> fetched_range(const TextureDescription& texture, const TextureLook& look,
+                                    const ArrayStatistics& stored) {
+  if (stored.finite == 0) return {0, 1};
+  std::array range{stored.min.to_double(), stored.max.to_double()};
   if (look.in_color) {
-    for (const int lane : {1, 2}) {
-      const Range other = stored_range(engine, texture, lane);
-      range = {std::min({range[0], other[0], 0.0}), std::max(range[1], other[1])};
-    }
-    if (description.format.scalar == Scalar::u8) range[1] = UINT8_MAX;
+    range[0] = std::min(range[0], 0.0);  // black stays black
+    if (texture.format.scalar == Scalar::u8) range[1] = UINT8_MAX;
   }
-  if (description.sampler.read == ReadMode::normalized) {
-    const int largest = (1 << magnitude_bits(description.format.scalar)) - 1;
+  if (texture.sampler.read == ReadMode::normalized) {
+    const int largest = (1 << magnitude_bits(texture.format.scalar)) - 1;
     for (double& end : range) end = std::max(end / largest, -1.0);
   }
   return range;
 }
 
-// A texture looks as its array does, so a grey photograph stays grey.
-Colormap colormap_of(const Workspace& workspace, const Texture& texture) {
-  const Array* source = workspace.arrays.find(texture.elements.name);
-  return appearance_of(workspace, source != nullptr ? *source : texture.elements).colormap;
-}
-
-ColorScale scale_for(Engine& engine, const Texture& texture, const BoundTexture& bound,
+ColorScale scale_for(Engine& engine, const Texture& texture, const ArrayStatistics& stored,
                      const PaintTextureKernel& kernel) {
-  if (kernel.look.picture == TexturePicture::error) {
-    const double largest = estimate_largest_error(bound, kernel);
-    return {Colormap::diverging, -largest, largest, false, kernel.palette};
+  const TextureLook& look = kernel.look;
+  if (look.picture == TexturePicture::error) {
+    const double largest = estimate_largest_error(bind_texture(engine, texture), kernel);
+    return {Colormap::diverging, 0 - largest, largest, false, kernel.palette};
   }
-  const auto& fixed = engine.workspace.get<Textures>().display.range;
-  const auto [low, high] = fixed ? *fixed : fetched_range(engine, texture, kernel.look);
-  return {colormap_of(engine.workspace, texture), low, high, false, kernel.palette};
+  const auto [low, high] = engine.workspace.get<Textures>().display.range.value_or(
+      fetched_range(texture.description, look, stored));
+  const Colormap map = look.in_color ? Colormap::gray : colormap_of(engine.workspace, texture);
+  return {map, low, high, false, kernel.palette};
 }
 
 // Where the texels of the picture lie in the slice, and which of the texture's they are.
@@ -92,7 +85,10 @@ void place_labels(const PaintTextureKernel& kernel, const ShownSlice& slice,
       const double x = static_cast<double>(column) + 0.5;
       const double y = static_cast<double>(row) + 0.5;
       if (!kernel.plane.covers(x, y)) continue;
-      labels.push_back({column, row});
+      labels.push_back(
+          {.column = column,
+           .row = row,
+           .is_inside = kernel.plane.contains(x * slice.cells[0], y * slice.cells[1])});
       texels.push_back(kernel.plane.is_folded
                            ? Extent{row * kernel.plane.columns + column}
                            : Extent{address_texel(column, size[0], texture.sampler.address[0]),
@@ -100,6 +96,16 @@ void place_labels(const PaintTextureKernel& kernel, const ShownSlice& slice,
                                     slice.z});
     }
   }
+}
+
+// An error map has no error at the centres of texels.
+Rgba color_of(const TexelLabel& label, const PaintTextureKernel& kernel) {
+  IdealValue lanes{};
+  if (kernel.look.picture != TexturePicture::error) {
+    std::ranges::transform(label.lanes, lanes.begin() + kernel.look.lane, &Number::to_double);
+  }
+  const Rgba color = kernel.look.color_of(lanes);
+  return label.is_inside ? color : kernel.dimmed(color);
 }
 
 std::vector<TexelLabel> read_labels(const BoundTexture& bound, const PaintTextureKernel& kernel,
@@ -116,11 +122,18 @@ std::vector<TexelLabel> read_labels(const BoundTexture& bound, const PaintTextur
     } else if (!kernel.look.in_color) {
       lanes = {lanes[kernel.look.lane]};
     }
+    labels[i].color = color_of(labels[i], kernel);
   }
   return labels;
 }
 
 }  // namespace
+
+std::array<double, 2> cells_of_level(const TextureDescription& texture, int level) {
+  const Extent size = texture.size_of_level(level);
+  return {static_cast<double>(texture.size[0]) / static_cast<double>(size[0]),
+          static_cast<double>(texture.size[1]) / static_cast<double>(size[1])};
+}
 
 ShownSlice ShownSlice::of(const Texture& texture) {
   TextureDescription effective = texture.description;
@@ -128,12 +141,13 @@ ShownSlice ShownSlice::of(const Texture& texture) {
   effective.sampler = effective_sampler(effective);
   const LevelSteps steps = step_fetch(effective, texture.probe)[0];
   const AxisSteps& depth = steps.axes[2];
-  ShownSlice slice{steps.level, depth.texels[depth.fraction() >= fixed_one / 2 ? 1 : 0]};
-  for (int axis = 0; axis < 2; ++axis) {
-    slice.cells[axis] = static_cast<double>(effective.size[axis]) /
-                        static_cast<double>(effective.size_of_level(steps.level)[axis]);
-  }
-  return slice;
+  return {steps.level, depth.texels[depth.fraction() >= fixed_one / 2 ? 1 : 0],
+          cells_of_level(effective, steps.level)};
+}
+
+Colormap colormap_of(const Workspace& workspace, const Texture& texture) {
+  const Array* source = workspace.arrays.find(texture.elements.name);
+  return appearance_of(workspace, source != nullptr ? *source : texture.elements).colormap;
 }
 
 PaintedTexture paint_texture(Engine& engine, const Texture& texture, TexturePicture shown,
@@ -147,21 +161,21 @@ PaintedTexture paint_texture(Engine& engine, const Texture& texture, TexturePict
                             .viewport = viewport,
                             .palette = engine.workspace.palette(),
                             .picture = picture};
+  TextureLook& look = kernel.look;
+  if (texture.description.resource != Resource::linear) look.picture = shown;
+  look.in_color = display.in_color(texture) && look.picture != TexturePicture::error;
   if (texture.reads_in_parts()) {
-    const Lane lane = texture.elements.type.lanes()[kernel.look.lane];
-    kernel.parts = {texture.elements.layout, lane, true};
-  } else {
-    kernel.look.picture = shown;
-    kernel.look.in_color = display.in_color(texture) && shown != TexturePicture::error;
+    kernel.parts = {texture.elements.layout, texture.elements.type.lanes()[look.lane], true};
   }
-  kernel.look.scale = scale_for(engine, texture, bound, kernel);
+  const ArrayStatistics stored = shown_statistics(engine, texture, look);
+  look.scale = scale_for(engine, texture, stored, kernel);
   paint_texture(engine.device(), kernel);
 
-  const ShownSlice slice = ShownSlice::of(texture);
-  const double texel_pixels =
-      std::min(viewport.cell_width * slice.cells[0], viewport.cell_height * slice.cells[1]);
-  if (texel_pixels < label_pixels) return {kernel.look};
-  return {kernel.look, read_labels(bound, kernel, slice)};
+  PaintedTexture painted{viewport, kernel.plane,   ShownSlice::of(texture),
+                         look,     stored.nan > 0, stored.inf > 0};
+  if (painted.texel_pixels() >= label_pixels)
+    painted.labels = read_labels(bound, kernel, painted.slice);
+  return painted;
 }
 
 }  // namespace gridscope

@@ -5,6 +5,9 @@
 
 namespace gridscope {
 
+// How many cells of level 0 a texel of the level covers, across and down.
+std::array<double, 2> cells_of_level(const TextureDescription& texture, int level);
+
 // The texels that the probe reads from: a slice of the finer of its levels.
 struct ShownSlice {
   int level = 0;
@@ -18,12 +21,26 @@ struct TexelLabel {
   int64_t column = 0;  // in texels of the shown slice; beyond its edges too
   int64_t row = 0;
   std::vector<Number> lanes;  // the one that is shown, or all
+  Rgba color = 0;             // of the picture around its centre, roughly
+  bool is_inside = true;
 };
 
 struct PaintedTexture {
+  Viewport viewport;
+  TexturePlane plane;
+  ShownSlice slice;
   TextureLook look;
+  bool has_nan = false;  // among the texels, in the lanes that are shown
+  bool has_infinity = false;
   std::vector<TexelLabel> labels;
+
+  double texel_pixels() const {
+    return std::min(viewport.cell_width * slice.cells[0], viewport.cell_height * slice.cells[1]);
+  }
 };
+
+// A texture looks as its array does, so a grey photograph stays grey.
+Colormap colormap_of(const Workspace& workspace, const Texture& texture);
 
 // Labels come once a texel is `label_pixels` wide.
 PaintedTexture paint_texture(Engine& engine, const Texture& texture, TexturePicture shown,

@@ -74,6 +74,10 @@ int Texture::lane_count() const {
   return reads_in_parts() ? elements.type.lane_count() : description.format.lanes;
 }
 
+std::string Texture::lane_name(int lane) const {
+  return (reads_in_parts() ? elements.type : description.format.type()).lane_name(lane);
+}
+
 TexturePlane Texture::plane() const {
   const Extent& size = description.size;
   if (description.resource == Resource::linear) {

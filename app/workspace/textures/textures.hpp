@@ -25,6 +25,7 @@ struct Texture {
   SamplePoint first_fetch(
       const SamplePoint& point) const;  // the point, or its element's first part
   int lane_count() const;               // of what a sample returns
+  std::string lane_name(int lane) const;
   TexturePlane plane() const;
   SamplePoint middle() const;
 };

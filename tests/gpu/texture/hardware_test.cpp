@@ -100,6 +100,15 @@ TEST_P(RecordedHardware, EverySampleOfTheH100ComesOutBitForBit) {
   EXPECT_EQ(file.peek(), EOF);
 }
 
+// The recordings above have no volume near the depth where the card starts to keep one more bit.
+TEST_P(RecordedHardware, DeepVolumesOfTheH100ComeOutBitForBit) {
+  const auto model_of = [&](uint64_t seed, int point) {
+    return TextureCase::random_large(seed, 500).sample(device())[point].model[0];
+  };
+  EXPECT_EQ(model_of(4355030624765198, 333), 0xCDD00000) << "2,504 deep";
+  EXPECT_EQ(model_of(4355030624764513, 12), 0x3E84E285) << "2,906 deep at level 1";
+}
+
 class LiveHardware : public OnEachDevice {
  protected:
   // Samples on the card and on the CPU back end, and counts the agreement by group.
