@@ -1,5 +1,6 @@
 // Where each subject adds its benchmarks.
 #include "app/bench/bench.hpp"
+#include "app/bench/memsets/memset_benchmarks.hpp"
 
 namespace gridscope {
 
@@ -9,7 +10,7 @@ std::vector<Benchmark> all_benchmarks() {
 
   // Textures
 
-  // Memsets
+  add_memset_benchmarks(all);
 
   // Grids
 

@@ -1,4 +1,5 @@
 // Where each subject adds its views and panels.
+#include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/panels/core_panels.hpp"
 
 namespace gridscope {
@@ -6,13 +7,14 @@ namespace gridscope {
 const Parts& all_parts() {
   static const Parts all = [] {
     Parts parts;
+    add_memset_editor(parts);
     add_element_panel(parts);
 
     // Arrays
 
     // Textures
 
-    // Memsets
+    add_memset_parts(parts);
 
     // Grids
 

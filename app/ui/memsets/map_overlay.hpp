@@ -1,0 +1,33 @@
+// What is drawn over one picture of a memory map: values, outlines, rulers and the legend.
+#pragma once
+
+#include "app/ui/memsets/shared.hpp"
+
+namespace gridscope {
+
+// A painted map with all that describes it, since the workspace may have moved on.
+struct MapNotes {
+  Target target;
+  MapGrid grid;
+  Viewport viewport;
+  MapLabels labels;
+};
+
+struct MapOverlay {
+  Area area;
+  const MapNotes& notes;
+
+  void draw_values() const;
+  // Rings around the gaps that are too small to see.
+  void draw_gaps(const Tally& unwritten) const;
+  // Under the last row: how wide the elements are, and the pitch.
+  void draw_dimensions() const;
+  void draw_map_rulers() const;
+  void draw_map_legend(const Workspace& workspace, const MapSurvey* survey) const;
+
+  // `fill_alpha` is 0 for none.
+  void outline(const Footprint& footprint, Rgba color, std::string_view label = {},
+               uint32_t fill_alpha = 0) const;
+};
+
+}  // namespace gridscope
