@@ -1,6 +1,6 @@
 #include "gpu/memset/byte_state.hpp"
 
-#include <unordered_map>
+#include <bit>
 
 #include "gpu/memset/byte_set.hpp"
 
@@ -15,14 +15,22 @@ const char* describe(ByteState state) {
 std::vector<Mark> without_repeats(std::span<const Mark> marks) {
   // A story ends at a byte's second write. Of equal reads with no write between, one is enough.
   struct Seen {
+    const Footprint* footprint = nullptr;
     int writes = 0;
-    int64_t writes_before_read = -1;
+    int writes_before_read = -1;
   };
-  std::unordered_map<Footprint, Seen, FootprintHash> seen(marks.size());
+  // Open addressing, since a node for each of 100,000 marks would cost more than the picture.
+  std::vector<Seen> seen(std::bit_ceil(2 * marks.size()));
   std::vector<Mark> kept;
-  int64_t writes_kept = 0;
+  kept.reserve(marks.size());
+  int writes_kept = 0;
   for (const Mark& mark : marks) {
-    Seen& same = seen[mark.footprint];
+    std::size_t slot = FootprintHash()(mark.footprint) & (seen.size() - 1);
+    while (seen[slot].footprint != nullptr && *seen[slot].footprint != mark.footprint) {
+      slot = (slot + 1) & (seen.size() - 1);
+    }
+    Seen& same = seen[slot];
+    same.footprint = &mark.footprint;
     if (same.writes == 2 || (!mark.writes() && same.writes_before_read == writes_kept)) continue;
     if (mark.writes()) {
       ++same.writes;

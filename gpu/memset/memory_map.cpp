@@ -20,6 +20,8 @@ class TileLists {
         marks_(marks) {
     const auto down = static_cast<int>(divide_up(picture.height, map_tile_pixels));
     tiles.resize(int64_t{across} * down);
+    bounds_.reserve(marks.size());
+    for (const Mark& mark : marks) bounds_.push_back(bounds_of(mark.footprint));
     std::vector<uint32_t> all(marks.size());
     std::iota(all.begin(), all.end(), 0);
     divide({0, 0, across, down}, all);
@@ -34,14 +36,39 @@ class TileLists {
     int x0, y0, x1, y1;  // tiles
   };
 
+  // The tiles that it can reach, which rule most marks out far sooner than their bytes do.
+  Box bounds_of(const Footprint& footprint) const {
+    const auto tile = [](double pixel) {
+      return static_cast<int>(std::clamp(pixel / map_tile_pixels, 0.0, 1e6));
+    };
+    const ByteRange span = footprint.span();
+    int64_t left = grid_.column_of(span.begin);
+    int64_t right = left + footprint.width_bytes;
+    if (right > grid_.row_bytes || footprint.pitch_bytes % grid_.row_bytes != 0 ||
+        footprint.slice_pitch_bytes % grid_.row_bytes != 0) {
+      left = 0;
+      right = grid_.row_bytes;
+    }
+    return {tile(viewport_.pixel_x(left)), tile(viewport_.pixel_y(grid_.row_of(span.begin))),
+            tile(viewport_.pixel_x(right)) + 1,
+            tile(viewport_.pixel_y(grid_.row_of(span.end - 1) + 1)) + 1};
+  }
+
   std::vector<uint32_t> reaching(const Box& box, std::span<const uint32_t> candidates) const {
     constexpr int side = map_tile_pixels;
     const Footprint cells =
         grid_.cells_under(viewport_, box.x0 * side, box.y0 * side, box.x1 * side, box.y1 * side);
     std::vector<uint32_t> near;
     if (cells.size_bytes() == 0) return near;
+    const bool is_one_tile = box.x1 - box.x0 == 1 && box.y1 - box.y0 == 1;
     ByteStory of_every_cell;
     for (const uint32_t position : candidates) {
+      const auto [x0, y0, x1, y1] = bounds_[position];
+      if (x1 <= box.x0 || x0 >= box.x1 || y1 <= box.y0 || y0 >= box.y1) continue;
+      if (x0 >= box.x0 && x1 <= box.x1 && y0 >= box.y0 && y1 <= box.y1 && !is_one_tile) {
+        near.push_back(position);
+        continue;
+      }
       const Mark& mark = marks_[position];
       if (!may_overlap(mark.footprint, cells)) continue;
       near.push_back(position);
@@ -73,6 +100,7 @@ class TileLists {
   const Viewport& viewport_;
   const MapGrid& grid_;
   std::span<const Mark> marks_;
+  std::vector<Box> bounds_;
 };
 
 std::vector<MapLane> lanes_of(const Type& type) {
@@ -100,6 +128,7 @@ MemoryMapKernel prepare(Device& device, PictureView picture, const Viewport& vie
                         const MapStyle& style, int64_t reserved_bytes) {
   const Footprint in_sight = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
   std::vector<Mark> visible;
+  visible.reserve(marks.size());
   std::ranges::copy_if(marks, std::back_inserter(visible),
                        [&](const Mark& mark) { return may_overlap(mark.footprint, in_sight); });
   visible = without_repeats(visible);

@@ -14,7 +14,7 @@ struct TimelineFindings {
 
 void follow(Engine& engine) {
   Workspace& workspace = engine.workspace;
-  const std::vector<Finding>& found = engine.part<Audit>().findings(workspace);
+  const std::vector<Finding> found = engine.part<Audit>().findings(workspace);
   if (found != workspace.get<TimelineFindings>().all)
     workspace.edit<TimelineFindings>().all = found;
 

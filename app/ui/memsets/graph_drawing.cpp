@@ -8,7 +8,7 @@ namespace {
 
 // A node's margins, as parts of its place.
 constexpr double side_margin = 0.06;
-constexpr double top_margin = 0.17;
+constexpr double top_margin = 0.16;
 
 ImVec2 on_curve(const std::array<ImVec2, 4>& controls, float t) {
   const float s = 1 - t;
@@ -96,7 +96,7 @@ ImVec2 GraphDrawing::draw_race(const GraphRace& race) const {
 void GraphDrawing::draw_words(int position, const Area& box) const {
   const GraphNode& node = graph.nodes[position];
   // Sizes go in steps, since each is rasterised anew.
-  const float size = std::round(std::clamp(scale(), 0.8F, 1.4F) * 10) / 10;
+  const float size = std::round(std::clamp(scale(), 0.9F, 1.4F) * 10) / 10;
   const float padding = px(9) * std::min(scale(), 1.4F);
   if (box.size().y < px(18)) return;
   ImDrawList* draw = ImGui::GetWindowDrawList();

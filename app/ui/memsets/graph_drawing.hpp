@@ -9,7 +9,7 @@ namespace gridscope {
 struct GraphDrawing {
   // The camera's cells: a node with its margin is two of them across, and one high.
   static constexpr double cells_across = 2;
-  static constexpr double cell_aspect = 1.15;
+  static constexpr double cell_aspect = 1.35;
 
   const Workspace& workspace;
   const Graph& graph;

@@ -105,6 +105,10 @@ class GraphView final : public View {
                   bool may_point) const {
     may_point = may_point && surface.hovered && !surface.held;
     for (const GraphLayout::Route& route : layout_.routes) {
+      if (drawing.dot_of(route.from).y > surface.area.max.y ||
+          drawing.box_of(route.to).min.y < surface.area.min.y) {
+        continue;
+      }
       const std::vector<ImVec2> points = drawing.points_of(route);
       const bool is_pointed = may_point && passes_near(points, ImGui::GetMousePos());
       drawing.draw_edge(points, is_pointed ? theme().accent : theme().dim);

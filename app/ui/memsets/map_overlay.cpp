@@ -71,8 +71,13 @@ std::vector<LegendEntry> color_entries(const Workspace& workspace, const MapNote
     if (survey->has_more_writers) entries.emplace_back("earlier events reuse the colours", Rgba{0});
     for (const EventId id : survey->writers) {
       if (id > workspace.present()) continue;
-      entries.emplace_back(fmt::format("{} · {}", format_count(id), workspace.event(id).name),
-                           palette.category(id));
+      const Event& event = workspace.event(id);
+      // A lone memset is named after its array, so its value says more.
+      const bool by_value =
+          event.name == notes.target.name && event.accesses.size() == 1 && event.accesses[0].fill;
+      const std::string name =
+          by_value ? fmt::format("memset 0x{:X}", event.accesses[0].fill->value) : event.name;
+      entries.emplace_back(fmt::format("{} · {}", format_count(id), name), palette.category(id));
     }
   }
   return entries;
@@ -136,6 +141,15 @@ void MapOverlay::outline(const Footprint& footprint, Rgba color, std::string_vie
   draw_tag({std::max(std::min(corner->x + px(4), area.max.x - room), area.min.x + px(4)),
             std::max(corner->y - px(3), area.min.y + px(46))},
            label, {0, 1}, color);
+}
+
+void MapOverlay::underline(int64_t byte, Rgba color) const {
+  if (notes.viewport.cell_width < px(6) || notes.viewport.cell_height < px(12)) return;
+  const int64_t column = notes.grid.column_of(byte);
+  const int64_t row = notes.grid.row_of(byte);
+  const Area cell = area_of_cells(area, notes.viewport, column, row, column + 1, row + 1);
+  ImGui::GetWindowDrawList()->AddRectFilled({cell.min.x, cell.max.y - px(2)},
+                                            {cell.max.x, cell.max.y + px(3)}, color);
 }
 
 void MapOverlay::draw_gaps(const Tally& unwritten) const {

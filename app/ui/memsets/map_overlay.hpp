@@ -25,6 +25,8 @@ struct MapOverlay {
   void draw_map_rulers() const;
   void draw_map_legend(const Workspace& workspace, const MapSurvey* survey) const;
 
+  // Tells one byte from the rest of its element, where cells are wide enough.
+  void underline(int64_t byte, Rgba color) const;
   // `fill_alpha` is 0 for none.
   void outline(const Footprint& footprint, Rgba color, std::string_view label = {},
                uint32_t fill_alpha = 0) const;

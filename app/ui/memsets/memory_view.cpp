@@ -87,7 +87,13 @@ void draw_draft(const MapOverlay& overlay, const Memset& memset) {
   const bool refused = violation_of(memset, overlay.notes.grid.size_bytes).has_value();
   const Footprint asked = attempted_footprint(memset);
   overlay.outline(asked, refused ? theme().error : theme().selection,
-                  refused ? "CUDA refuses this" : count_of(asked.size_bytes(), "byte"), 90);
+                  refused ? "CUDA refuses this" : count_of(asked.size_bytes(), "byte"), 50);
+  // What lies past the allocation is what must go.
+  const Footprint allocation{0, overlay.notes.grid.size_bytes};
+  if (!refused || asked.size_bytes() == 0 || asked.slices > 1) return;
+  for (const Footprint& outside : uncovered_bytes(asked, {&allocation, 1}, every_piece).pieces) {
+    overlay.outline(outside, theme().error, {}, 150);
+  }
 }
 
 class MemoryView final : public View {
@@ -183,8 +189,9 @@ class MemoryView final : public View {
     }
     const Array* selected = workspace.arrays.find(workspace.selection.array);
     if (selected == nullptr || selected->allocation != array.allocation) return;
-    overlay.outline(footprint_of(element_around(*selected, workspace.selection.offset_bytes)),
-                    theme().selection);
+    const int64_t byte = workspace.selection.offset_bytes;
+    overlay.outline(footprint_of(element_around(*selected, byte)), theme().selection);
+    overlay.underline(byte, theme().selection);
   }
 
   void follow_pointer(Ui& ui, const Surface& surface, const MapNotes& notes, const Array& array) {

@@ -32,10 +32,6 @@ void put(ImVec2 at, float width, std::string_view text, Rgba color) {
 
 class TimelinePanel final : public Panel {
  public:
-  std::string badge(Ui& ui) override {
-    return ui.workspace().events.empty() ? "" : format_count(ui.workspace().present());
-  }
-
   void draw(Ui& ui) override {
     const Workspace& workspace = ui.workspace();
     if (workspace.events.empty()) {

@@ -16,7 +16,19 @@ std::string array_name(const Workspace& workspace, AllocationId id) {
 
 }  // namespace
 
-const std::vector<Finding>& Audit::findings(const Workspace& workspace) {
+std::vector<Finding> Audit::findings(const Workspace& workspace) {
+  catch_up(workspace);
+  if (findings_.empty()) return {};
+  std::set<AllocationId> shown{0};
+  for (const Array& array : workspace.arrays) shown.insert(array.allocation);
+  std::vector<Finding> found;
+  for (const auto& [allocation, finding] : findings_) {
+    if (shown.contains(allocation)) found.push_back(finding);
+  }
+  return found;
+}
+
+void Audit::catch_up(const Workspace& workspace) {
   const bool continues = seen_.empty() || (seen_.size() <= workspace.present() &&
                                            seen_.back() == workspace.events[seen_.size() - 1]);
   if (!continues) *this = {};
@@ -31,12 +43,12 @@ const std::vector<Finding>& Audit::findings(const Workspace& workspace) {
           "make event {} wait for event {}.",
           race.describe(label_of(*race.earlier), "the " + label_of(event), array),
           race.earlier->stream, event.stream, event.id, race.earlier->id);
-      report({"race", Severity::error, message, array, race.shared.first_byte, id},
+      report(race.later_access->allocation,
+             {"race", Severity::error, message, array, race.shared.first_byte, id},
              race.describe(race.earlier->name, event.name, array));
     }
     for (const Access& access : event.accesses) check_access(workspace, event, access);
   }
-  return findings_;
 }
 
 void Audit::check_access(const Workspace& workspace, const Event& event, const Access& access) {
@@ -56,6 +68,7 @@ void Audit::check_access(const Workspace& workspace, const Event& event, const A
   settled.distinct.erase(footprint);  // it is not written, and a write of it must still count
   const std::string array = array_name(workspace, access.allocation);
   report(
+      access.allocation,
       {"uninitialised-read", Severity::error,
        fmt::format("The {} reads {} bytes of {}, and {} of them were never written, from byte {} "
                    "on. Clear or fill them first, or read only what was written.",
@@ -65,15 +78,17 @@ void Audit::check_access(const Workspace& workspace, const Event& event, const A
       fmt::format("{} reads {} from {}", event.name, array, unwritten.first_byte));
 }
 
-void Audit::report(Finding finding, std::string mistake) {
-  if (findings_.size() > most_findings || !mistakes_.insert(std::move(mistake)).second) return;
+void Audit::report(AllocationId allocation, Finding finding, std::string mistake) {
+  if (findings_.size() > most_findings || !mistakes_.emplace(allocation, std::move(mistake)).second)
+    return;
   if (findings_.size() == most_findings) {
+    allocation = 0;
     finding = {"too-many-findings", Severity::note,
                fmt::format("Checking stopped after {} races and uninitialised reads. Fix those "
                            "first.",
                            most_findings)};
   }
-  findings_.push_back(std::move(finding));
+  findings_.emplace_back(allocation, std::move(finding));
 }
 
 }  // namespace gridscope

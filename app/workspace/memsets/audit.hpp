@@ -15,7 +15,8 @@ class Audit {
  public:
   static constexpr std::size_t most_findings = 1000;
 
-  const std::vector<Finding>& findings(const Workspace& workspace);
+  // Those of allocations that some array still shows.
+  std::vector<Finding> findings(const Workspace& workspace);
 
  private:
   // What has been written in an allocation, or has been read and dealt with.
@@ -25,14 +26,15 @@ class Audit {
     bool whole = false;
   };
 
+  void catch_up(const Workspace& workspace);
   void check_access(const Workspace& workspace, const Event& event, const Access& access);
-  void report(Finding finding, std::string mistake);
+  void report(AllocationId allocation, Finding finding, std::string mistake);
 
   SharedList<std::shared_ptr<const Event>> seen_;
   RaceFinder races_;
   std::map<AllocationId, Settled> settled_;
-  std::set<std::string> mistakes_;
-  std::vector<Finding> findings_;
+  std::set<std::pair<AllocationId, std::string>> mistakes_;
+  std::vector<std::pair<AllocationId, Finding>> findings_;
 };
 
 }  // namespace gridscope

@@ -153,6 +153,7 @@ TEST_P(MemsetFindings, UninitialisedRead) {
               {"64 of them"});
   expect_none(setup + "memset floats --value 0\ngraph launch g");
   expect_none(setup + "graph launch g\nundo");
+  expect_none(setup + "graph launch g\nfree g\nfree floats");
 }
 
 TEST_P(MemsetFindings, OnlyExactFootprintsRaiseErrors) {
