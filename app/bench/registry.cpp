@@ -1,5 +1,6 @@
 // Where each subject adds its benchmarks.
 #include "app/bench/bench.hpp"
+#include "app/bench/grids/grid_benchmarks.hpp"
 #include "app/bench/memsets/memset_benchmarks.hpp"
 
 namespace gridscope {
@@ -12,7 +13,7 @@ std::vector<Benchmark> all_benchmarks() {
 
   add_memset_benchmarks(all);
 
-  // Grids
+  add_grid_benchmarks(all);
 
   // Simulation
 

@@ -1,4 +1,5 @@
 // Where each subject adds its views and panels.
+#include "app/ui/grids/grid_parts.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/panels/core_panels.hpp"
 
@@ -16,10 +17,11 @@ const Parts& all_parts() {
 
     add_memset_parts(parts);
 
-    // Grids
+    add_grid_parts(parts);
 
     // Simulation
 
+    add_node_table_panel(parts);
     add_findings_panel(parts);
     add_console_panel(parts);
     add_journal_panel(parts);

@@ -25,6 +25,8 @@ Json show(Engine& engine, const Arguments& arguments) {
                    .view = choose(arguments.text("--view", views.front()), views, "--view")};
   workspace.panes.resize(std::max(workspace.panes.size(), position + 1));
   Pane& pane = workspace.panes[position];
+  // The views of one grid look at the same world, so they keep the camera.
+  if (pane.subject == name && pane.view.starts_with("grid")) pane.view = shown.view;
   if (pane.subject != shown.subject || pane.view != shown.view) pane = shown;
   return {{"name", name}, {"view", pane.view}, {"views", views}};
 }

@@ -1,0 +1,252 @@
+// The three views of a grid: the world, previous beside next, and the world beside its memory.
+#include "app/ui/grids/grid_parts.hpp"
+#include "app/ui/grids/grid_readings.hpp"
+#include "app/ui/grids/grid_toolbar.hpp"
+#include "app/ui/grids/memory_overlay.hpp"
+#include "app/workspace/grids/grid_world.hpp"
+#include "app/workspace/simulation/simulation_state.hpp"
+
+namespace gridscope {
+namespace {
+
+// All of one moment, so that marks stay on what they mark while it plays.
+struct Notes {
+  GridPicture picture;
+  SelectionReport selection;
+  std::optional<SimulationClock> clock;
+  int32_t particles = 0;
+  int32_t previous_blocks = 0;
+  std::string last_kernel;  // what it did, in a sentence
+};
+
+std::string story_of_last_kernel(const Moment& moment) {
+  switch (moment.clock().next_stage) {
+    case Stage::reset_grid:
+      return "The grids have swapped. Next still holds what its slots held two substeps ago.";
+    case Stage::copy_grid_projection_data:
+      return moment.scene->skip_reset_grid
+                 ? "reset_grid was skipped, so next keeps the values of its slots' last owners."
+                 : "reset_grid has cleared every node of next.";
+    case Stage::choose_dt:
+      return moment.scene->skip_copy_grid_projection_data
+                 ? "copy_grid_projection_data was skipped, so the colliders are asked again."
+                 : "copy_grid_projection_data has carried mass, status, normal and direction "
+                   "across for kept blocks.";
+    case Stage::particles_to_grid:
+      return "dt is chosen. Next has its collider data, and no mass yet.";
+    case Stage::update_grid:
+      return "particles_to_grid has put mass and momentum on next.";
+    case Stage::grid_to_particles:
+      return "update_grid has made velocities, and applied gravity and the boundaries.";
+    default:
+      return "Between substeps. Step one kernel at a time to watch next being built.";
+  }
+}
+
+Notes paint(Engine& engine, const Pane& pane, PictureView picture, float scale, bool smooth) {
+  const World world = world_of(engine, pane.subject);
+  Notes notes{
+      .picture = paint_grid(engine, pane, picture, scale, smooth),
+      .selection = inspect_selection(engine.device(), world,
+                                     engine.workspace.get<GridState>().selected_in(pane.subject)),
+      .particles = world.particles.count};
+  if (world.other) {
+    const Moment& moment = moment_of(engine.workspace);
+    notes.clock = moment.clock();
+    notes.previous_blocks = world.other->blocks.count;
+    notes.last_kernel = story_of_last_kernel(moment);
+  }
+  return notes;
+}
+
+std::string cameras_key(const Pane& pane) {
+  const FlatCamera& flat = pane.flat;
+  const OrbitCamera& orbit = pane.orbit;
+  return key_of(flat.fitted, flat.centered, flat.center_x, flat.center_y, flat.zoom, orbit.fitted,
+                orbit.target, orbit.distance, orbit.yaw_degrees, orbit.pitch_degrees);
+}
+
+std::string describe(const SelectionReport& report) {
+  const int dim = report.grid.blocks.dim;
+  std::vector<std::string> parts;
+  if (report.particle) {
+    parts.push_back(fmt::format("particle {}, {}, {:.3g} m/s", format_count(report.particle->id),
+                                report.particle->material,
+                                glm::length(report.particle->record.velocity)));
+  } else if (report.node) {
+    parts.push_back("node " + coordinates_text(*report.node, dim));
+  }
+  if (report.block) parts.push_back("block " + coordinates_text(report.block->block, dim));
+  if (report.block && report.block->active()) {
+    parts.push_back("header " + format_count(report.block->probe.header));
+  }
+  return fmt::to_string(fmt::join(parts, " · "));
+}
+
+// So that an array view of the pool marks the same bytes.
+void share_hover(Ui& ui, const SelectionReport& report) {
+  if (!report.block || report.block->probe.slot < 0) return;
+  const PoolAddress at = addresses_of(report.grid, report.place()).front();
+  const Array* array = ui.workspace().arrays.find(at.array);
+  if (array == nullptr) return;
+  ui.set_hover({array->allocation, {at.offset_bytes, at.offset_bytes + array->type.size_bytes()}});
+}
+
+void draw_captions(const WorldOverlay& overlay, const Notes& notes, const GridLayout::Part& part) {
+  const Area& area = overlay.area();
+  const ImVec2 corner = area.min + ImVec2(px(10), px(10));
+  const int32_t blocks =
+      part.is_previous ? notes.previous_blocks : notes.selection.grid.blocks.count;
+  if (notes.picture.layout.parts.size() == 2) {
+    ImGui::GetWindowDrawList()->AddLine(area.min, {area.min.x, area.max.y}, theme().border);
+    draw_tag(corner, fmt::format("{} · {} · {} blocks", part.is_previous ? "Previous" : "Next",
+                                 part.display.nodes, format_count(blocks)));
+  } else if (notes.clock && notes.particles == 0) {
+    draw_tag(area.center(), "No particles yet. Add some with `sim box`, or open a scene.",
+             {0.5F, 0.5F});
+  } else if (notes.clock) {
+    draw_tag(corner,
+             fmt::format(
+                 "{} particles · {} · {:.3f} s", format_count(notes.particles),
+                 blocks == 0 ? "no blocks before the first step" : format_count(blocks) + " blocks",
+                 notes.clock->time),
+             {}, theme().dim);
+  }
+}
+
+void draw_overlays(const Area& area, const Notes& notes, const SelectionReport* hovered) {
+  const GridLayout& layout = notes.picture.layout;
+  const BlockGrid& grid = notes.selection.grid.blocks;
+  const std::optional<BlockReport>& selected = notes.selection.block;
+  std::optional<ImVec2> selected_at;
+  for (std::size_t i = 0; i < layout.parts.size(); ++i) {
+    const WorldOverlay overlay(area, layout.parts[i]);
+    overlay.draw_values(notes.picture.labels[i], grid.cell_width);
+    if (hovered != nullptr) overlay.draw_hover(*hovered);
+    overlay.draw_selection(notes.selection);
+    draw_captions(overlay, notes, layout.parts[i]);
+    if (layout.parts[i].is_previous) continue;
+    if (layout.kind != GridViewKind::memory) overlay.draw_bearings(notes.clock ? " m" : "");
+    if (selected) selected_at = overlay.place_of(grid.box_of(selected->block).center());
+  }
+  const bool has_memory = layout.kind == GridViewKind::memory;
+  draw_color_keys(has_memory ? area_of(area, layout.parts[0].region) : area, notes.picture.legend);
+  if (layout.parts.size() == 2) {
+    draw_tag(area.min + ImVec2(area.width() / 2.0F, px(38)), notes.last_kernel, {0.5F, 0},
+             theme().accent);
+  }
+  if (!has_memory) return;
+  draw_memory_headings(area, notes.picture, grid);
+  if (hovered != nullptr && hovered->block) {
+    draw_memory_marks(area, layout, hovered->grid.blocks, hovered->block->probe, theme().dim, {});
+  }
+  if (selected) {
+    draw_memory_marks(area, layout, grid, selected->probe, theme().selection, selected_at);
+  }
+}
+
+class WorldView final : public View {
+ public:
+  void toolbar(Ui& ui, int pane) override {
+    if (source_) toolbar_.draw(ui, ui.workspace().panes[pane], *source_);
+  }
+
+  void draw(Ui& ui, int pane) override {
+    const Workspace& workspace = ui.workspace();
+    const Surface surface = take_surface("grid view");
+    const Pane shown = steer(ui, pane, surface);
+    const GridState& state = workspace.get<GridState>();
+    const std::string key = key_of(workspace.data_revision, shown.subject, shown.view, px(1),
+                                   state.display_of(shown.subject), cameras_key(shown));
+    // A CPU takes one sample a pixel while things move, but never for a screenshot.
+    const bool is_moving = ui.shows_timings() && (workspace.playing || ImGui::IsItemActive());
+    const bool smooth = ui.device().backend == Backend::cuda || !is_moving;
+    const Notes* notes =
+        painted_.draw(ui, surface.area, key_of(key, smooth, state.selected_in(shown.subject)),
+                      [shown, scale = px(1), smooth](Engine& engine, PictureView picture) {
+                        return paint(engine, shown, picture, scale, smooth);
+                      });
+    if (notes == nullptr) return;
+    if (!source_) ui.redraw();  // for the toolbar, which came first
+    source_ = notes->selection.grid;
+    stage_ = notes->picture.layout.stage;
+    const SelectionReport* hovered = hover(ui, shown, surface, key);
+    draw_overlays(surface.area, *notes, hovered);
+    act(ui, pane, surface);
+  }
+
+ private:
+  // The pane, with the cameras that the mouse has just moved.
+  Pane steer(Ui& ui, int pane, Surface surface) {
+    Pane shown = ui.workspace().panes[pane];
+    if (!source_) return shown;
+    const auto kind = parse_enum<GridViewKind>(shown.view, "the view");
+    const int width = world_width(kind, surface.area.width());
+    const int height = surface.area.height();
+    surface.area.max.x = surface.area.min.x + width;
+    if (surface.pointer.x >= width) {
+      surface.pointer.x -= width;
+      if (kind == GridViewKind::memory) surface.pointer = surface.area.size() / 2;
+    }
+    const auto settle = [&](const auto& camera) { return settled(camera, stage_, width, height); };
+    if (source_->blocks.dim == 2) {
+      shown.flat = rig_.over_plane(ui, pane, surface, settle);
+    } else {
+      shown.orbit = rig_.in_orbit(ui, pane, surface, settle);
+    }
+    return shown;
+  }
+
+  const SelectionReport* hover(Ui& ui, const Pane& shown, const Surface& surface,
+                               const std::string& key) {
+    if (!surface.hovered || ImGui::IsAnyMouseDown() || ui.workspace().playing) return nullptr;
+    const glm::ivec2 pixel(surface.pointer.x, surface.pointer.y);
+    const GridPictureSize size{surface.area.width(), surface.area.height(), px(1)};
+    const bool as_block = ImGui::GetIO().KeyCtrl;
+    const SelectionReport* report = hovered_.get(
+        ui, key_of(key, pixel.x, pixel.y, size.width, size.height, as_block), [=](Engine& engine) {
+          return inspect_selection(engine.device(), world_of(engine, shown.subject),
+                                   pick_in_grid(engine, shown, size, pixel, as_block));
+        });
+    if (report == nullptr) return nullptr;
+    ui.set_status(describe(*report));
+    share_hover(ui, *report);
+    return report;
+  }
+
+  static void act(Ui& ui, int pane, const Surface& surface) {
+    const std::string& name = ui.workspace().panes[pane].subject;
+    const bool has_selection =
+        ui.workspace().get<GridState>().selected_in(name).kind != WorldPick::Kind::nothing;
+    if (has_selection && ui.focus() == pane && Ui::pressed(ImGuiKey_Escape)) {
+      post_to(ui, name, "select --none");
+    }
+    if (!surface.clicked) return;
+    if (ImGui::GetIO().MouseClickedLastCount[0] == 2) {
+      if (has_selection) ui.post(fmt::format("grid focus --pane {}", pane + 1));
+      return;
+    }
+    ui.post(fmt::format("grid pick --at {},{} --size {}x{} --scale {} --pane {}{}",
+                        int(surface.pressed_at.x), int(surface.pressed_at.y), surface.area.width(),
+                        surface.area.height(), px(1), pane + 1,
+                        ImGui::GetIO().KeyCtrl ? " --block" : ""));
+  }
+
+  CameraRig rig_;
+  Painted<Notes> painted_;
+  Query<SelectionReport> hovered_;
+  GridToolbar toolbar_;
+  // Of the latest picture.
+  std::optional<GridSource> source_;
+  Bounds stage_;
+};
+
+}  // namespace
+
+void add_grid_views(Parts& parts) {
+  parts.add_view<WorldView>(name_of(GridViewKind::world), "World");
+  parts.add_view<WorldView>(name_of(GridViewKind::compare), "Previous | next");
+  parts.add_view<WorldView>(name_of(GridViewKind::memory), "Hash and pool");
+}
+
+}  // namespace gridscope
