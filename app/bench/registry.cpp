@@ -2,6 +2,7 @@
 #include "app/bench/bench.hpp"
 #include "app/bench/grids/grid_benchmarks.hpp"
 #include "app/bench/memsets/memset_benchmarks.hpp"
+#include "app/bench/textures/texture_benchmarks.hpp"
 
 namespace gridscope {
 
@@ -9,7 +10,7 @@ std::vector<Benchmark> all_benchmarks() {
   std::vector<Benchmark> all;
   // Arrays
 
-  // Textures
+  add_texture_benchmarks(all);
 
   add_memset_benchmarks(all);
 

@@ -2,6 +2,7 @@
 #include "app/ui/grids/grid_parts.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/panels/core_panels.hpp"
+#include "app/ui/textures/texture_parts.hpp"
 
 namespace gridscope {
 
@@ -13,7 +14,7 @@ const Parts& all_parts() {
 
     // Arrays
 
-    // Textures
+    add_texture_parts(parts);
 
     add_memset_parts(parts);
 

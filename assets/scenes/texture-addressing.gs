@@ -13,3 +13,4 @@ sample normalised
 expect value.0 == 10
 sample in_texels --at 4.25,0.875
 texture-view --page settings
+panel Texture

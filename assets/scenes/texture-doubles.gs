@@ -7,3 +7,4 @@ fetch words --at 0,2,0
 expect words.1 == 0x3FF00000
 show words
 texture-view --page memory
+panel Texture

@@ -11,3 +11,4 @@ expect taps.0.level == 2
 sample clamp_at_0
 expect taps.0.level == 0
 texture-view --axis lod --span 5
+panel Texture

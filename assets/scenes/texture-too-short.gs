@@ -8,3 +8,4 @@ sample too_short --at 2
 expect value.0 == 0
 show too_short
 texture-view --page memory
+panel Texture

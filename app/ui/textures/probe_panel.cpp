@@ -1,0 +1,186 @@
+// The explainer: the fetch at the probe, from its coordinates to its value.
+#include "app/ui/textures/shown_texture.hpp"
+#include "app/ui/textures/text_table.hpp"
+#include "app/ui/textures/texture_parts.hpp"
+#include "gpu/texture/cuda_source.hpp"
+#include "gpu/texture/working.hpp"
+
+namespace gridscope {
+namespace {
+
+void draw_coordinates(Ui& ui, const Texture& texture) {
+  const TextureDescription& description = texture.description;
+  const TexturePlane plane = texture.plane();
+  SamplePoint point = texture.probe;
+  const std::string given =
+      fmt::to_string(fmt::join(std::span(point.at).first(description.rank), ", "));
+  constexpr std::array labels{"x", "x, y", "x, y, z"};
+  if (auto typed = text_row(plane.is_folded ? "Index" : labels.at(description.rank - 1), given)) {
+    std::erase(*typed, ' ');
+    ui.post(fmt::format("sample {} {} --lod={}", quote(texture.name), quote("--at=" + *typed),
+                        point.lod));
+  }
+  if (description.rank == 3) {
+    const double depth = static_cast<double>(description.size[2]) / plane.units[2];
+    if (const auto z = real_slider("z", finite_coordinate(point.at[2]), 0, depth)) point.at[2] = *z;
+  }
+  if (description.levels > 1) {
+    if (const auto lod =
+            real_slider("Level", finite_coordinate(point.lod), 0, description.levels - 1)) {
+      point.lod = *lod;
+    }
+  }
+  if (ImGui::IsAnyItemActive()) post_probe(ui, texture, point);
+}
+
+void draw_values(const Explanation& fetch) {
+  const Sample& sample = fetch.sample;
+  const std::vector<Number> value = fetch.texture.decode(sample.value);
+  const std::vector<Number> model = fetch.texture.decode(sample.model);
+  std::vector<TextRow> rows;
+  for (std::size_t lane = 0; lane < value.size(); ++lane) {
+    rows.push_back(
+        {{value.size() > 1 ? std::string(1, "xyzw"[lane]) : "",
+          fmt::format("{:.{}g}", sample.ideal[lane], fetch.texture.returns_floats() ? 8 : 10),
+          model[lane].text(), fetch.from_hardware ? value[lane].text() : "no card"},
+         value[lane] == model[lane] ? 0 : theme().warning,
+         fmt::format("Bits: {:#010x}. Minus the ideal: {:.3g}.", sample.value[lane],
+                     value[lane].to_double() - sample.ideal[lane])});
+  }
+  text_table({{"", value.size() > 1 ? 0.16F : 0}, {"Ideal"}, {"Model"}, {"Hardware"}}, rows);
+}
+
+std::vector<TextRow> rows_of(const std::vector<WorkingRow>& working) {
+  std::vector<TextRow> rows;
+  for (const WorkingRow& step : working) {
+    TextRow& row = rows.emplace_back(step.cells, 0, step.rule);
+    row.cells.insert(row.cells.begin(), step.step);
+  }
+  return rows;
+}
+
+void draw_taps(const Explanation& fetch, int level) {
+  const int lanes = fetch.texture.format.lanes;
+  std::vector<TextRow> rows;
+  for (const Tap& tap : fetch.taps) {
+    if (tap.level != level || (tap.weight == 0 && tap.ideal_weight == 0)) continue;
+    const auto texel = std::span(tap.texel).first(fetch.texture.rank);
+    const std::vector<Number> value = fetch.value_of(tap);
+    rows.push_back({{tap.is_border ? "border" : fmt::to_string(fmt::join(texel, ", ")),
+                     fmt::format("{}/256", tap.weight), lanes_text(value, lanes > 2 ? 3 : 0)},
+                    0,
+                    fmt::format("Unrounded, the weight would be {:.6g}/256.\nValue: {}",
+                                tap.ideal_weight * fixed_one, lanes_text(value)),
+                    theme().text});
+  }
+  text_table({{"Texel", 0.75F}, {"Weight", 0.7F}, {"Value", 1.3F}}, rows);
+}
+
+void draw_level(const Explanation& fetch, const LevelSteps& level) {
+  const int rank = fetch.texture.rank;
+  std::vector<TextColumn> columns{{"Step", 0.75F}};
+  for (int axis = 0; axis < rank; ++axis) {
+    columns.push_back({std::string(1, "xyz"[axis]), (rank == 3 ? 2.7F : 2.0F) / rank,
+                       rank == 3 ? Font::body : Font::mono});
+  }
+  text_table(columns, rows_of(coordinate_working(fetch, level)));
+  draw_taps(fetch, level.level);
+}
+
+std::string words_text(std::span<const uint32_t> words) {
+  constexpr std::size_t most_words = 16;
+  return fmt::format("{:#010x}{}", fmt::join(words.first(std::min(words.size(), most_words)), " "),
+                     words.size() > most_words ? " …" : "");
+}
+
+void draw_element(Ui& ui, const ProbeReport& report) {
+  const Texture& texture = report.texture;
+  const Layout& layout = texture.elements.layout;
+  const ElementFetch& fetch = report.element;
+  const Index index = layout.index_of_flat(report.flat);
+  const std::string given = fmt::to_string(fmt::join(index, ", "));
+  if (layout.rank > 1) {
+    if (auto typed = text_row("Element", given)) {
+      std::erase(*typed, ' ');
+      ui.post(fmt::format("fetch {} {}", quote(texture.name), quote("--at=" + *typed)));
+    }
+    fact("Shape", fmt::to_string(fmt::join(layout.shape(), " × ")));
+    fact("Slowest first", flat_index_slowest_first(layout, index));
+    fact("Fastest first", flat_index_fastest_first(layout, index));
+  }
+  fact("Byte", format_count(fetch.offset_bytes));
+  if (fetch.is_windowed) {
+    fact("Window", fmt::format("{} from byte {}", format_bytes(fetch.window.span().size()),
+                               format_count(fetch.window.offset_bytes)));
+  }
+  const std::string format = fetch.window.format.type().name();
+  fact("Fetched as", fetch.parts() == 1
+                         ? fmt::format("{}, texel {}", format, fetch.first_texel)
+                         : fmt::format("{} × {}, texels {} to {}", fetch.parts(), format,
+                                       fetch.first_texel, fetch.first_texel + fetch.parts() - 1));
+  fact("Words", words_text(fetch.words));
+}
+
+class ProbePanel : public Panel {
+ public:
+  bool applies(const Ui& ui) const override { return focused_texture(ui) != nullptr; }
+
+  void draw(Ui& ui) override {
+    const Texture& texture = *focused_texture(ui);
+    draw_coordinates(ui, texture);
+    const ProbeReport* report = ask_probe(ui, report_, texture);
+    if (report == nullptr) {
+      if (!report_.error().empty()) notice(Severity::note, report_.error());
+      return;
+    }
+    const Explanation& fetch = report->fetch;
+    draw_headline(*report);
+    if (report->flat >= 0) {
+      draw_element(ui, *report);
+    } else if (fetch.texture.resource != Resource::linear) {
+      draw_values(fetch);
+      draw_steps(fetch);
+    } else if (!fetch.taps[0].is_border) {
+      notice(Severity::note, "These bytes lie between the array's elements.");
+    }
+    if (button("Copy as CUDA", "A small program that repeats this fetch, and checks its bits")) {
+      ImGui::SetClipboardText(reproduction_source(report->texture.description, fetch).c_str());
+    }
+    // Last, so that the rest holds still while they come and go.
+    if (report->flat >= 0) return;
+    for (const std::string& note : fetch.notes) notice(Severity::note, note);
+  }
+
+ private:
+  static void draw_headline(const ProbeReport& report) {
+    const std::vector<Number> value = report.value();
+    {
+      const UseFont font(Font::strong, value.size() == 1 ? large_size : body_size);
+      paragraph(lanes_text(value, value.size() > 2 && report.flat < 0 ? 4 : 0));
+    }
+    same_line_if_fits(px(80));
+    chip(report.fetch.source(), report.fetch.from_hardware ? theme().accent : theme().note);
+  }
+
+  void draw_steps(const Explanation& fetch) {
+    const auto& [finer, coarser] = fetch.steps;
+    if (fetch.texture.levels > 1) text_table({{"", 0.75F}, {"", 2}}, rows_of(level_working(fetch)));
+    if (coarser.weight != 0) {
+      const auto picked = segmented(
+          "Steps", {fmt::format("Level {}", finer.level), fmt::format("Level {}", coarser.level)},
+          shows_coarser_ ? 1 : 0);
+      if (picked) shows_coarser_ = *picked == 1;
+    }
+    draw_level(fetch, shows_coarser_ && coarser.weight != 0 ? coarser : finer);
+    hint(blending_rule(fetch.texture));
+  }
+
+  Query<ProbeReport> report_;
+  bool shows_coarser_ = false;
+};
+
+}  // namespace
+
+void add_probe_panel(Parts& parts) { parts.add_panel<ProbePanel>("Fetch", Place::inspector); }
+
+}  // namespace gridscope

@@ -1,0 +1,17 @@
+// What is drawn over a texture's picture: its edge, its texels, its axes, and the probe's taps.
+#pragma once
+
+#include "app/ui/textures/shown_texture.hpp"
+#include "app/workspace/textures/texture_picture.hpp"
+
+namespace gridscope {
+
+// Texels this wide, at 96 dots an inch, have their values written in them.
+inline constexpr float labelled_texel_width = 40;
+
+void draw_texels(const Area& area, const PaintedTexture& painted);
+// Along the top and the left of the area, in the coordinates that a fetch takes.
+void draw_axes(const Area& area, const PaintedTexture& painted);
+void draw_probe(const Area& area, const PaintedTexture& painted, const ProbeReport& report);
+
+}  // namespace gridscope
