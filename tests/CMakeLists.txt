@@ -19,6 +19,11 @@ gridscope_layer(gridscope_test_ui ${CMAKE_CURRENT_SOURCE_DIR}/support/ui)
 target_link_libraries(gridscope_test_ui PUBLIC gridscope_test_commands gridscope_ui)
 target_precompile_headers(gridscope_test_ui REUSE_FROM gridscope_test_support)
 
+gridscope_layer(gridscope_test_program ${CMAKE_CURRENT_SOURCE_DIR}/support/program)
+target_link_libraries(gridscope_test_program PUBLIC gridscope_test_support gridscope_commands)
+target_precompile_headers(gridscope_test_program REUSE_FROM gridscope_test_support)
+add_dependencies(gridscope_test_program gridscope)
+
 # Tests find their data where the program finds its assets, so they also run from an installed tree.
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_BINARY_DIR}/share/gridscope/fixtures
      SYMBOLIC)
@@ -49,6 +54,9 @@ gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
 gridscope_tests(app/commands/* gridscope_test_commands)
 gridscope_tests(app/ui/* gridscope_test_ui)
+gridscope_tests(app/program gridscope_test_program GTest::gmock)
+gridscope_tests(project gridscope_test_program)
+target_compile_definitions(test_project PRIVATE "GRIDSCOPE_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 # Its tests compile the code that "Copy as CUDA" gives.
 target_compile_definitions(test_app_commands_memsets PRIVATE
   "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\"")

@@ -187,22 +187,16 @@ class ElementPanel final : public Panel {
 
   static void draw_jumps(Ui& ui, const Array& array, const Selection& selection) {
     const Index index = selection.flat < 0 ? Index() : array.layout.index_of_flat(selection.flat);
-    const float half = (ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2;
-    ImGui::SetNextItemWidth(half);
     if (auto typed =
-            text_row("##Index", fmt::to_string(fmt::join(index, ", ")), {}, "Go to index")) {
+            text_row("Index", fmt::to_string(fmt::join(index, ", ")), {}, "slowest axis first")) {
       std::erase(*typed, ' ');
       ui.post(fmt::format("select {} {}", quote(array.name), quote("--at=" + *typed)));
     }
-    tooltip("The index, slowest axis first");
-    ImGui::SameLine();
-    ImGui::SetNextItemWidth(half);
     const std::string offset =
         selection.array.empty() ? "" : std::to_string(selection.offset_bytes);
-    if (const auto typed = text_row("##Byte", offset, {}, "Go to byte")) {
+    if (const auto typed = text_row("Byte", offset, {}, "in the allocation")) {
       ui.post(fmt::format("select {} {}", quote(array.name), quote("--offset=" + *typed)));
     }
-    tooltip("A byte of the allocation, in decimal or as 0x…");
   }
 
   Query<Reading> query_;

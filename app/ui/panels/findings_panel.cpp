@@ -9,12 +9,11 @@ namespace {
 constexpr std::size_t most_shown = 200;
 
 void go_to(Ui& ui, const Finding& finding) {
-  std::string lines = "show " + quote(finding.subject);
-  if (finding.offset_bytes >= 0 && ui.workspace().arrays.find(finding.subject) != nullptr) {
-    lines += fmt::format(" --view memory\nselect {} --offset {}", quote(finding.subject),
-                         finding.offset_bytes);
-  }
-  ui.post(lines);
+  const std::string name = quote(finding.subject);
+  const bool has_byte =
+      finding.offset_bytes >= 0 && ui.workspace().arrays.find(finding.subject) != nullptr;
+  ui.post(has_byte ? fmt::format("map {} --reveal {}", name, finding.offset_bytes)
+                   : "show " + name);
 }
 
 void draw_finding(Ui& ui, const Finding& finding) {

@@ -129,7 +129,8 @@ bool list_row(std::string_view label, bool selected, std::string_view detail,
   bool cut = shown != label;
   if (!detail.empty()) {
     const UseFont font(Font::body, small_size);
-    const std::string brief = room < px(40) ? "" : shortened(detail, room);
+    const std::string brief =
+        room < std::min(text_size(detail).x, px(90)) ? "" : shortened(detail, room);
     put_text({right - text_size(brief).x, at.y + px(1.5F)}, theme().dim, brief);
     cut = cut || brief != detail;
   }

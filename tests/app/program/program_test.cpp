@@ -1,0 +1,144 @@
+// The command line: what scripts see on stdout and stderr, and in the exit status.
+#include <gmock/gmock.h>
+
+#include "app/capture/json.hpp"
+#include "app/files/array_file.hpp"
+#include "tests/support/each_device.hpp"
+#include "tests/support/program/process.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace gridscope {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Program : public OnEachDevice {
+ protected:
+  // $run is `gridscope run` on this test's device.
+  Outcome shell(const std::string& command) {
+    return run_shell(
+        fmt::format("run='gridscope run --device {}'; {}", name_of(GetParam()), command),
+        folder.path());
+  }
+
+  static std::vector<Json> replies(const Outcome& outcome) {
+    std::vector<Json> all;
+    for (const std::string& line : split(outcome.out, '\n')) {
+      if (!line.empty()) all.push_back(Json::parse(line));
+    }
+    return all;
+  }
+
+  TemporaryFolder folder;
+};
+RUN_ON_EACH_DEVICE(Program);
+
+TEST_P(Program, PrintsOneLineOfJsonForEachCommand) {
+  folder.write("a b.gs", "# comment\r\n\r\nalloc a --type double --shape 2 --values nan,0.1\r\n");
+  const Outcome outcome = shell("$run -c list 'a b.gs' -c 'get a --at 0' -c 'get a --at 1' --json");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  const std::vector<Json> lines = replies(outcome);
+  ASSERT_EQ(lines.size(), 4);
+  EXPECT_TRUE(lines[0]["arrays"].empty());
+  EXPECT_EQ(lines[2]["value"][0], "nan");
+  EXPECT_EQ(lines[3]["value"][0], 0.1);
+}
+
+TEST_P(Program, StopsAtTheFirstFailureAndNamesItsLine) {
+  folder.write("bad.gs", "list\n\nexpect arrays.length == 1\nalloc\nlist\n");
+  const Outcome stopped = shell("$run bad.gs --json");
+  EXPECT_EQ(stopped.status, 1);
+  EXPECT_THAT(stopped.err, StartsWith("bad.gs:3: "));
+  EXPECT_EQ(replies(stopped).size(), 2);
+
+  const Outcome whole = shell("$run - --json --keep-going < bad.gs");
+  EXPECT_EQ(whole.status, 2);
+  EXPECT_THAT(whole.err, HasSubstr("stdin:4: "));
+  ASSERT_EQ(replies(whole).size(), 4);
+  EXPECT_EQ(replies(whole)[2]["ok"], false);
+}
+
+TEST_P(Program, AnswersEachLineOfAPipeBeforeTheNext) {
+  const Outcome outcome = shell(R"(coproc $run - --json
+    echo 'layout float3' >&"${COPROC[1]}"; read -r -t 60 reply <&"${COPROC[0]}"; echo "$reply")");
+  ASSERT_EQ(replies(outcome).size(), 1);
+  EXPECT_EQ(replies(outcome)[0]["size"], 12);
+}
+
+TEST_P(Program, BadArgumentsAreStatusTwo) {
+  for (const auto& [command, cause] : std::map<std::string, std::string>{
+           {"$run missing.gs", "missing.gs"},
+           {"$run --size 10x10 -c list", "from 64"},
+           {"$run --frobnicate", "--frobnicate"},
+           {"$run -c 'alloc a --type double --shape 100000,100000,100'", "free"},
+           {"gridscope run --device gpu -c list", "auto, cuda, cpu"},
+           {"gridscope docter", "did you mean 'doctor'"},
+           {"gridscope bench nothing", "nothing"},
+           {"gridscope check missing.gscap", "missing.gscap"}}) {
+    const Outcome outcome = shell(command);
+    EXPECT_EQ(outcome.status, 2) << command;
+    EXPECT_THAT(outcome.err, HasSubstr(cause)) << command;
+  }
+}
+
+TEST_P(Program, CheckFailsOnErrorsOnly) {
+  folder.write("make.gs",
+               "alloc pool --type float --shape 64\nview a --of pool --type float --shape 16\n"
+               "memset a --value 1 --element-size 1 --width 64\nsave warned.gscap\n"
+               "memset a --value 0 --element-size 4 --width 64\nsave wrong.gscap\n");
+  ASSERT_EQ(shell("$run make.gs").status, 0);
+  const Outcome warned = shell("gridscope check warned.gscap");
+  EXPECT_EQ(warned.status, 0);
+  EXPECT_THAT(warned.out, HasSubstr("[byte-pattern]"));
+  const Outcome both = shell("gridscope check warned.gscap wrong.gscap --json");
+  EXPECT_EQ(both.status, 1);
+  ASSERT_EQ(replies(both).size(), 2);
+  EXPECT_THAT(replies(both)[1]["findings"].dump(), HasSubstr("overrun"));
+}
+
+TEST_P(Program, DrawsTheSamePictureWithAndWithoutInterop) {
+  folder.write("shot.gs", "scene pitch\nscreenshot shot.png --view-only\n");
+  const Outcome shared =
+      shell("unset DISPLAY; $run shot.gs --json --size 640x360 && mv shot.png first.png");
+  ASSERT_EQ(shared.status, 0) << shared.err;
+  EXPECT_EQ(replies(shared)[1]["interop"], device().is_cuda()) << shared.out;
+  const Outcome copied = shell("$run shot.gs --json --size 640x360 --no-interop");
+  EXPECT_EQ(replies(copied).at(1)["interop"], false);
+
+  const HostArray first = read_host_array(folder.path() / "first.png");
+  EXPECT_EQ(first.layout.shape()[1], 640);
+  EXPECT_GT(std::set(first.bytes.begin(), first.bytes.end()).size(), 50);
+  EXPECT_TRUE(first.bytes == read_host_array(folder.path() / "shot.png").bytes);
+}
+
+TEST_P(Program, DoctorTriesInterop) {
+  const Outcome outcome = shell(fmt::format(
+      "unset DISPLAY WAYLAND_DISPLAY; gridscope doctor --device {}", name_of(GetParam())));
+  EXPECT_EQ(outcome.status, 0) << outcome.out;
+  EXPECT_THAT(outcome.out, HasSubstr(device().is_cuda() ? "arrived unchanged" : "not used"));
+}
+
+TEST(ProgramWithoutDevices, SaysWhatIsMissing) {
+  const TemporaryFolder folder;
+  const auto shell = [&](const std::string& command) { return run_shell(command, folder.path()); };
+  const Outcome no_display = shell("env -u DISPLAY -u WAYLAND_DISPLAY gridscope --device cpu");
+  EXPECT_EQ(no_display.status, 3);
+  EXPECT_THAT(no_display.err, HasSubstr("gridscope run"));
+  EXPECT_EQ(shell("CUDA_VISIBLE_DEVICES= gridscope run --device cuda -c list").status, 3);
+  EXPECT_THAT(shell("CUDA_VISIBLE_DEVICES= gridscope run -c device").out,
+              HasSubstr("backend: cpu"));
+
+  const std::string no_gl =
+      "__EGL_VENDOR_LIBRARY_FILENAMES=none gridscope run --device cpu -c list";
+  EXPECT_EQ(shell(no_gl).status, 0);
+  const Outcome no_picture = shell(no_gl + " -c 'screenshot a.png'");
+  EXPECT_EQ(no_picture.status, 3);
+  EXPECT_THAT(no_picture.err, HasSubstr("Mesa"));
+
+  EXPECT_THAT(shell("gridscope --version").out, StartsWith("gridscope "));
+  EXPECT_THAT(shell("gridscope run --help").out, HasSubstr("--keep-going"));
+}
+
+}  // namespace
+}  // namespace gridscope

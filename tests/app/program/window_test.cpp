@@ -1,0 +1,114 @@
+// The real window on an X server, with xdotool for a hand.
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "gpu/core/text.hpp"
+#include "tests/support/each_device.hpp"
+#include "tests/support/program/process.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace gridscope {
+namespace {
+
+using testing::HasSubstr;
+
+// It starts its own Xvfb, unless GRIDSCOPE_TEST_DISPLAY names a server that nobody else uses.
+class RealWindow : public OnEachDevice {
+ protected:
+  void open(const std::string& arguments) {
+    std::string display;
+    if (const char* given = std::getenv("GRIDSCOPE_TEST_DISPLAY")) {
+      display = given;
+    } else {
+      server_.emplace(
+          "exec Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>display",
+          folder.path());
+      ASSERT_TRUE(eventually([&] { return folder.read("display").ends_with('\n'); }));
+      display = ':' + split(folder.read("display"), '\n').front();
+    }
+    environment_ = fmt::format("export DISPLAY={} XDG_CONFIG_HOME=$PWD; ", display);
+    window.emplace(fmt::format("{}exec gridscope --device {} {}", environment_, name_of(GetParam()),
+                               arguments),
+                   folder.path());
+    ASSERT_TRUE(eventually(
+        [&] { return shell("xdotool search --onlyvisible --name gridscope").status == 0; }));
+    hand("windowfocus %1");
+  }
+
+  Outcome shell(const std::string& command) {
+    return run_shell(environment_ + command, folder.path());
+  }
+
+  void hand(const std::string& actions) {
+    const Outcome outcome = shell("xdotool search --onlyvisible --name gridscope " + actions);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+  }
+
+  // Once this holds, the window has drawn all that it was going to.
+  bool comes_to_rest() {
+    const auto ticks = [&] {
+      return shell(fmt::format("cut -d' ' -f14,15 /proc/{0}/task/{0}/stat", window->id())).out;
+    };
+    return eventually([&] {
+      const std::string before = ticks();
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+      return ticks() == before;
+    });
+  }
+
+  void type_in_console(const std::string& line) {
+    shell("xdotool key grave");
+    ASSERT_TRUE(comes_to_rest());
+    shell(fmt::format("xdotool type '{}'; xdotool key Return Escape", line));
+  }
+
+  bool appears(const std::string& name) {
+    return eventually([&] { return exists(folder.path() / name); });
+  }
+
+  TemporaryFolder folder;
+
+ private:
+  std::optional<Process> server_;
+  std::string environment_;
+
+ protected:
+  std::optional<Process> window;  // last, so that it ends before its server
+};
+RUN_ON_EACH_DEVICE(RealWindow);
+
+TEST_P(RealWindow, AnswersAClickAndThenDrawsNothing) {
+  folder.write(
+      "start.gs",
+      "alloc a --type int --shape 1,1 --values 7\nshow a --view array\ncamera --zoom 900\n" +
+          fmt::format("screenshot ready.png\nexpect interop == {}\n", device().is_cuda()));
+  ASSERT_NO_FATAL_FAILURE(open("start.gs"));
+  ASSERT_TRUE(appears("ready.png"));
+  ASSERT_TRUE(comes_to_rest());
+  hand("mousemove --window %1 600 300 sleep 0.5 click 1");
+  ASSERT_TRUE(comes_to_rest());
+  type_in_console("journal done.gs");
+  ASSERT_TRUE(appears("done.gs"));
+  EXPECT_THAT(folder.read("done.gs"), HasSubstr("select a"));
+
+  ASSERT_TRUE(comes_to_rest());
+  shell("xdotool key ctrl+t sleep 1 key ctrl+q");
+  ASSERT_TRUE(appears("gridscope/window.json"));
+  EXPECT_EQ(window->wait(), 0);
+  EXPECT_THAT(folder.read("gridscope/window.json"), HasSubstr("light"));
+}
+
+TEST_P(RealWindow, OpensOnARunningScene) {
+  ASSERT_NO_FATAL_FAILURE(open(""));
+  std::this_thread::sleep_for(std::chrono::seconds(4));
+  shell("xdotool key space");
+  ASSERT_TRUE(comes_to_rest());
+  type_in_console("journal done.gs");
+  ASSERT_TRUE(appears("done.gs"));
+  EXPECT_THAT(folder.read("done.gs"), HasSubstr("scene welcome"));
+  EXPECT_THAT(folder.read("done.gs"), HasSubstr("sim step --frames 1\npause"));
+}
+
+}  // namespace
+}  // namespace gridscope
