@@ -3,6 +3,7 @@
 
 #include <regex>
 
+#include "tests/support/needs_graphics.hpp"
 #include "tests/support/program/process.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -42,6 +43,7 @@ TEST_P(Page, HasWorkingExamplesAndLinks) {
     at += opening.size();
     script += text.substr(at, text.find("```", at) - at);
   }
+  NEEDS_GRAPHICS(can_draw(), "there is no OpenGL 4.3; install Mesa");
   const TemporaryFolder folder;
   folder.write("page.gs", script);
   const Outcome outcome = run_shell("gridscope run page.gs --size 800x450", folder.path());

@@ -4,6 +4,7 @@
 #include "app/capture/json.hpp"
 #include "app/files/array_file.hpp"
 #include "tests/support/each_device.hpp"
+#include "tests/support/needs_graphics.hpp"
 #include "tests/support/program/process.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -98,6 +99,7 @@ TEST_P(Program, CheckFailsOnErrorsOnly) {
 }
 
 TEST_P(Program, DrawsTheSamePictureWithAndWithoutInterop) {
+  NEEDS_GRAPHICS(can_draw(), "there is no OpenGL 4.3; install Mesa");
   folder.write("shot.gs", "scene pitch\nscreenshot shot.png --view-only\n");
   const Outcome shared =
       shell("unset DISPLAY; $run shot.gs --json --size 640x360 && mv shot.png first.png");
@@ -113,6 +115,7 @@ TEST_P(Program, DrawsTheSamePictureWithAndWithoutInterop) {
 }
 
 TEST_P(Program, DoctorTriesInterop) {
+  NEEDS_GRAPHICS(can_draw(), "there is no OpenGL 4.3; install Mesa");
   const Outcome outcome = shell(fmt::format(
       "unset DISPLAY WAYLAND_DISPLAY; gridscope doctor --device {}", name_of(GetParam())));
   EXPECT_EQ(outcome.status, 0) << outcome.out;

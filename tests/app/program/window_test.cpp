@@ -5,6 +5,7 @@
 
 #include "gpu/core/text.hpp"
 #include "tests/support/each_device.hpp"
+#include "tests/support/needs_graphics.hpp"
 #include "tests/support/program/process.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -16,6 +17,14 @@ using testing::HasSubstr;
 // It starts its own Xvfb, unless GRIDSCOPE_TEST_DISPLAY names a server that nobody else uses.
 class RealWindow : public OnEachDevice {
  protected:
+  void SetUp() override {
+    OnEachDevice::SetUp();
+    if (IsSkipped() || HasFatalFailure()) return;
+    NEEDS_GRAPHICS(
+        std::getenv("GRIDSCOPE_TEST_DISPLAY") != nullptr || shell("command -v Xvfb").status == 0,
+        "there is no Xvfb; install the system's, with Mesa");
+  }
+
   void open(const std::string& arguments) {
     std::string display;
     if (const char* given = std::getenv("GRIDSCOPE_TEST_DISPLAY")) {

@@ -31,6 +31,11 @@ struct Outcome {
 
 Outcome run_shell(const std::string& command, const std::filesystem::path& folder);
 
+// Whether the program finds OpenGL with no display.
+inline bool can_draw() {
+  return run_shell("DISPLAY= WAYLAND_DISPLAY= gridscope doctor --device cpu", "/").status == 0;
+}
+
 // Asks again and again, for up to half a minute.
 bool eventually(const std::function<bool()>& holds);
 

@@ -3,12 +3,20 @@
 #include <imgui_internal.h>
 
 #include "app/files/png_writer.hpp"
+#include "tests/support/needs_graphics.hpp"
 
 namespace gridscope {
 
 void UiTest::SetUp() {
   CommandTest::SetUp();
   if (IsSkipped() || HasFatalFailure()) return;
+  std::string missing;
+  try {
+    display_.renderer(device());
+  } catch (const Error& error) {
+    missing = error.what();
+  }
+  NEEDS_GRAPHICS(missing.empty(), missing);
   link_ = std::make_unique<Link>(interpreter());
   screen_ = std::make_unique<Offscreen>(*link_, display_.renderer(device()));
   ui().record.emplace();
