@@ -13,8 +13,8 @@ struct alignas(8) Summary {
   static constexpr int top_level = 65535;
   enum Flag : uint16_t { finite = 1, nan = 2, plus_inf = 4, minus_inf = 8, unwritten = 16 };
 
-  std::array<uint16_t, 3>
-      levels{};  // lowest, highest and mean; or the means of red, green and blue
+  // Lowest, highest and mean; or the means of red, green and blue.
+  std::array<uint16_t, 3> levels{};
   uint16_t flags = 0;
 
   GS_HD float position(int which) const { return levels[which] / float{top_level}; }
@@ -51,6 +51,36 @@ class SummaryBuilder {
   std::array<uint32_t, 3> sums_{};
 };
 
+// A linear scale in single precision, where that is as good: most cards are slow with doubles.
+struct FloatScale {
+  float low = 0;
+  float levels_per_unit = 0;  // 0 where only the ColorScale will do
+
+  static FloatScale of(const ColorScale& scale, const Component& component) {
+    const double width = scale.high() - scale.low();
+    const bool precise = width > 1e-30 && width < 1e30 && std::abs(scale.low()) <= 128 * width;
+    if (!precise || scale.logarithmic() || component.magnitude || size_of(component.scalar) > 4) {
+      return {};
+    }
+    return {static_cast<float>(scale.low()), static_cast<float>(Summary::top_level / width)};
+  }
+
+  GS_HD static float load(Scalar scalar, const std::byte* at) {
+    const auto bits = static_cast<uint32_t>(load_bits(scalar, at));
+    if (scalar == Scalar::f32) return std::bit_cast<float>(bits);
+    if (scalar == Scalar::f16) return half_to_float(static_cast<uint16_t>(bits));
+    if (scalar == Scalar::bf16) return std::bit_cast<float>(bits << 16);
+    if (scalar == Scalar::boolean) return bits != 0 ? 1 : 0;
+    if (!is_signed_integer(scalar)) return static_cast<float>(bits);
+    return static_cast<float>(static_cast<int32_t>(sign_extend(bits, size_of(scalar))));
+  }
+
+  GS_HD uint16_t level_of(float finite) const {
+    const float level = (finite - low) * levels_per_unit + 0.5F;
+    return static_cast<uint16_t>(std::clamp(level, 0.0F, float{Summary::top_level}));
+  }
+};
+
 // An array as a plane of coloured cells. Plain data, so kernels take it by value.
 struct CellSource {
   const std::byte* allocation = nullptr;
@@ -61,6 +91,7 @@ struct CellSource {
   int component_count = 1;
   ColorScale scale;
   WrittenBytes written;
+  FloatScale quick;  // optional; the same for all components
 
   GS_HD bool rgb() const { return component_count > 1; }
 
@@ -90,7 +121,12 @@ struct CellSource {
 
   // Sets a flag instead where the value is not finite.
   GS_HD uint16_t level_of(const std::byte* element, int component, uint16_t& flags) const {
-    const double value = components[component].read(element).value;
+    const Component& own = components[component];
+    if (quick.levels_per_unit != 0) {
+      const float value = FloatScale::load(own.scalar, element + own.offset_bytes);
+      if (std::isfinite(value)) return quick.level_of(value);
+    }
+    const double value = own.read(element).value;
     if (std::isfinite(value)) {
       return static_cast<uint16_t>(std::rint(scale.position_of(value) * Summary::top_level));
     }

@@ -42,10 +42,13 @@ class Loader {
   Loader(Engine& engine, fs::path path) : engine_(engine), path_(std::move(path)) {
     std::error_code missing;  // reading it will say so
     modified_ = fs::last_write_time(path_, missing);
+    for (std::string& name : all_names(engine.workspace)) taken_.insert(std::move(name));
   }
 
   void add(const StoredArray& stored, Origin origin) {
-    check_new_name(engine_.workspace, origin.name);
+    // Searching the workspace for each of thousands of members would take seconds.
+    const bool surely_free = taken_.insert(origin.name).second;
+    check_new_name(surely_free ? Workspace() : engine_.workspace, origin.name);
     Array array{.name = origin.name,
                 .type = stored.type,
                 .layout = stored.layout,
@@ -96,6 +99,7 @@ class Loader {
   fs::file_time_type modified_;
   std::map<const ByteSource*, AllocationId> allocations_;
   std::set<AllocationId> filled_;
+  std::set<std::string> taken_;
 };
 
 ArrayFile describe(const fs::path& path, const Arguments& arguments) {
@@ -128,6 +132,11 @@ std::vector<StoredArray> pick(const ArrayFile& file, const std::string& member) 
          names.size() > most_listed ? ", ..." : "", suggest(member, names));
 }
 
+void show_alone(Workspace& workspace, const std::string& name) {
+  const Words views = subject_of(workspace, name).views(workspace, name);
+  workspace.panes = {{.subject = name, .view = views.front()}};
+}
+
 Json open(Engine& engine, const Arguments& arguments) {
   const fs::path path = arguments.path("PATH");
   const std::string name =
@@ -156,6 +165,9 @@ Json open(Engine& engine, const Arguments& arguments) {
                         .raw = arguments.has("--type")});
     reply["members"].push_back(inner);
     reply["arrays"].push_back(own);
+  }
+  if (arguments.has("--show") && !file.arrays.empty()) {
+    show_alone(engine.workspace, reply["arrays"][0]);
   }
   if (single) {
     reply = describe_array(engine.workspace, engine.workspace.arrays.at(name));
@@ -237,9 +249,10 @@ Json export_to_file(Engine& engine, const Arguments& arguments) {
 void add_file_commands(CommandTable& table) {
   table.add(
       {"open PATH [--as NAME] [--member M] [--pitch BYTES|auto] [--type T] [--shape S] "
-       "[--strides S] [--offset BYTES]",
+       "[--strides S] [--offset BYTES] [--show]",
        "Reads a .npy, .npz, .safetensors, PNG, JPEG, EXR, PGM or PPM file, or with --type and "
-       "--shape a raw dump. The name is the file's unless given. Replies as `info`. Without "
+       "--shape a raw dump. Unless given, the name is a free one made from the file's. --show puts "
+       "the array, or the first member, in the view. Replies as `info`. Without "
        "--member, members open as NAME.member, and the reply has `members`, their `arrays`, "
        "and those `skipped` for not being numbers.",
        Effect::writes, open});

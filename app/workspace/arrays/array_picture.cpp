@@ -125,6 +125,11 @@ void ArrayPicture::choose_scales(const Palette& palette) {
   } else if (appearance_.rgb && !logarithmic) {
     low = std::min(low, 0.0);  // black stays black
     if (array_.type.scalar() == Scalar::u8) high = UINT8_MAX;
+    // In a floating-point image 1 is white, and a few highlights would leave the rest black.
+    if (array_.has_channels && is_float(array_.type.scalar()) && appearance_.band == 0) {
+      low = 0;
+      high = 1;
+    }
   } else if (appearance_.colormap == Colormap::diverging && !logarithmic) {
     high = std::max(std::abs(low), std::abs(high));
     low = -high;
@@ -154,6 +159,8 @@ CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
                     .scale = scale_,
                     .written = written_};
   std::ranges::copy(version_.components, source.components.begin());
+  const auto by_size = [](const Component& component) { return size_of(component.scalar); };
+  source.quick = FloatScale::of(scale_, std::ranges::max(version_.components, {}, by_size));
   return source;
 }
 

@@ -52,6 +52,28 @@ TEST_P(PainterTest, LanesBecomeRedGreenAndBlue) {
   EXPECT_EQ(Painted(device(), source, eight_pixel_cells).at(0, 0), rgb(0xFF0040));
 }
 
+TEST_P(PainterTest, SinglePrecisionPaintsWhatDoublesDo) {
+  std::mt19937 random(3);
+  std::vector<uint32_t> words(64 * 64);
+  for (uint32_t& word : words) word = random();
+  for (const char* name :
+       {"char", "uchar", "short", "ushort", "int", "uint", "half", "bfloat16", "float", "bool"}) {
+    CellSource source = grey_cells(array_of(name, words, {64, 64}));
+    const double reach = size_of(source.components[0].scalar) == 4 ? 3e9 : 200;
+    source.scale = ColorScale(Colormap::gray, -reach / 3, reach, false, {});
+    const Painted exact(device(), source, {});
+    source.quick = FloatScale::of(source.scale, source.components[0]);
+    ASSERT_GT(source.quick.levels_per_unit, 0);
+    const Painted quick(device(), source, {});
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      ASSERT_NEAR(channel_of(quick.pixels[i].color, 1), channel_of(exact.pixels[i].color, 1), 1)
+          << name;
+    }
+  }
+  const ColorScale narrow(Colormap::gray, 1e9, 1e9 + 8, false, {});
+  EXPECT_EQ(FloatScale::of(narrow, {Scalar::i32}).levels_per_unit, 0);
+}
+
 TEST_P(PainterTest, OneNanOrOutlierShowsAtEveryZoom) {
   std::mt19937 random(9);
   const ArrayView array = filled("float", {301, 517}, 0);

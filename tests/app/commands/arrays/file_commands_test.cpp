@@ -44,6 +44,19 @@ TEST_P(FileCommandsTest, FieldsShareTheirRecords) {
   EXPECT_EQ(open("records.npy", "")["arrays"][0], "records_2.id");
 }
 
+TEST_P(FileCommandsTest, ShowPutsWhatWasOpenedInTheView) {
+  EXPECT_EQ(open("rgb.png", "")["name"], "rgb");
+  EXPECT_EQ(open("rgb.png", "")["name"], "rgb_2");
+  EXPECT_EQ(workspace().panes[0].subject, "rgb");
+  open("members.npz", "--show");
+  EXPECT_EQ(workspace().panes[0].subject, "members.counting");
+  EXPECT_EQ(workspace().panes[0].view, "array");
+  folder.write("grid.pgm", "P2 1 1 9 1");
+  EXPECT_EQ(run("open grid.pgm --show")["name"], "_grid");
+  EXPECT_EQ(workspace().panes[0].subject, "_grid");
+  EXPECT_TRUE(refuses([&] { open("members.npz", "--as members"); }, {"members.counting", "taken"}));
+}
+
 TEST_P(FileCommandsTest, ARawDumpKeepsItsOffsets) {
   folder.write("dump.raw", "abcdefgh");
   run("open dump.raw --as d --type uchar --shape 2,2 --strides=-4,1 --offset 5");
