@@ -1,4 +1,5 @@
 // Where each subject adds its benchmarks.
+#include "app/bench/arrays/array_benchmarks.hpp"
 #include "app/bench/bench.hpp"
 #include "app/bench/grids/grid_benchmarks.hpp"
 #include "app/bench/memsets/memset_benchmarks.hpp"
@@ -8,7 +9,7 @@ namespace gridscope {
 
 std::vector<Benchmark> all_benchmarks() {
   std::vector<Benchmark> all;
-  // Arrays
+  add_array_benchmarks(all);
 
   add_texture_benchmarks(all);
 

@@ -78,20 +78,24 @@ ArrayFile describe_array_file(const fs::path& path) {
   return file;
 }
 
+void check_raw_layout(const Type& type, const Layout& layout, int64_t size_bytes) {
+  const ByteRange span = layout.span();
+  if (span.begin < 0) {
+    refuse("the array would start {} bytes before the file; raise the offset by that much",
+           format_count(-span.begin));
+  }
+  if (span.end > size_bytes) {
+    refuse("{} [{}] needs {} bytes and the file has {}; check the type, shape and offset",
+           type.name(), fmt::join(layout.shape(), ", "), format_count(span.end),
+           format_count(size_bytes));
+  }
+}
+
 StoredArray describe_raw_file(const fs::path& path, const Type& type, const Layout& layout) {
   int64_t size_bytes = 0;
   naming_file(path, [&] {
     size_bytes = InputFile(path).size_bytes();
-    const ByteRange span = layout.span();
-    if (span.begin < 0) {
-      refuse("the array would start {} bytes before the file; raise --offset by that much",
-             format_count(-span.begin));
-    }
-    if (span.end > size_bytes) {
-      refuse("{} [{}] needs {} bytes and the file has {}; check --type, --shape and --offset",
-             type.name(), fmt::join(layout.shape(), ", "), format_count(span.end),
-             format_count(size_bytes));
-    }
+    check_raw_layout(type, layout, size_bytes);
   });
   const auto open = [path] { return file_reader(path, 0); };
   return {

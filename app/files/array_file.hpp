@@ -14,6 +14,8 @@ ArrayFile describe_array_file(const std::filesystem::path& path);
 bool describes_itself(const std::filesystem::path& path);
 std::vector<std::string> array_file_extensions();  // ".npy", ...
 
+// Refuses a layout that leaves a file of this size.
+void check_raw_layout(const Type& type, const Layout& layout, int64_t size_bytes);
 // The whole file is the source, so the layout's offsets are the file's.
 StoredArray describe_raw_file(const std::filesystem::path& path, const Type& type,
                               const Layout& layout);

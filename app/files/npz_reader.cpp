@@ -11,20 +11,26 @@ namespace {
 
 using Archive = std::shared_ptr<zip_t>;
 
+// Assimp exports a zip_open and a zip_strerror of another library, so neither is called here.
 Archive open_archive(const std::filesystem::path& path) {
-  int code = 0;
-  zip_t* archive = zip_open(path.c_str(), ZIP_RDONLY, &code);
-  if (archive != nullptr) return {archive, zip_discard};
   zip_error_t error;
-  zip_error_init_with_code(&error, code);
+  zip_error_init(&error);
+  zip_source_t* source = zip_source_file_create(path.c_str(), 0, ZIP_LENGTH_TO_END, &error);
+  zip_t* archive = source != nullptr ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr;
+  if (archive != nullptr) return {archive, zip_discard};
+  zip_source_free(source);
   const std::string cause = zip_error_strerror(&error);
   zip_error_fini(&error);
   refuse("it is truncated or is not a zip archive ({}); write it again", cause);
 }
 
+[[noreturn]] void refuse_entry(const Archive& archive) {
+  refuse("{}", zip_error_strerror(zip_get_error(archive.get())));
+}
+
 ByteReader entry_reader(const Archive& archive, const zip_stat_t& entry) {
   zip_file_t* opened = zip_fopen_index(archive.get(), entry.index, 0);
-  if (opened == nullptr) refuse("{}", zip_strerror(archive.get()));
+  if (opened == nullptr) refuse_entry(archive);
   // The deleter keeps the archive alive for as long as the entry.
   const std::shared_ptr<zip_file_t> file(opened, [archive](zip_file_t* open) { zip_fclose(open); });
   return [file, left = entry.size](std::span<std::byte> into) mutable {
@@ -71,9 +77,7 @@ ArrayFile describe_npz(const std::filesystem::path& path) {
   ArrayFile file{.has_members = true};
   for (int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
     zip_stat_t entry;
-    if (zip_stat_index(archive.get(), index, 0, &entry) != 0) {
-      refuse("{}", zip_strerror(archive.get()));
-    }
+    if (zip_stat_index(archive.get(), index, 0, &entry) != 0) refuse_entry(archive);
     if (!lower_case(entry.name).ends_with(".npy")) {
       file.skipped.push_back({entry.name, "a file that is not a .npy"});
       continue;

@@ -1,4 +1,5 @@
 // Where each subject adds its views and panels.
+#include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/grids/grid_parts.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/panels/core_panels.hpp"
@@ -12,7 +13,7 @@ const Parts& all_parts() {
     add_memset_editor(parts);
     add_element_panel(parts);
 
-    // Arrays
+    add_array_parts(parts);
 
     add_texture_parts(parts);
 

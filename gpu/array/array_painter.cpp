@@ -14,10 +14,11 @@ void paint_cells(Device& device, const CellSource& source, Pyramid& pyramid, Red
            CellsKernel{source, level, reduction, viewport, palette, picture, sightings});
   constexpr double plainly_visible_pixels = 4;
   if (viewport.cell_width >= plainly_visible_pixels) return;
-  for (int kind = Sightings::kinds - 1; kind >= 0; --kind) {
+  for (int kind = Sightings::kinds - (source.blank_zeros ? 1 : 2); kind >= 0; --kind) {
+    const Rgba color =
+        kind == Sightings::nonzero ? source.scale.color_at(1) : Sightings::color_of(kind, palette);
     // One task on the CPU, where threads must not write the same pixel, even with one colour.
-    for_each(device, RingsKernel::items,
-             RingsKernel{sightings, kind, Sightings::color_of(kind, palette), picture},
+    for_each(device, RingsKernel::items, RingsKernel{sightings, kind, color, picture},
              RingsKernel::items);
   }
 }

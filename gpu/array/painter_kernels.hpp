@@ -7,9 +7,11 @@
 
 namespace gridscope {
 
-// The pixels that show a NaN, +Inf or -Inf. One pixel is easy to miss, so rare kinds get rings.
+// The pixels that show a NaN, +Inf or -Inf, or a value among blank zeros. One pixel is easy to
+// miss, so rare kinds get rings.
 struct Sightings {
-  static constexpr int kinds = 3;
+  static constexpr int nonzero = 3;
+  static constexpr int kinds = 4;
   static constexpr int most = 96;
   std::array<int, kinds> counts;  // each stops soon after `most`
   std::array<std::array<int, most>, kinds> pixels;
@@ -51,12 +53,14 @@ struct CellsKernel {
   }
 
   GS_HD Rgba color_of(const Summary& summary, int x, int y) const {
-    for (int kind = 0; kind < Sightings::kinds; ++kind) {
+    for (int kind = 0; kind < Sightings::nonzero; ++kind) {
       if ((summary.flags & Summary::nan << kind) == 0) continue;
       sightings->add(kind, y * picture.width + x);
       return Sightings::color_of(kind, palette);
     }
     if ((summary.flags & Summary::unwritten) != 0) return palette.unwritten.at(x, y);
+    if (summary.flags == Summary::zero) return palette.inactive;
+    if (source.blank_zeros) sightings->add(Sightings::nonzero, y * picture.width + x);
     if (!source.rgb()) return source.scale.color_at(position_of(summary));
     return rgba(summary.levels[0] >> 8, summary.levels[1] >> 8, summary.levels[2] >> 8);
   }
@@ -95,8 +99,9 @@ struct RingsKernel {
     const int y = sightings->pixels[kind][number] / picture.width + dy;
     if (x < 0 || y < 0 || x >= picture.width || y >= picture.height) return;
     const int squared = dx * dx + dy * dy;
-    if (squared <= 2 || (squared > 52 && squared <= 90))
+    if (squared <= 2 || (squared > 52 && squared <= 90)) {
       picture.pixels[y * picture.width + x] = {color};
+    }
   }
 };
 

@@ -11,7 +11,14 @@ namespace gridscope {
 // Levels are positions on the colour scale, so eight bytes serve values of any format and range.
 struct alignas(8) Summary {
   static constexpr int top_level = 65535;
-  enum Flag : uint16_t { finite = 1, nan = 2, plus_inf = 4, minus_inf = 8, unwritten = 16 };
+  enum Flag : uint16_t {
+    finite = 1,
+    nan = 2,
+    plus_inf = 4,
+    minus_inf = 8,
+    unwritten = 16,
+    zero = 32
+  };
 
   // Lowest, highest and mean; or the means of red, green and blue.
   std::array<uint16_t, 3> levels{};
@@ -91,6 +98,8 @@ struct CellSource {
   int component_count = 1;
   ColorScale scale;
   WrittenBytes written;
+  // Zeros then have no colour and do not count, so that any other value shows. Not for RGB.
+  bool blank_zeros = false;
   FloatScale quick;  // optional; the same for all components
 
   GS_HD bool rgb() const { return component_count > 1; }
@@ -101,6 +110,7 @@ struct CellSource {
 
   GS_HD Summary of_element(const std::byte* element) const {
     if (!is_written(element)) return {{}, Summary::unwritten};
+    if (blank_zeros && components[0].read(element).value == 0) return {{}, Summary::zero};
     Summary cell;
     const uint16_t first = level_of(element, 0, cell.flags);
     cell.levels = {first, first, first};

@@ -16,7 +16,8 @@ Appearance appearance_from_json(const Json& json) {
                   .rgb = json.at("rgb"),
                   .colormap = json.at("colormap"),
                   .logarithmic = json.at("log"),
-                  .reduction = json.at("reduce")};
+                  .reduction = json.at("reduce"),
+                  .blank_zeros = json.at("blank_zeros")};
   if (!json.at("range").is_null()) look.range = json.at("range").get<std::array<double, 2>>();
   return look;
 }
@@ -118,7 +119,8 @@ Json appearance_to_json(const Appearance& look) {
           {"colormap", look.colormap},
           {"range", look.range ? Json(*look.range) : Json()},
           {"log", look.logarithmic},
-          {"reduce", look.reduction}};
+          {"reduce", look.reduction},
+          {"blank_zeros", look.blank_zeros}};
 }
 
 Subject array_state_subject() {

@@ -70,6 +70,14 @@ void select_element(Workspace& workspace, const Array& array, int64_t flat) {
   workspace.selection = {array.name, flat, array.layout.offset_of_flat(flat)};
 }
 
+void fit_views_of(Workspace& workspace, const std::string& name) {
+  const Comparison& comparison = workspace.get<ArrayState>().comparison;
+  for (Pane& pane : workspace.panes) {
+    const bool follows = comparison.involves(name) && comparison.involves(pane.subject);
+    if ((pane.subject == name || follows) && pane.view != "memory") pane.flat = {};
+  }
+}
+
 Json display(Engine& engine, const Arguments& arguments) {
   Workspace& workspace = engine.workspace;
   const Array& array = workspace.arrays.at(arguments.text("NAME"));
@@ -78,14 +86,11 @@ Json display(Engine& engine, const Arguments& arguments) {
   const Slicing before = look.slicing;
   choose_axes(look.slicing, arguments, array);
   choose_bands(look, arguments, workspace, array);
-  for (Pane& pane : workspace.panes) {
-    if (pane.subject == array.name && pane.view == "array" && look.slicing != before)
-      pane.flat = {};
-  }
+  if (look.slicing != before) fit_views_of(workspace, array.name);
   if (arguments.has("--at")) {
     look.slicing.at = arguments.integers("--at");
     const int64_t flat = array.layout.flat_of(look.slicing.at);
-    if (workspace.selection.array == array.name) select_element(workspace, array, flat);
+    if (selected_index(workspace, array)) select_element(workspace, array, flat);
   }
   if (arguments.has("--range")) {
     look.range.reset();
@@ -93,8 +98,9 @@ Json display(Engine& engine, const Arguments& arguments) {
   }
   look.colormap = arguments.choice<Colormap>("--colormap", look.colormap);
   look.logarithmic = arguments.on_off("--log", look.logarithmic);
+  look.blank_zeros = arguments.on_off("--blank-zeros", look.blank_zeros);
   look.reduction = arguments.choice<Reduction>("--reduce", look.reduction);
-  workspace.edit<ArrayState>().appearances[array.name] = look;
+  set_appearance(workspace, array, look);
   return appearance_to_json(look);
 }
 
@@ -187,7 +193,8 @@ Search search_for(const std::string& what, Engine& engine, const Haystack& hayst
     return {.equal_to = what == "min" ? all.min : all.max};
   }
   if (what.find_first_of("+-.0123456789") != 0) {
-    refuse("cannot find '{}': give nan, inf, nonfinite, nonzero, min, max or a number", what);
+    refuse("cannot find '{}': give nan, inf, nonfinite, nonzero, min, max, mismatch or a number",
+           what);
   }
   const Component& first = haystack.components.front();
   return {.equal_to = Number::parse(first.magnitude ? Scalar::f64 : first.scalar, what)};
@@ -196,23 +203,35 @@ Search search_for(const std::string& what, Engine& engine, const Haystack& hayst
 // The flat index in the haystack from which a search goes on: just past the selection.
 int64_t start_in(const Haystack& haystack, const Workspace& workspace, const Array& array,
                  bool backwards) {
-  const Selection& selection = workspace.selection;
-  if (selection.array != array.name || selection.flat < 0 || array.layout.rank == 0)
-    return backwards ? -1 : 0;
+  const std::optional<Index> selected = selected_index(workspace, array);
+  if (!selected || array.layout.rank == 0) return backwards ? -1 : 0;
   const int last = array.layout.rank - 1;
   const int64_t kept = haystack.view.layout.extents[last];
-  const int64_t channel = selection.flat % array.layout.extents[last] - haystack.first_channel;
+  const int64_t channel = selected->back() - haystack.first_channel;
   const int64_t next = backwards ? std::clamp<int64_t>(channel - 1, -1, kept - 1)
                                  : std::clamp<int64_t>(channel + 1, 0, kept);
-  return selection.flat / array.layout.extents[last] * kept + next;
+  return array.layout.flat_of(*selected) / array.layout.extents[last] * kept + next;
+}
+
+const Array& errors_of(const Workspace& workspace, const Array& array) {
+  const Comparison& comparison = workspace.get<ArrayState>().comparison;
+  if (!comparison.involves(array.name)) {
+    refuse("'{}' is not being compared; `compare {} REFERENCE` first", array.name,
+           quote(array.name));
+  }
+  return workspace.arrays.at(comparison.errors);
 }
 
 Json find(Engine& engine, const Arguments& arguments) {
-  const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
-  const Haystack haystack = arguments.has("--shown")
+  const Workspace& workspace = engine.workspace;
+  const Array& named = workspace.arrays.at(arguments.text("NAME"));
+  const std::string what = lower_case(arguments.text("WHAT"));
+  const bool mismatch = what == "mismatch";
+  const Array& array = mismatch ? errors_of(workspace, named) : named;
+  const Haystack haystack = arguments.has("--shown") && !mismatch
                                 ? shown_part(engine, array)
                                 : Haystack{engine.view(array), components_of(array.type)};
-  Search search = search_for(lower_case(arguments.text("WHAT")), engine, haystack);
+  Search search = search_for(mismatch ? "nonzero" : what, engine, haystack);
   search.within = haystack.components;
   search.backwards = arguments.has("--backwards");
   search.start = start_in(haystack, engine.workspace, array, search.backwards);
@@ -220,7 +239,8 @@ Json find(Engine& engine, const Arguments& arguments) {
   if (found.matches == 0) return {{"index", nullptr}, {"matches", 0}};
   Index index = haystack.view.layout.index_of_flat(found.flat);
   if (!index.empty()) index.back() += haystack.first_channel;
-  Json reply = jump_to(engine, array, array.layout.flat_of(index));
+  index.resize(named.layout.rank);
+  Json reply = jump_to(engine, named, named.layout.flat_of(index));
   reply["matches"] = found.matches;
   return reply;
 }
@@ -246,7 +266,7 @@ void add_display_commands(CommandTable& table) {
   table.add(
       {"display NAME [--rows AXIS|none] [--columns AXIS|none] [--tile AXES|none] [--at I,J,...] "
        "[--lane LANE] [--rgb on|off] [--colormap MAP] [--range LOW,HIGH|auto] [--log on|off] "
-       "[--reduce outliers|mean|max|min] [--reset]",
+       "[--reduce outliers|mean|max|min] [--blank-zeros on|off] [--reset]",
        "Chooses how an array is drawn: its axes, the slice through --at, a lane or channel by "
        "name or number, its colours, and what a pixel shows of many cells. Replies the settings.",
        Effect::views, display});
@@ -259,7 +279,8 @@ void add_display_commands(CommandTable& table) {
   table.add(
       {"find NAME WHAT [--backwards] [--shown]",
        "Jumps to the next element after the selection that holds WHAT: nan, inf, nonfinite, "
-       "nonzero, min, max or a number. --shown keeps to the lanes in the picture, and takes min "
+       "nonzero, min, max, a number, or after `compare` a mismatch. --shown keeps to the lanes in "
+       "the picture, and takes min "
        "and max from its written values. Replies as `jump`, with the count of `matches`; `index` "
        "is null if there are none.",
        Effect::views, find});

@@ -135,7 +135,10 @@ Json compare(Engine& engine, const Arguments& arguments) {
   Appearance look = appearance_of(workspace, errors);
   if (array.layout.rank == errors.layout.rank)
     look.slicing = appearance_of(workspace, array).slicing;
-  look.colormap = Colormap::magma;
+  // The smallest error must not look like a match.
+  look.colormap = Colormap::ice;
+  look.blank_zeros = look.logarithmic = true;
+  look.rgb = false;
   look.reduction = Reduction::max;
   workspace.edit<ArrayState>().appearances[errors.name] = look;
   workspace.panes = {{.subject = array.name, .view = "array"},

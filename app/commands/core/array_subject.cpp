@@ -14,8 +14,13 @@ std::string describe(const Workspace& workspace, const std::string& name) {
 // Padding is the point of a pitched array, and only the memory map has a place for it.
 std::vector<std::string> views(const Workspace& workspace, const std::string& name) {
   const Array& array = workspace.arrays.at(name);
-  if (workspace.allocation_of(array).pitch_bytes != 0) return {"memory", "array"};
-  return {"array", "memory"};
+  constexpr int64_t most_read_as_cells = 64;
+  if (array.layout.rank == 0) return {"array", "memory"};
+  if (array.layout.rank == 1 && array.layout.count() > most_read_as_cells) {
+    return {"plot", "array", "memory"};
+  }
+  if (workspace.allocation_of(array).pitch_bytes != 0) return {"memory", "array", "plot"};
+  return {"array", "memory", "plot"};
 }
 
 void remove(Engine& engine, const std::string& name) {

@@ -81,11 +81,7 @@ Appearance appearance_of(const Workspace& workspace, const Array& array) {
     }
   }
   Index& at = appearance.slicing.at;
-  const Selection& selection = workspace.selection;
-  if (selection.array == array.name && selection.flat >= 0 &&
-      selection.flat < array.layout.count()) {
-    at = array.layout.index_of_flat(selection.flat);
-  }
+  at = selected_index(workspace, array).value_or(at);
   for (int axis = 0; axis < array.layout.rank; ++axis) {
     at[axis] = std::max<int64_t>(std::min(at[axis], array.layout.extents[axis] - 1), 0);
   }
@@ -125,6 +121,11 @@ Component component_of_band(const Array& array, const Slicing& slicing, int band
   return {array.type.scalar(), false, band * array.layout.strides_bytes[array.layout.rank - 1]};
 }
 
+Slicing line_through(const Slicing& slicing) {
+  return {.column_axis = slicing.column_axis >= 0 ? slicing.column_axis : slicing.row_axis,
+          .at = slicing.at};
+}
+
 CellPlane byte_plane(const Array& array, const Slicing& slicing, bool may_fold) {
   return CellPlane::of(array.layout, at_first_channel(array, slicing), may_fold);
 }
@@ -134,20 +135,59 @@ CellPlane flat_plane(const Array& array, const Slicing& slicing, bool may_fold) 
                        may_fold);
 }
 
+std::optional<Index> counterpart(const Workspace& workspace, const Array& array, const Array& other,
+                                 int64_t flat) {
+  const Comparison& comparison = workspace.get<ArrayState>().comparison;
+  const bool compared = comparison.involves(array.name) && comparison.involves(other.name);
+  if ((array.name != other.name && !compared) || flat < 0 || flat >= other.layout.count()) {
+    return std::nullopt;
+  }
+  Index index = other.layout.index_of_flat(flat);
+  index.resize(array.layout.rank);  // one may have a last axis where the other has lanes
+  if (!std::ranges::equal(index, array.layout.shape(), std::less{})) return std::nullopt;
+  return index;
+}
+
+std::optional<Index> selected_index(const Workspace& workspace, const Array& array) {
+  const Selection& selection = workspace.selection;
+  const Array* selected = selection.flat < 0 ? nullptr : workspace.arrays.find(selection.array);
+  if (selected == nullptr) return std::nullopt;
+  return counterpart(workspace, array, *selected, selection.flat);
+}
+
+void set_appearance(Workspace& workspace, const Array& array, const Appearance& appearance) {
+  ArrayState& state = workspace.edit<ArrayState>();
+  const Comparison& comparison = state.comparison;
+  for (const std::string& name : {comparison.array, comparison.reference, comparison.errors}) {
+    const Array* other = comparison.involves(array.name) ? workspace.arrays.find(name) : nullptr;
+    if (other == nullptr || other->layout.shape() != array.layout.shape()) continue;
+    Appearance own = appearance_of(workspace, *other);
+    own.slicing = appearance.slicing;
+    if (!suits(own, *other)) own.band = 0, own.rgb = false;
+    state.appearances[name] = own;
+  }
+  state.appearances[array.name] = appearance;
+}
+
 void reveal_element(Workspace& workspace, const Array& array, int64_t flat) {
   constexpr double readable_pixels = 72;
   constexpr int64_t readable_when_fitted = 16;  // cells across
   workspace.selection = {array.name, flat, array.layout.offset_of_flat(flat)};
-  const Slicing slicing = appearance_of(workspace, array).slicing;
+  const Appearance appearance = appearance_of(workspace, array);
+  const Slicing& slicing = appearance.slicing;
+  // The slice stays when the selection goes to another array.
+  if (array.layout.rank > 2) set_appearance(workspace, array, appearance);
   const Comparison& comparison = workspace.get<ArrayState>().comparison;
   for (Pane& pane : workspace.panes) {
     const bool follows = comparison.involves(array.name) && comparison.involves(pane.subject);
     if (pane.subject != array.name && !follows) continue;
     if (pane.view != "array" && pane.view != "plot") continue;
-    const CellPlane plane = flat_plane(array, slicing, pane.view == "array");
-    if (pane.flat.fitted && std::max(plane.columns(), plane.rows()) <= readable_when_fitted)
+    const Slicing shown = pane.view == "plot" ? line_through(slicing) : slicing;
+    const CellPlane plane = flat_plane(array, shown, pane.view == "array");
+    if (pane.flat.fitted && std::max(plane.columns(), plane.rows()) <= readable_when_fitted) {
       continue;
-    const CellRect cell = plane.cell_of(slicing, slicing.at);
+    }
+    const CellRect cell = plane.cell_of(shown, shown.at);
     pane.flat = {.fitted = false,
                  .center_x = cell.left + 0.5,
                  .center_y = cell.top + 0.5,

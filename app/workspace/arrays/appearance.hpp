@@ -19,9 +19,20 @@ std::vector<int> shown_bands(const Array& array, const Appearance& appearance);
 // Counts from the element of channel 0.
 Component component_of_band(const Array& array, const Slicing& slicing, int band);
 
+// What a line plot shows of a slice: the one row that holds `at`.
+Slicing line_through(const Slicing& slicing);
+
 // The cells' byte offsets, and their flat indices; of channel 0 where bands are channels.
 CellPlane byte_plane(const Array& array, const Slicing& slicing, bool may_fold = true);
 CellPlane flat_plane(const Array& array, const Slicing& slicing, bool may_fold = true);
+
+// The index in `array` of an element of `other`: the same array, or one that is compared with it.
+std::optional<Index> counterpart(const Workspace& workspace, const Array& array, const Array& other,
+                                 int64_t flat);
+std::optional<Index> selected_index(const Workspace& workspace, const Array& array);
+
+// Keeps the appearance, and gives its axes and slice to the arrays that are compared with this one.
+void set_appearance(Workspace& workspace, const Array& array, const Appearance& appearance);
 
 // Selects the element, and brings it into the views of its array, near enough to read its value.
 void reveal_element(Workspace& workspace, const Array& array, int64_t flat);

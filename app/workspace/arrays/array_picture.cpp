@@ -151,13 +151,13 @@ const Histogram& ArrayPicture::histogram(Engine& engine) {
 }
 
 CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
-  Slicing slicing = appearance_.slicing;
-  if (as_line) slicing = {.column_axis = slicing.column_axis, .at = slicing.at};
+  const Slicing slicing = as_line ? line_through(appearance_.slicing) : appearance_.slicing;
   CellSource source{.allocation = engine.view(array_).allocation,
                     .plane = byte_plane(array_, slicing, !as_line),
                     .component_count = as_line ? 1 : static_cast<int>(version_.components.size()),
                     .scale = scale_,
-                    .written = written_};
+                    .written = written_,
+                    .blank_zeros = appearance_.blank_zeros && !appearance_.rgb && !as_line};
   std::ranges::copy(version_.components, source.components.begin());
   const auto by_size = [](const Component& component) { return size_of(component.scalar); };
   source.quick = FloatScale::of(scale_, std::ranges::max(version_.components, {}, by_size));
@@ -165,7 +165,9 @@ CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
 }
 
 Pyramid& ArrayPicture::pyramid_for(const CellSource& source, Drawing& drawing) {
-  if (drawing.plane != source.plane) drawing = {source.plane};
+  if (drawing.plane != source.plane || drawing.blank_zeros != source.blank_zeros) {
+    drawing = {source.plane, source.blank_zeros};
+  }
   return drawing.pyramid;
 }
 

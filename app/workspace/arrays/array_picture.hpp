@@ -31,6 +31,7 @@ class ArrayPicture {
  private:
   struct Drawing {
     CellPlane plane;
+    bool blank_zeros = false;
     Pyramid pyramid;
   };
   struct Band {

@@ -33,6 +33,7 @@ struct Appearance {
   std::optional<std::array<double, 2>> range;  // or from the data
   bool logarithmic = false;
   Reduction reduction = Reduction::outliers;
+  bool blank_zeros = false;
 
   bool operator==(const Appearance&) const = default;
 };

@@ -37,6 +37,7 @@ void check_damage(const std::string& name, const std::string& text, int rounds,
   int accepted = 0;
   for (int round = 0; round < rounds; ++round) {
     const std::string bytes = frame(mutated(text, words, random));
+    remove(folder.path() / name);  // overwriting would make the file system wait for the disk
     try {
       for (const StoredArray& array : describe_array_file(folder.write(name, bytes)).arrays) {
         const ByteRange span = array.layout.span();

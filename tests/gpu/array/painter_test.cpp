@@ -92,6 +92,17 @@ TEST_P(PainterTest, OneNanOrOutlierShowsAtEveryZoom) {
   }
 }
 
+TEST_P(PainterTest, AmongBlankZerosTheSmallestValueGetsARing) {
+  const ArrayView array = filled("float", {300, 500}, 0);
+  CellSource source = grey_cells(array);
+  source.blank_zeros = true;
+  const Painted blank(device(), source, Painted::fitted(source.plane));
+  EXPECT_EQ(blank.at(32, 32), Painted::palette.inactive);
+  EXPECT_EQ(blank.count(white), 0);
+  poke(array, {150, 250}, 1e-40F);
+  EXPECT_GT(Painted(device(), source, Painted::fitted(source.plane)).count(white), 100);
+}
+
 TEST_P(PainterTest, StripesAverageToGrey) {
   const ArrayView pattern = array_of<uint8_t>("uchar", {0, 1, 0});
   CellSource source = grey_cells(pattern);

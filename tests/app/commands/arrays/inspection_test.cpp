@@ -35,6 +35,17 @@ TEST_P(InspectionTest, CompareShowsTheErrorsBesideTheArray) {
   EXPECT_EQ(run("stats errors")["max"], 0);
 }
 
+TEST_P(InspectionTest, ComparedArraysShareTheirSelectionAndSlice) {
+  run("alloc a --type int --shape 3,1,2 --values 1,2,3,0,5,0");
+  run("alloc b --type int --shape 3,1,2 --values 1,2,3,4,5,6");
+  EXPECT_TRUE(refused("find a mismatch", {"compare a"}));
+  run("compare a b\ndisplay a --rows 1 --tile none");
+  EXPECT_EQ(run("display errors")["rows"], 1);
+  EXPECT_EQ(run("find a mismatch")["index"], Json({1, 0, 1}));
+  EXPECT_EQ(run("find b mismatch")["value"][0], 6);
+  EXPECT_EQ(run("select\ndisplay errors")["at"], Json({2, 0, 1}));
+}
+
 TEST_P(InspectionTest, FindStepsThroughMatchesAndMovesTheCamera) {
   run("alloc a --type float --shape 100,100\nset a --at 7,9 --value nan\nset a --at 80,3 --value "
       "nan");
