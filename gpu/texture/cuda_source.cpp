@@ -167,8 +167,8 @@ void add_allocation(const TextureDescription& texture, Lines& lines) {
     lines.add("char* memory;\nCHECK(cudaMalloc(&memory, {}));", texture.span().end);
     return;
   }
-  lines.add("cudaArray_t array;");
   if (texture.resource == Resource::array) {
+    lines.add("cudaArray_t array;");
     lines.add("CHECK(cudaMalloc3DArray(&array, &channels, {}));", array_extent(texture));
     return;
   }
@@ -184,6 +184,7 @@ void add_texels(const TextureDescription& texture, const Explanation& fetch, Lin
     const int64_t offset_bytes = tap.is_border ? 0 : texture.offset_of_texel(tap.level, tap.texel);
     if (tap.is_border || !written.insert(offset_bytes).second) continue;
     if (texture.resource == Resource::mipmapped) {
+      if (written.size() == 1) lines.add("cudaArray_t array;");
       lines.add("CHECK(cudaGetMipmappedArrayLevel(&array, levels, {}));", tap.level);
     }
     const std::string place = texture.copies()

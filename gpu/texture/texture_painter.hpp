@@ -1,6 +1,7 @@
 // Paints a texture by fetching once for each pixel, so the picture is what the unit returns.
 #pragma once
 
+#include "gpu/array/written_bytes.hpp"
 #include "gpu/core/layout.hpp"
 #include "gpu/picture/camera.hpp"
 #include "gpu/picture/color_scale.hpp"
@@ -124,6 +125,9 @@ struct PaintTextureKernel {
   Viewport viewport;
   Palette palette;
   PictureView picture;
+  WrittenBytes written;
+  bool has_padding = false;  // linear memory, of which some texels are not among `elements`
+  ElementLocator elements;
 
   GS_HD Rgba color_at(const SamplePoint& point) const {
     if (parts.is_used) {
@@ -141,14 +145,29 @@ struct PaintTextureKernel {
 
   GS_HD Rgba dimmed(Rgba color) const { return mix(color, palette.background, outside_dimming); }
 
+  // Null for a cell that holds data.
+  GS_HD const Pattern* pattern_at(double x, double y) const {
+    if ((written.all && !has_padding) || !plane.contains(x, y)) return nullptr;
+    Extent texel{static_cast<int64_t>(x), static_cast<int64_t>(y)};
+    if (plane.is_folded) texel = {texel[1] * plane.columns + texel[0]};
+    const int64_t offset_bytes = parts.is_used ? parts.layout.offset_of_flat(texel[0])
+                                               : unit.source.texture.offset_of_texel(0, texel);
+    if (has_padding && elements.locate(offset_bytes).flat < 0) return &palette.padding;
+    return written.contains(unit.source.allocation + offset_bytes) ? nullptr : &palette.unwritten;
+  }
+
   // Fetches beyond the edges are real too, and are dimmed only so that the edges show.
   GS_HD void operator()(int64_t pixel) const {
     const int pixel_x = static_cast<int>(pixel) % picture.width;
     const int pixel_y = static_cast<int>(pixel) / picture.width;
     const double x = viewport.cell_x(pixel_x + 0.5);
     const double y = viewport.cell_y(pixel_y + 0.5);
-    const Rgba color =
-        plane.covers(x, y) ? color_at(plane.point_at(x, y, probe)) : palette.background;
+    Rgba color = palette.background;
+    if (plane.covers(x, y)) {
+      const Pattern* pattern = pattern_at(x, y);
+      color = pattern != nullptr ? pattern->at(pixel_x, pixel_y)
+                                 : color_at(plane.point_at(x, y, probe));
+    }
     picture.pixels[pixel] = {plane.contains(x, y) ? color : dimmed(color)};
   }
 };

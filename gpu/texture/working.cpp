@@ -6,7 +6,7 @@
 namespace gridscope {
 namespace {
 
-std::string short_text(double value) { return fmt::format("{:.8g}", value); }
+std::string short_text(double value) { return fmt::format("{:.7g}", value); }
 
 std::string fixed_text(int64_t position) {
   return fmt::format("{} + {}/256", position >> 8, position & 255);

@@ -200,6 +200,7 @@ Json texture_view(Engine& engine, const Arguments& arguments) {
       refuse("--range is {} to {}; give the lower end first", ends[0], ends[1]);
     display.range = {ends[0], ends[1]};
   }
+  display.level = arguments.choice<BlendedLevel>("--level", display.level);
   display.page = arguments.choice<TexturePage>("--page", display.page);
   display.axis = arguments.choice<ProfileAxis>("--axis", display.axis);
   display.span = arguments.finite("--span", display.span);
@@ -210,6 +211,7 @@ Json texture_view(Engine& engine, const Arguments& arguments) {
   return {{"picture", picture},
           {"lane", display.lane < 0 ? Json("color") : Json(display.lane)},
           {"range", display.range ? Json(*display.range) : Json("auto")},
+          {"level", display.level},
           {"page", display.page},
           {"axis", display.axis},
           {"span", display.span}};
@@ -256,10 +258,13 @@ void add_sampling_commands(CommandTable& table) {
              Effect::reads, cuda_source});
   table.add(
       {"texture-view [--picture value|ideal|error] [--pane 1|2] [--lane 0|1|2|3|color] "
-       "[--range LOW,HIGH|auto] [--page line|settings|memory|code|speed] [--axis x|y|z|lod] "
+       "[--range LOW,HIGH|auto] [--level finer|coarser] "
+       "[--page line|settings|memory|code|speed] [--axis x|y|z|lod] "
        "[--span TEXELS]",
        "Chooses what a pane paints of its texture (the fetched value, the ideal one, or their "
-       "difference), the lane and the range of the colours, the page of the Texture panel, and the "
+       "difference), the lane and the range of the colours, which of two blended levels is "
+       "explained, "
+       "the page of the Texture panel, and the "
        "line that it plots through the "
        "probe.",
        Effect::views, texture_view});

@@ -9,7 +9,8 @@ namespace gridscope {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sampler, filter, address, normalized_coords, read,
                                                 mip_filter, lod_bias, min_lod, max_lod,
                                                 trilinear_optimization)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TextureDisplay, pictures, lane, page, axis, span)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TextureDisplay, pictures, lane, level, page, axis,
+                                                span)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AccessBenchmark, device, from_hardware, side,
                                                 gigabytes_per_second)
 

@@ -19,8 +19,9 @@ LinePage::Lines trace(Engine& engine, const std::string& name, const std::string
   };
   const Texture& texture = textures.all.at(name);
   LinePage::Lines lines{through(texture, display.span, wide_points)};
-  const double texel =
-      lines.wide.axis == ProfileAxis::lod ? 1 : std::exp2(ShownSlice::of(texture).level);
+  const double texel = lines.wide.axis == ProfileAxis::lod
+                           ? 1
+                           : std::exp2(ShownSlice::of(texture, display.level).level);
   lines.close = through(texture, TextureDisplay::least_span * texel, close_points);
   const Texture* other = textures.all.find(other_name);
   if (other != nullptr && !other->reads_in_parts() && other->made_at <= engine.workspace.cursor &&
@@ -54,7 +55,7 @@ std::array<double, 2> range_of(std::initializer_list<const std::vector<double>*>
 }
 
 Rgba compared_color() { return Ui::current().workspace().palette().categories[3]; }
-Rgba ideal_color() { return Ui::current().workspace().palette().categories[1]; }
+Rgba ideal_color() { return theme().text; }
 
 // Returns the coordinate that was clicked.
 std::optional<double> plot(const char* id, const Profile& line, const std::vector<double>& compared,
@@ -66,7 +67,7 @@ std::optional<double> plot(const char* id, const Profile& line, const std::vecto
   ImPlot::SetNextLineStyle(ImColor(theme().faint));
   ImPlot::PlotInfLines("probe", &line.middle, 1);
   plot_line("compared", line.at, compared, compared_color(), 1.5F);
-  plot_line("value", line.at, line.value, theme().accent, 2.2F);
+  plot_line("value", line.at, line.value, theme().accent, 2.6F);
   plot_line("ideal", line.at, line.ideal, ideal_color(), 1);
   const Area box{ImPlot::GetPlotPos(), ImPlot::GetPlotPos() + ImPlot::GetPlotSize()};
   Ui::current().mark(id, box);

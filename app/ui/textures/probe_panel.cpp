@@ -63,15 +63,15 @@ void draw_taps(const Explanation& fetch, int level) {
   const int lanes = fetch.texture.format.lanes;
   std::vector<TextRow> rows;
   for (const Tap& tap : fetch.taps) {
-    if (tap.level != level || (tap.weight == 0 && tap.ideal_weight == 0)) continue;
+    if (tap.level != level) continue;
     const auto texel = std::span(tap.texel).first(fetch.texture.rank);
     const std::vector<Number> value = fetch.value_of(tap);
     rows.push_back({{tap.is_border ? "border" : fmt::to_string(fmt::join(texel, ", ")),
                      fmt::format("{}/256", tap.weight), lanes_text(value, lanes > 2 ? 3 : 0)},
-                    0,
+                    tap.weight == 0 ? theme().faint : 0,
                     fmt::format("Unrounded, the weight would be {:.6g}/256.\nValue: {}",
                                 tap.ideal_weight * fixed_one, lanes_text(value)),
-                    theme().text});
+                    tap.weight == 0 ? theme().faint : theme().text});
   }
   text_table({{"Texel", 0.75F}, {"Weight", 0.7F}, {"Value", 1.3F}}, rows);
 }
@@ -139,7 +139,7 @@ class ProbePanel : public Panel {
       draw_element(ui, *report);
     } else if (fetch.texture.resource != Resource::linear) {
       draw_values(fetch);
-      draw_steps(fetch);
+      draw_steps(ui, fetch);
     } else if (!fetch.taps[0].is_border) {
       notice(Severity::note, "These bytes lie between the array's elements.");
     }
@@ -162,21 +162,24 @@ class ProbePanel : public Panel {
     chip(report.fetch.source(), report.fetch.from_hardware ? theme().accent : theme().note);
   }
 
-  void draw_steps(const Explanation& fetch) {
+  static void draw_steps(Ui& ui, const Explanation& fetch) {
     const auto& [finer, coarser] = fetch.steps;
-    if (fetch.texture.levels > 1) text_table({{"", 0.75F}, {"", 2}}, rows_of(level_working(fetch)));
-    if (coarser.weight != 0) {
-      const auto picked = segmented(
-          "Steps", {fmt::format("Level {}", finer.level), fmt::format("Level {}", coarser.level)},
-          shows_coarser_ ? 1 : 0);
-      if (picked) shows_coarser_ = *picked == 1;
+    const bool shows_coarser =
+        coarser.weight != 0 && texture_display(ui).level == BlendedLevel::coarser;
+    if (fetch.texture.levels > 1) {
+      text_table({{"", 0.75F}, {"", 2}}, rows_of(level_working(fetch)));
+      Words levels{fmt::format("Level {}", finer.level)};
+      if (coarser.weight != 0) levels.push_back(fmt::format("Level {}", coarser.level));
+      if (const auto picked = segmented("Steps", levels, shows_coarser ? 1 : 0)) {
+        ui.post(
+            fmt::format("texture-view --level {}", name_of(static_cast<BlendedLevel>(*picked))));
+      }
     }
-    draw_level(fetch, shows_coarser_ && coarser.weight != 0 ? coarser : finer);
+    draw_level(fetch, shows_coarser ? coarser : finer);
     hint(blending_rule(fetch.texture));
   }
 
   Query<ProbeReport> report_;
-  bool shows_coarser_ = false;
 };
 
 }  // namespace

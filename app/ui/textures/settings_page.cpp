@@ -30,9 +30,9 @@ void draw_settings_page(Ui& ui, const Texture& texture) {
   const Texture* other = compared_texture(ui);
   const Json others = other != nullptr ? effective_settings(other->description) : Json();
 
-  std::vector<TextColumn> columns{{"Setting", 1.2F}, {"Requested"}, {"Effective"}};
+  std::vector<TextColumn> columns{{"Setting", 1.4F}, {"Requested"}, {"Effective"}};
   if (other != nullptr) columns.push_back({other->name});
-  columns.push_back({"Why not", 4, Font::body});
+  columns.push_back({"Without effect, because", 6, Font::body});
   std::vector<TextRow> rows;
   for (const auto& [flag, value] : requested.items()) {
     TextRow& row =

@@ -56,37 +56,11 @@ void draw_label(const Area& area, const PaintedTexture& painted, const TexelLabe
     room.max.y = box.center().y - px(3);
     room.min.y = std::max(box.min.y, room.max.y - px(14 + 16 * lines));
   }
-  for (const int digits : {6, 3, 2}) {
-    if (draw_cell_text(room, label_text(label, digits), ink)) return;
-  }
-}
-
-// 1, 2 or 5 times a power of ten, or a quarter or a half, since texel centres lie on halves.
-double tick_step(double least) {
-  const double power = std::pow(10, std::floor(std::log10(least)));
-  for (const double times : {1.0, power < 1 ? 2.5 : 2.0, 5.0}) {
-    if (power * times >= least) return power * times;
-  }
-  return power * 10;
-}
-
-// `first` is the coordinate at the area's corner.
-void draw_axis(const Area& area, int axis, double first, double pixels_per_unit, ImVec2 band) {
-  ImDrawList* draw = ImGui::GetWindowDrawList();
-  const double step = tick_step(px(axis == 0 ? 70 : 48) / pixels_per_unit);
-  const double start = std::ceil(first / step);
-  const int count = static_cast<int>(area.size()[axis] / (step * pixels_per_unit)) + 1;
-  for (int i = 0; i < count; ++i) {
-    const double value = (start + i) * step + 0.0;
-    const float at = std::round((value - first) * pixels_per_unit);
-    if (at < band[axis] + px(10) || at > area.size()[axis]) continue;
-    const std::string label = fmt::format("{:.9g}", value);
-    const ImVec2 size = text_size(label);
-    const ImVec2 foot = area.min + (axis == 0 ? ImVec2(at, band.y) : ImVec2(band.x, at));
-    draw->AddLine(foot, foot - (axis == 0 ? ImVec2(0, px(4)) : ImVec2(px(4), 0)), theme().dim);
-    draw->AddText(foot - (axis == 0 ? ImVec2(size.x / 2, size.y + px(5))
-                                    : ImVec2(size.x + px(7), size.y / 2)),
-                  theme().dim, label.c_str());
+  // By the room alone, so that neighbours agree.
+  const float room_per_lane = box.width() / (label.lanes.size() > 1 ? 2.0F : 1.0F);
+  const int digits = room_per_lane >= px(100) ? 6 : room_per_lane >= px(64) ? 4 : 3;
+  if (!draw_cell_text(room, label_text(label, digits), ink)) {
+    draw_cell_text(room, label_text(label, 2), ink);
   }
 }
 
@@ -117,31 +91,39 @@ void draw_edged_line(ImVec2 from, ImVec2 to, Rgba color, float thickness) {
   draw->AddLine(from, to, color, thickness);
 }
 
-void draw_tap(const Area& area, const Viewport& viewport, const Explanation& fetch,
+// In the lower corner that is farther from the probe, which would hide it.
+void draw_weight(const Area& box, const std::string& weight, ImVec2 probe) {
+  const float bottom = box.max.y - px(5);
+  if (box.width() >= px(120)) return draw_tag({box.center().x, bottom}, weight + "/256", {0.5F, 1});
+  if (probe.x >= box.center().x) return draw_tag({box.min.x + px(4), bottom}, weight, {0, 1});
+  draw_tag({box.max.x - px(4), bottom}, weight, {1, 1});
+}
+
+void draw_tap(const Area& area, const PaintedTexture& painted, const Explanation& fetch,
               const TapMark& mark, ImVec2 probe) {
   const Tap& tap = mark.tap;
   const std::array<double, 2> cells = cells_of_level(fetch.texture, tap.level);
-  const Area box = texel_box(area, viewport, cells, tap.place[0], tap.place[1]);
+  const Area box = texel_box(area, painted.viewport, cells, tap.place[0], tap.place[1]);
   if (std::min(box.width(), box.height()) < px(outlined_texel_width)) return;
-  const bool is_coarser = tap.level != fetch.steps[0].level;
-  const Rgba color = level_color(is_coarser);
-  const ImVec2 inset(px(is_coarser ? 1 : 2), px(is_coarser ? 1 : 2));
+  const Rgba color = level_color(tap.level != fetch.steps[0].level);
+  ImDrawList* draw = ImGui::GetWindowDrawList();
+  if (tap.level != painted.slice.level) return draw->AddRect(box.min, box.max, color, 0, 0, px(1));
+  const ImVec2 inset(px(2), px(2));
   draw_outline({box.min + inset, box.max - inset}, color, px(1.5F));
   draw_edged_line(probe, box.center(), color, px(0.8F + 2.4F * tap.weight / fixed_one));
-  ImGui::GetWindowDrawList()->AddCircleFilled(box.center(), px(3), color);
+  draw->AddCircleFilled(box.center(), px(3), color);
 
   const bool is_labelled = box.width() >= px(labelled_texel_width);
   if (!tap.is_border && (tap.place[0] != tap.texel[0] || tap.place[1] != tap.texel[1])) {
-    const Area read = texel_box(area, viewport, cells, tap.texel[0], tap.texel[1]);
+    const Area read = texel_box(area, painted.viewport, cells, tap.texel[0], tap.texel[1]);
     draw_outline({read.min + inset * 2, read.max - inset * 2}, color, px(1));
     if (is_labelled) draw_tag({read.center().x, read.max.y - px(7)}, "read", {0.5F, 1});
   }
   if (!is_labelled) return;
-  std::string text = fmt::to_string(fmt::join(mark.weights, "+"));
-  if (text_size(text + "/256").x + px(14) < box.width()) text += "/256";
-  if (fetch.texture.rank == 1 && tap.place[1] != 0) text = "border: " + text;
-  const float y = is_coarser ? box.min.y + px(4) : box.max.y - px(4);
-  draw_tag({box.center().x, y}, text, {0.5F, is_coarser ? 0.0F : 1.0F});
+  if (fetch.texture.rank == 1 && tap.place[1] != 0) {
+    draw_tag(box.center() - ImVec2(0, px(6)), "border", {0.5F, 1});
+  }
+  draw_weight(box, fmt::to_string(fmt::join(mark.weights, "+")), probe);
 }
 
 void draw_crosshair(ImVec2 at) {
@@ -167,37 +149,6 @@ void draw_texels(const Area& area, const PaintedTexture& painted) {
   for (const TexelLabel& label : painted.labels) draw_label(area, painted, label);
 }
 
-void draw_axes(const Area& area, const PaintedTexture& painted) {
-  const Viewport& viewport = painted.viewport;
-  const TexturePlane& plane = painted.plane;
-  if (plane.is_folded) {
-    const bool is_one_row = plane.rows == 1;
-    return draw_rulers(area, viewport,
-                       {.cells = static_cast<double>(plane.columns),
-                        .title = is_one_row ? "index" : "+ index in row"},
-                       {.cells = is_one_row ? 0 : static_cast<double>(plane.rows),
-                        .title = is_one_row ? "" : "index",
-                        .label = [&](int64_t row) { return format_count(row * plane.columns); }});
-  }
-  const UseFont font(Font::body, small_size - 0.5F);
-  const double y_step = tick_step(px(48) / (viewport.cell_height * plane.units[1]));
-  const double y_first = viewport.top / plane.units[1];
-  float widest = text_size("-0.25").x;
-  for (const double y : {y_first, viewport.cell_y(area.height()) / plane.units[1]}) {
-    const double odd_tick = (2 * std::floor(y / y_step / 2) + 1) * y_step;
-    widest = std::max(widest, text_size(fmt::format("{:.9g}", odd_tick)).x);
-  }
-  const ImVec2 band(plane.is_row ? 0 : widest + px(12), ImGui::GetTextLineHeight() + px(9));
-  ImDrawList* draw = ImGui::GetWindowDrawList();
-  const Rgba ground = with_alpha(Ui::current().workspace().palette().background, 235);
-  draw->AddRectFilled(area.min, {area.max.x, area.min.y + band.y}, ground);
-  draw->AddRectFilled(area.min + ImVec2(0, band.y), {area.min.x + band.x, area.max.y}, ground);
-  draw->AddText(area.min + ImVec2(px(6), px(4)), theme().faint, plane.is_row ? "x" : "y \\ x");
-  draw_axis(area, 0, viewport.left / plane.units[0], viewport.cell_width * plane.units[0],
-            {std::max(band.x, px(20)), band.y});
-  if (!plane.is_row) draw_axis(area, 1, y_first, viewport.cell_height * plane.units[1], band);
-}
-
 void draw_probe(const Area& area, const PaintedTexture& painted, const ProbeReport& report) {
   const auto [x, y] = report.texture.plane().cell_of(report.texture.probe);
   if (painted.plane.is_folded) {
@@ -208,7 +159,7 @@ void draw_probe(const Area& area, const PaintedTexture& painted, const ProbeRepo
   }
   const ImVec2 probe = area_of_cells(area, painted.viewport, x, y, x, y).min;
   for (const TapMark& mark : marks_of(report.fetch)) {
-    draw_tap(area, painted.viewport, report.fetch, mark, probe);
+    draw_tap(area, painted, report.fetch, mark, probe);
   }
   draw_crosshair(probe);
 }

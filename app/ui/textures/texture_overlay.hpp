@@ -1,4 +1,4 @@
-// What is drawn over a texture's picture: its edge, its texels, its axes, and the probe's taps.
+// What is drawn over a texture's picture: its edge, its texels, and the probe's taps.
 #pragma once
 
 #include "app/ui/textures/shown_texture.hpp"
@@ -10,8 +10,7 @@ namespace gridscope {
 inline constexpr float labelled_texel_width = 40;
 
 void draw_texels(const Area& area, const PaintedTexture& painted);
-// Along the top and the left of the area, in the coordinates that a fetch takes.
-void draw_axes(const Area& area, const PaintedTexture& painted);
+// Where two levels blend, the taps on the one that is not shown are only outlined.
 void draw_probe(const Area& area, const PaintedTexture& painted, const ProbeReport& report);
 
 }  // namespace gridscope

@@ -1,9 +1,14 @@
 // A texture as its sampler returns it, with a probe to drag over it.
+#include "app/ui/textures/texture_axes.hpp"
 #include "app/ui/textures/texture_overlay.hpp"
 #include "app/ui/textures/texture_parts.hpp"
 
 namespace gridscope {
 namespace {
+
+ShownSlice shown_slice(const Texture& texture) {
+  return ShownSlice::of(texture, texture_display(Ui::current()).level);
+}
 
 // The shortest decimal within half a pixel; or the centre or edge of a texel, if that is near.
 double tidy_coordinate(double cell, double cell_pixels, double texel_cells, double unit) {
@@ -24,7 +29,7 @@ SamplePoint point_under(const Texture& texture, const Viewport& viewport, ImVec2
     if (plane.rows == 1) return plane.point_at(x, 0, {});
     return plane.point_at(std::clamp<double>(x, 0, plane.columns - 1), y, {});
   }
-  const auto [across, down] = ShownSlice::of(texture).cells;
+  const auto [across, down] = shown_slice(texture).cells;
   SamplePoint point = texture.probe;
   point.at[0] = tidy_coordinate(x, viewport.cell_width, across, plane.units[0]);
   if (!plane.is_row) point.at[1] = tidy_coordinate(y, viewport.cell_height, down, plane.units[1]);
@@ -45,7 +50,7 @@ void nudge_probe(Ui& ui, const Texture& texture) {
     if (plane.is_folded) {
       point.at[0] += texels * (axis == 0 ? 1 : plane.columns);
     } else {
-      point.at[axis] += texels * ShownSlice::of(texture).cells[axis] / plane.units[axis];
+      point.at[axis] += texels * shown_slice(texture).cells[axis] / plane.units[axis];
     }
     post_probe(ui, texture, point);
   }
@@ -76,8 +81,9 @@ void draw_texture_legend(const Ui& ui, const Area& area, const PaintedTexture& p
                          const Texture& texture, const ProbeReport* report) {
   const TextureLook& look = painted.look;
   const std::string source = ui.device().backend == Backend::cuda ? "hardware" : "model";
-  std::string title = std::array<std::string, 3>{
-      source, "ideal", source + " − ideal"}[static_cast<std::size_t>(look.picture)];
+  std::string title =
+      std::array<std::string, 3>{source + " value", "ideal value",
+                                 source + " − ideal"}[static_cast<std::size_t>(look.picture)];
   if (look.in_color) {
     title += ", x y z as RGB";
   } else if (texture.lane_count() > 1) {
@@ -92,6 +98,8 @@ void draw_texture_legend(const Ui& ui, const Area& area, const PaintedTexture& p
     }
   }
   const Palette palette = ui.workspace().palette();
+  if (painted.has_padding) entries.emplace_back("padding", palette.padding);
+  if (painted.has_unwritten) entries.emplace_back("never written", palette.unwritten);
   if (painted.has_nan) entries.emplace_back("NaN", palette.nan);
   if (painted.has_infinity) {
     entries.emplace_back("+Inf", palette.plus_infinity);
@@ -118,34 +126,57 @@ class TextureView : public View {
     const Texture* texture = texture_in(ui, pane);
     if (texture == nullptr) return;
     const TexturePlane plane = texture->plane();
+    ImGui::SetCursorPos(ImGui::GetCursorPos() + axis_margin(plane));
     const Surface surface = take_surface("texture view", LeftDrag::is_the_views);
     const Area& area = surface.area;
-    const Viewport viewport =
-        rig_.over_cells(ui, pane, surface, plane.columns, plane.rows, cell_aspect(plane, area));
-    if (surface.held) post_probe(ui, *texture, point_under(*texture, viewport, surface.pointer));
+    const Viewport viewport = look_over(ui, pane, surface, plane);
+    if (surface.held) drag_probe(ui, *texture, surface, viewport);
     if (surface.hovered) describe_hover(ui, *texture, viewport, surface.pointer);
     if (ui.focus() == pane) nudge_probe(ui, *texture);
 
     const PaintedTexture* painted = paint(ui, picture_, area, pane, *texture, viewport);
     if (painted == nullptr) return;
     const ProbeReport* report = ask_probe(ui, report_, *texture);
+    if (!surface.held) idle_loupe_.reset();
     ImGui::PushClipRect(area.min, area.max, true);
     draw_texels(area, *painted);
     if (report != nullptr) draw_probe(area, *painted, *report);
+    ImGui::PopClipRect();
     draw_axes(area, *painted);
     if (report != nullptr) {
-      draw_value_tag(area, *painted, *report);
-      if (painted->texel_pixels() < px(labelled_texel_width)) draw_loupe(ui, area, pane, *report);
+      draw_value_tag(area, *report);
+      if (painted->texel_pixels() < px(labelled_texel_width))
+        draw_loupe(ui, surface, pane, *report);
     }
     draw_texture_legend(ui, area, *painted, *texture, report);
-    ImGui::PopClipRect();
   }
 
  private:
-  // A long single row would be a hair's breadth high.
-  static double cell_aspect(const TexturePlane& plane, const Area& area) {
-    return plane.is_row ? std::max(1.0, plane.columns * px(48) / static_cast<double>(area.width()))
-                        : 1;
+  struct Loupe {
+    Area area;
+    Viewport viewport;
+  };
+
+  // A single row keeps a height that suits its labels, however wide its texels are.
+  Viewport look_over(Ui& ui, int pane, const Surface& surface, const TexturePlane& plane) {
+    Viewport viewport = rig_.over_cells(ui, pane, surface, plane.columns, plane.rows);
+    if (!plane.is_row) return viewport;
+    viewport.cell_height = std::clamp<double>(viewport.cell_width, px(72), px(150));
+    viewport.top = 0.5 - surface.area.height() / (2 * viewport.cell_height);
+    return viewport;
+  }
+
+  // A drag that starts in the loupe slides its picture under the probe, for small moves.
+  void drag_probe(Ui& ui, const Texture& texture, const Surface& surface,
+                  const Viewport& viewport) {
+    const ImVec2 start = surface.area.min + surface.pressed_at;
+    const bool in_loupe =
+        idle_loupe_ && start.x >= idle_loupe_->area.min.x && start.y >= idle_loupe_->area.min.y;
+    if (!in_loupe) return post_probe(ui, texture, point_under(texture, viewport, surface.pointer));
+    const ImVec2 slide = surface.pointer - surface.pressed_at;
+    if (slide.x == 0 && slide.y == 0) return;
+    post_probe(ui, texture,
+               point_under(texture, idle_loupe_->viewport, idle_loupe_->area.size() / 2 - slide));
   }
 
   // The probe's x and y are not in the key, so dragging it leaves the picture as it is.
@@ -153,10 +184,10 @@ class TextureView : public View {
                                      int pane, const Texture& texture, const Viewport& viewport) {
     const TextureDisplay& display = texture_display(ui);
     const TexturePicture shown = display.pictures[pane];
-    const std::string key =
-        key_of(ui.workspace().data_revision, texture.name, viewport, name_of(shown), display.lane,
-               display.range.value_or(std::array<double, 2>{}), texture.probe.at[2],
-               texture.probe.lod, name_of(colormap_of(ui.workspace(), texture)));
+    const std::string key = key_of(
+        ui.workspace().data_revision, texture.name, viewport, name_of(shown), display.lane,
+        name_of(display.level), display.range.value_or(std::array<double, 2>{}),
+        texture.probe.at[2], texture.probe.lod, name_of(colormap_of(ui.workspace(), texture)));
     return picture.draw(
         ui, area, key,
         [name = texture.name, shown, viewport, label_pixels = px(labelled_texel_width)](
@@ -167,16 +198,15 @@ class TextureView : public View {
   }
 
   // In the corner, since the probe's surroundings are full of its taps.
-  static void draw_value_tag(const Area& area, const PaintedTexture& painted,
-                             const ProbeReport& report) {
+  static void draw_value_tag(const Area& area, const ProbeReport& report) {
     const std::string text = shortened(
-        fmt::format("{} = {}", report.call(), lanes_text(report.value())), area.width() - px(70));
-    draw_tag({area.max.x - px(10), area.min.y + px(painted.plane.is_folded ? 10 : 30)}, text,
-             {1, 0});
+        fmt::format("{} = {}", report.call(), lanes_text(report.value())), area.width() - px(30));
+    draw_tag({area.max.x - px(10), area.min.y + px(8)}, text, {1, 0});
   }
 
   // The texels around the probe, while those of the picture are too small to show the taps.
-  void draw_loupe(Ui& ui, const Area& area, int pane, const ProbeReport& report) {
+  void draw_loupe(Ui& ui, const Surface& surface, int pane, const ProbeReport& report) {
+    const Area& area = surface.area;
     const float side = std::floor(px(200));
     if (area.width() < 2 * side || area.height() < side + px(130)) return;
     const Texture& texture = report.texture;
@@ -184,8 +214,8 @@ class TextureView : public View {
     const ImVec2 corner(area.max.x - px(10), area.max.y - px(10));
     const Area loupe{corner - ImVec2(side, plane.is_row ? side / 2 : side), corner};
     const auto [x, y] = plane.cell_of(texture.probe);
-    const auto [across, down] = ShownSlice::of(texture).cells;
-    const double texel_pixels = side / 3.6;
+    const auto [across, down] = shown_slice(texture).cells;
+    const double texel_pixels = side / 3.1;
     const Viewport viewport =
         Viewport::of({.fitted = false, .center_x = x, .center_y = y, .zoom = texel_pixels / across},
                      plane.columns, plane.rows, loupe.width(), loupe.height(), across / down);
@@ -197,11 +227,13 @@ class TextureView : public View {
     ImGui::PopClipRect();
     draw_outline(loupe, theme().border, px(2));
     ui.mark("loupe", loupe);
+    if (!surface.held) idle_loupe_ = {loupe, viewport};
   }
 
   CameraRig rig_;
   Painted<PaintedTexture> picture_;
   Painted<PaintedTexture> loupe_;
+  std::optional<Loupe> idle_loupe_;  // as it was before the button went down
   Query<ProbeReport> report_;
 };
 

@@ -1,7 +1,6 @@
 #include "app/workspace/textures/texture_picture.hpp"
 
-#include "app/workspace/arrays/appearance.hpp"
-#include "gpu/array/statistics.hpp"
+#include "app/workspace/arrays/array_picture.hpp"
 #include "gpu/texture/effective.hpp"
 
 namespace gridscope {
@@ -12,6 +11,13 @@ struct KnownStatistics {
   uint64_t data_revision = 0;
   std::map<std::pair<std::string, int>, ArrayStatistics> of_lane;
 };
+
+// A copy no longer knows which of its bytes were never written.
+WrittenBytes written_bytes_of(Engine& engine, const Texture& texture) {
+  const Array* source = engine.workspace.arrays.find(texture.elements.name);
+  if (source == nullptr || source->allocation != texture.elements.allocation) return {};
+  return ArrayPicture::of(engine, *source).written();
+}
 
 // Of all levels, since given ones may hold anything; but not of the padding between rows.
 ArrayStatistics measure(Engine& engine, const Texture& texture, int lane) {
@@ -24,7 +30,8 @@ ArrayStatistics measure(Engine& engine, const Texture& texture, int lane) {
                         ? Layout::dense(size_bytes, Index{description.span().size() / size_bytes})
                         : description.layout_of_level(0);
   }
-  return statistics_of(engine.device(), texels, engine.progress(), {.lane = lane});
+  return statistics_of(engine.device(), texels, engine.progress(),
+                       {lane, written_bytes_of(engine, texture)});
 }
 
 ArrayStatistics shown_statistics(Engine& engine, const Texture& texture, const TextureLook& look) {
@@ -135,11 +142,12 @@ std::array<double, 2> cells_of_level(const TextureDescription& texture, int leve
           static_cast<double>(texture.size[1]) / static_cast<double>(size[1])};
 }
 
-ShownSlice ShownSlice::of(const Texture& texture) {
+ShownSlice ShownSlice::of(const Texture& texture, BlendedLevel level) {
   TextureDescription effective = texture.description;
   if (effective.resource == Resource::linear) return {};
   effective.sampler = effective_sampler(effective);
-  const LevelSteps steps = step_fetch(effective, texture.probe)[0];
+  const auto [finer, coarser] = step_fetch(effective, texture.probe);
+  const LevelSteps& steps = level == BlendedLevel::coarser && coarser.weight != 0 ? coarser : finer;
   const AxisSteps& depth = steps.axes[2];
   return {steps.level, depth.texels[depth.fraction() >= fixed_one / 2 ? 1 : 0],
           cells_of_level(effective, steps.level)};
@@ -168,13 +176,25 @@ PaintedTexture paint_texture(Engine& engine, const Texture& texture, TexturePict
     kernel.parts = {texture.elements.layout, texture.elements.type.lanes()[look.lane], true};
   }
   const ArrayStatistics stored = shown_statistics(engine, texture, look);
+  kernel.written = written_bytes_of(engine, texture);
+  const Layout& layout = texture.elements.layout;
+  kernel.has_padding = kernel.plane.is_folded && !kernel.parts.is_used &&
+                       layout.span().size() > layout.count() * layout.element_bytes;
+  if (kernel.has_padding) kernel.elements = ElementLocator(layout);
   look.scale = scale_for(engine, texture, stored, kernel);
   paint_texture(engine.device(), kernel);
 
-  PaintedTexture painted{viewport, kernel.plane,   ShownSlice::of(texture),
-                         look,     stored.nan > 0, stored.inf > 0};
-  if (painted.texel_pixels() >= label_pixels)
+  PaintedTexture painted{.viewport = viewport,
+                         .plane = kernel.plane,
+                         .slice = ShownSlice::of(texture, display.level),
+                         .look = look,
+                         .has_nan = stored.nan > 0,
+                         .has_infinity = stored.inf > 0,
+                         .has_unwritten = stored.unwritten > 0,
+                         .has_padding = kernel.has_padding};
+  if (painted.texel_pixels() >= label_pixels) {
     painted.labels = read_labels(bound, kernel, painted.slice);
+  }
   return painted;
 }
 

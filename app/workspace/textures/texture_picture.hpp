@@ -8,13 +8,13 @@ namespace gridscope {
 // How many cells of level 0 a texel of the level covers, across and down.
 std::array<double, 2> cells_of_level(const TextureDescription& texture, int level);
 
-// The texels that the probe reads from: a slice of the finer of its levels.
+// The texels that the probe reads from: a slice of one of its levels.
 struct ShownSlice {
   int level = 0;
   int64_t z = 0;                      // may be border_index
   std::array<double, 2> cells{1, 1};  // of level 0, that one of its texels covers
 
-  static ShownSlice of(const Texture& texture);
+  static ShownSlice of(const Texture& texture, BlendedLevel level);
 };
 
 struct TexelLabel {
@@ -32,6 +32,8 @@ struct PaintedTexture {
   TextureLook look;
   bool has_nan = false;  // among the texels, in the lanes that are shown
   bool has_infinity = false;
+  bool has_unwritten = false;
+  bool has_padding = false;
   std::vector<TexelLabel> labels;
 
   double texel_pixels() const {

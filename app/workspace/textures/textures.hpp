@@ -36,6 +36,10 @@ constexpr auto names_of(TexturePage) {
   return std::array{"line", "settings", "memory", "code", "speed"};
 }
 
+// Of two levels that a fetch blends, the one whose texels and steps are shown.
+enum class BlendedLevel { finer, coarser };
+constexpr auto names_of(BlendedLevel) { return std::array{"finer", "coarser"}; }
+
 struct TextureDisplay {
   static constexpr double least_span = 1.0 / 16;
   static constexpr double most_span = 1 << 30;
@@ -43,6 +47,7 @@ struct TextureDisplay {
   std::array<TexturePicture, 2> pictures{};  // by pane
   int lane = -1;  // -1 for colour where there are four lanes, and otherwise the first
   std::optional<std::array<double, 2>> range;  // of the colours; or from the texels
+  BlendedLevel level = BlendedLevel::finer;
   TexturePage page = TexturePage::line;
   ProfileAxis axis = ProfileAxis::x;
   double span = 4;  // of the plotted line, in texels or levels

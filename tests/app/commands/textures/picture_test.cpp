@@ -74,7 +74,7 @@ TEST_P(TexturePictures, TheLevelOfTheProbeIsShownInTheColoursOfAllLevels) {
       "sample t --lod 1");
   paint();
   EXPECT_EQ(painted.look.scale.high(), 1);
-  EXPECT_EQ(ShownSlice::of(texture()).cells[0], 2);
+  EXPECT_EQ(painted.slice.cells[0], 2);
   EXPECT_EQ(color_at(1.5, 0.5), painted.look.scale(0.2F));
   EXPECT_EQ(label_at(0, 0), "0.2");
   run("texture-view --range 0,4");
@@ -93,6 +93,18 @@ TEST_P(TexturePictures, AnyLaneOfElementsInPartsIsPutTogetherExactly) {
   paint();
   EXPECT_EQ(label_at(1, 0), "-5");
   EXPECT_EQ(color_at(0.5, 0.5), painted.look.scale(2));
+}
+
+TEST_P(TexturePictures, PaddingAndUnwrittenTexelsSpoilNeitherTheRangeNorThePicture) {
+  run("alloc a --type float --shape 2,2 --pitch 12 --values 1,2,3\n"
+      "texture t --of a --resource linear");
+  paint();
+  const Palette palette = workspace().palette();
+  EXPECT_EQ(painted.look.scale.low(), 1);
+  EXPECT_EQ(color_at(0.5, 1.5), painted.look.scale(3));
+  EXPECT_EQ(color_at(2.5, 0.5), palette.padding.at(36, 20));
+  EXPECT_EQ(color_at(1.5, 1.5), palette.unwritten.at(28, 28));
+  EXPECT_TRUE(painted.has_padding && painted.has_unwritten);
 }
 
 TEST_P(TexturePictures, TheReportTellsElementsFromPadding) {

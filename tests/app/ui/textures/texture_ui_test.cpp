@@ -27,7 +27,7 @@ TEST_P(TextureWindow, DraggingTheProbeExplainsTheFetchAndJournalsOneLine) {
   show_square();
   const int64_t lines = interpreter().journal().entries().size();
   drag(at(1.3F, 1.3F), at(0.8F, 0.52F));
-  EXPECT_EQ(last_line(), "sample t --at=0.8,0.5") << "y snaps to the centre of the row";
+  EXPECT_EQ(last_line(), "sample t --at 0.8,0.5") << "y snaps to the centre of the row";
   EXPECT_EQ(interpreter().journal().entries().size(), lines + 1);
   EXPECT_TRUE(shows("tex2D(0.8, 0.5) = 300.78125"));
   EXPECT_TRUE(shows("0 + 77/256"));
@@ -44,6 +44,7 @@ TEST_P(TextureWindow, DraggingTheProbeExplainsTheFetchAndJournalsOneLine) {
 
 TEST_P(TextureWindow, AnIgnoredSettingSaysWhyUntilItIsMended) {
   show_square("");
+  click("Address x");
   click("Address x=wrap");
   EXPECT_TRUE(shows("wrap needs normalised coordinates"));
   const Rgba clamped = pixel_at(at(-0.3F, 0.8F));
@@ -122,6 +123,12 @@ TEST_P(TextureWindow, ALoupeShowsTheTapsWhileTexelsAreSmall) {
   settle();
   EXPECT_TRUE(has("loupe"));
   EXPECT_TRUE(shows("192/256 of 0, 64/256 of 1"));
+  click("Steps=Level 1");
+  EXPECT_TRUE(shows("15 + 96/256")) << "the same point, among half as many texels";
+  const double before = texture().probe.at[0];
+  const Area loupe = area_of("loupe");
+  drag(loupe.center(), loupe.center() - ImVec2(loupe.width() / 3.1F, 0));
+  EXPECT_NEAR(texture().probe.at[0] - before, 1.0 / 32, 0.001) << "one texel of that level";
   run("camera --zoom 80");
   settle();
   EXPECT_FALSE(has("loupe"));

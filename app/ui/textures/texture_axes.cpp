@@ -1,0 +1,90 @@
+#include "app/ui/textures/texture_axes.hpp"
+
+#include "app/ui/widgets/overlay.hpp"
+#include "app/ui/widgets/text.hpp"
+
+namespace gridscope {
+namespace {
+
+struct Tick {
+  float position;  // pixels from the picture's corner
+  std::string label;
+};
+
+// Below 1 the steps halve, since texel centres lie on halves.
+double tick_step(double least) {
+  const double power = std::pow(10, std::floor(std::log10(least)));
+  for (const double times : {1.0, power < 1 ? 2.5 : 2.0, 5.0}) {
+    if (power * times >= least) return power * times;
+  }
+  return power * 10;
+}
+
+// `first` is the coordinate at the picture's corner.
+std::vector<Tick> ticks_along(float length, double first, double pixels_per_unit, float spacing) {
+  const double step = tick_step(spacing / pixels_per_unit);
+  const int count = static_cast<int>(length / (step * pixels_per_unit)) + 1;
+  std::vector<Tick> ticks;
+  for (int i = 0; i < count; ++i) {
+    const double value = (std::ceil(first / step) + i) * step + 0.0;
+    const float position = std::round((value - first) * pixels_per_unit);
+    if (position < px(4) || position > length - px(10)) continue;
+    ticks.push_back({position, fmt::format("{:.9g}", value)});
+  }
+  return ticks;
+}
+
+void draw_index_rulers(const Area& picture, const PaintedTexture& painted) {
+  const TexturePlane& plane = painted.plane;
+  const bool is_one_row = plane.rows == 1;
+  draw_rulers(picture, painted.viewport,
+              {.cells = static_cast<double>(plane.columns),
+               .title = is_one_row ? "index" : "+ index in row"},
+              {.cells = is_one_row ? 0 : static_cast<double>(plane.rows),
+               .title = is_one_row ? "" : "index",
+               .label = [&](int64_t row) { return format_count(row * plane.columns); }});
+}
+
+}  // namespace
+
+ImVec2 axis_margin(const TexturePlane& plane) {
+  if (plane.is_folded) return {};
+  return {plane.is_row ? 0 : std::floor(px(42)), std::floor(px(22))};
+}
+
+void draw_axes(const Area& picture, const PaintedTexture& painted) {
+  const Viewport& viewport = painted.viewport;
+  const TexturePlane& plane = painted.plane;
+  if (plane.is_folded) return draw_index_rulers(picture, painted);
+  const UseFont font(Font::body, small_size - 0.5F);
+  const float line = ImGui::GetTextLineHeight();
+  const ImVec2 corner = picture.min - axis_margin(plane);
+  const Rgba ground = Ui::current().workspace().palette().background;
+  ImDrawList* draw = ImGui::GetWindowDrawList();
+  draw->AddRectFilled(corner, {picture.max.x, picture.min.y}, ground);
+  draw->AddRectFilled(corner, {picture.min.x, picture.max.y}, ground);
+
+  const double across = viewport.cell_width * plane.units[0];
+  const float spacing = px(across > px(2000) ? 90 : 54);  // labels grow as the view closes in
+  for (const Tick& tick :
+       ticks_along(picture.width(), viewport.left / plane.units[0], across, spacing)) {
+    const ImVec2 foot = picture.min + ImVec2(tick.position, 0);
+    draw->AddLine(foot, foot - ImVec2(0, px(4)), theme().dim);
+    draw->AddText(foot - ImVec2(text_size(tick.label).x / 2, line + px(5)), theme().dim,
+                  tick.label.c_str());
+  }
+  if (plane.is_row) return;
+  for (const Tick& tick : ticks_along(picture.height(), viewport.top / plane.units[1],
+                                      viewport.cell_height * plane.units[1], px(54))) {
+    // A long label reaches into the picture.
+    const float width = text_size(tick.label).x;
+    const ImVec2 at(std::max(picture.min.x - px(7) - width, corner.x + px(2)),
+                    picture.min.y + tick.position - line / 2);
+    const ImVec2 foot(at.x + width + px(7), picture.min.y + tick.position);
+    draw->AddRectFilled(at, {foot.x, at.y + line}, ground);
+    draw->AddLine(foot, foot - ImVec2(px(4), 0), theme().dim);
+    draw->AddText(at, theme().dim, tick.label.c_str());
+  }
+}
+
+}  // namespace gridscope
