@@ -1,6 +1,14 @@
 #include "app/ui/ui.hpp"
 
 namespace gridscope {
+namespace {
+
+struct HeldModifiers {
+  ImGuiKeyChord now = 0;
+  ImGuiKeyChord before = 0;  // in the frame before
+};
+
+}  // namespace
 
 Ticket Ui::post(std::string lines) {
   redraw();
@@ -16,7 +24,9 @@ Ticket Ui::post_latest(const std::string& key, std::string lines) {
 bool Ui::pressed(ImGuiKeyChord keys) {
   if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup))
     return false;
-  return ImGui::GetIO().KeyMods == (keys & ImGuiMod_Mask_) &&
+  // In a slow frame, a key may go down and its modifier come up.
+  const ImGuiKeyChord held = ImGui::GetIO().KeyMods | current().shared<HeldModifiers>().before;
+  return held == (keys & ImGuiMod_Mask_) &&
          ImGui::IsKeyPressed(static_cast<ImGuiKey>(keys & ~ImGuiMod_Mask_));
 }
 
@@ -39,6 +49,8 @@ void Ui::begin_frame(bool timings) {
   wants_frame_ = false;
   hover_ = std::exchange(next_hover_, {});
   status_.clear();
+  auto& modifiers = shared<HeldModifiers>();
+  modifiers = {ImGui::GetIO().KeyMods, modifiers.now};
   if (record) record.emplace();
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ++presses_;
 }

@@ -69,7 +69,9 @@ class RealWindow : public OnEachDevice {
   void type_in_console(const std::string& line) {
     shell("xdotool key grave");
     ASSERT_TRUE(comes_to_rest());
-    shell(fmt::format("xdotool type '{}'; xdotool key Return Escape", line));
+    shell(fmt::format("xdotool type '{}'; xdotool key Return", line));
+    ASSERT_TRUE(comes_to_rest());
+    shell("xdotool key Escape");
   }
 
   bool appears(const std::string& name) {
@@ -88,14 +90,14 @@ class RealWindow : public OnEachDevice {
 RUN_ON_EACH_DEVICE(RealWindow);
 
 TEST_P(RealWindow, AnswersAClickAndThenDrawsNothing) {
-  folder.write(
-      "start.gs",
-      "alloc a --type int --shape 1,1 --values 7\nshow a --view array\ncamera --zoom 900\n" +
-          fmt::format("screenshot ready.png\nexpect interop == {}\n", device().is_cuda()));
+  folder.write("start.gs",
+               "alloc a --type int --shape 1,1 --values 7\nshow a --view memory\ncamera --zoom 900 "
+               "--center 2,0.5\n" +
+                   fmt::format("screenshot ready.png\nexpect interop == {}\n", device().is_cuda()));
   ASSERT_NO_FATAL_FAILURE(open("start.gs"));
   ASSERT_TRUE(appears("ready.png"));
   ASSERT_TRUE(comes_to_rest());
-  hand("mousemove --window %1 600 300 sleep 0.5 click 1");
+  hand("mousemove --window %1 580 250 sleep 0.5 click 1");
   ASSERT_TRUE(comes_to_rest());
   type_in_console("journal done.gs");
   ASSERT_TRUE(appears("done.gs"));
