@@ -33,6 +33,10 @@ GS_HD inline Pattern written_padding(const Palette& palette, Rgba of_write) {
   return {mix(palette.padding.base, of_write, 0.3F), of_write, palette.padding.kind};
 }
 
+GS_HD inline Rgba written_outside(const Palette& palette, Rgba of_write) {
+  return mix(palette.inactive, of_write, 0.45F);
+}
+
 // One access, as plain data for kernels.
 struct Mark {
   Footprint footprint;

@@ -141,13 +141,16 @@ MemoryMapKernel prepare(Device& device, PictureView picture, const Viewport& vie
   const int64_t tiles_at = append_table(tables, lists.tiles);
   std::byte* const data = device.scratch(reserved_bytes + std::ssize(tables)) + reserved_bytes;
   device.upload(data, {.width_bytes = std::ssize(tables)}, tables.data());
+  const Layout& layout = target.array.layout;
   return {.picture = picture,
           .viewport = viewport,
           .grid = grid,
           .style = style,
           .bytes = target.array.allocation,
-          .locator = ElementLocator(target.array.layout),
-          .element_bytes = target.array.layout.element_bytes,
+          .locator = ElementLocator(layout),
+          .element_bytes = layout.element_bytes,
+          .channels = style.as_image ? layout.extents[layout.rank - 1] : 0,
+          .channel_stride_bytes = style.as_image ? layout.strides_bytes[layout.rank - 1] : 0,
           .extent = target.extent(),
           .lanes = reinterpret_cast<const MapLane*>(data + lanes_at),
           .lane_count = target.array.type.lane_count(),
@@ -180,7 +183,9 @@ MapGrid MapGrid::of(const Target& target, int64_t row_bytes) {
     row_bytes = has_rows ? rows.pitch_bytes : layout.element_bytes;
     const int64_t count = size_bytes / row_bytes;
     const bool is_a_thread = count > 1024 && count * square > 16.0 * row_bytes;
-    if (!has_rows || is_a_thread) row_bytes = folded_row_bytes(size_bytes, row_bytes, square);
+    const bool is_a_table = target.array.type.is_struct() && count <= 64;  // a struct a row
+    if ((!has_rows && !is_a_table) || is_a_thread)
+      row_bytes = folded_row_bytes(size_bytes, row_bytes, square);
   }
   const int64_t first_byte = layout.span().begin;
   MapGrid grid{row_bytes, (row_bytes - first_byte % row_bytes) % row_bytes, size_bytes, square};

@@ -43,7 +43,8 @@ struct MapStyle {
   MapColoring coloring = MapColoring::state;
   ColorScale scale;
   Palette palette = palette_of(ThemeName::dark);
-  bool shaded = false;  // states and writers are darker for low values, so an image stays legible
+  bool as_image = false;  // a pixel's bytes all take its colour; it needs 3 or 4 scalar channels
+  bool shaded = false;    // states and writers are darker for low values, so an image stays legible
 };
 
 struct MapCell {

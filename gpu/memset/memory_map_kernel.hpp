@@ -26,6 +26,8 @@ struct MemoryMapKernel {
   const std::byte* bytes = nullptr;
   ElementLocator locator;
   int64_t element_bytes = 1;
+  int64_t channels = 0;  // of an image
+  int64_t channel_stride_bytes = 0;
   ByteRange extent;                // of the array with its padding
   const MapLane* lanes = nullptr;  // by rising offset
   int lane_count = 0;
@@ -94,10 +96,14 @@ struct MemoryMapKernel {
     const Rgba of_write = style.coloring == MapColoring::writer ? palette.category(story.writer)
                                                                 : color_of(story.state, palette);
     if (byte < extent.begin || byte >= extent.end) {
-      return {written ? mix(palette.inactive, of_write, 0.45F) : palette.inactive};
+      return {written ? written_outside(palette, of_write) : palette.inactive};
     }
     const MapLane* lane = lane_at(hit);
-    if (lane == nullptr) return written ? written_padding(palette, of_write) : palette.padding;
+    if (lane == nullptr) {
+      // Writing a struct whole takes its holes along, which is no news beside values or fields.
+      const bool tells = written && (hit.flat < 0 || style.coloring <= MapColoring::writer);
+      return tells ? written_padding(palette, of_write) : palette.padding;
+    }
     if (style.coloring == MapColoring::field) {
       const Rgba of_field = palette.category(lane->field);
       if (written) return {of_field};
@@ -105,11 +111,29 @@ struct MemoryMapKernel {
     }
     if (!written) return palette.unwritten;
     if (style.coloring != MapColoring::value && !style.shaded) return {of_write};
-    const double value = load_double(lane->lane.scalar,
-                                     bytes + byte - hit.byte_in_element + lane->lane.offset_bytes);
-    if (style.coloring == MapColoring::value) return {style.scale(value)};
-    const float brightness = std::isnan(value) ? 0 : style.scale.position_of(value);
+    const std::byte* at = bytes + byte - hit.byte_in_element + lane->lane.offset_bytes;
+    float brightness = 0;
+    if (style.as_image) {
+      const Rgba color = pixel_color(lane->lane.scalar, at, hit.flat % channels);
+      if (style.coloring == MapColoring::value) return {color};
+      brightness = channel_of(color, 1) / 255.0F;
+    } else {
+      const double value = load_double(lane->lane.scalar, at);
+      if (style.coloring == MapColoring::value) return {style.scale(value)};
+      brightness = std::isnan(value) ? 0 : style.scale.position_of(value);
+    }
     return {mix(of_write, rgb(0), 0.6F * (1 - brightness))};
+  }
+
+  // `at` is one of the pixel's channels.
+  GS_HD Rgba pixel_color(Scalar scalar, const std::byte* at, int64_t channel) const {
+    Rgba color = rgb(0);
+    for (int i = 0; i < 3; ++i) {
+      const double value = load_double(scalar, at + (i - channel) * channel_stride_bytes);
+      if (std::isnan(value) || std::isinf(value)) return style.scale(value);
+      color |= static_cast<uint32_t>(style.scale.position_of(value) * 255 + 0.499F) << 8 * i;
+    }
+    return color;
   }
 
   // Lines part rows and elements, and fainter ones bytes, once cells have room for them.

@@ -152,6 +152,23 @@ void MapOverlay::underline(int64_t byte, Rgba color) const {
                                             {cell.max.x, cell.max.y + px(3)}, color);
 }
 
+void MapOverlay::draw_finding(const Finding& finding) const {
+  const int64_t column = notes.grid.column_of(finding.offset_bytes);
+  const int64_t row = notes.grid.row_of(finding.offset_bytes);
+  const ImVec2 at = area_of_cells(area, notes.viewport, column, row, column, row).min;
+  const Rgba color = theme().of(finding.severity);
+  ImDrawList* draw = ImGui::GetWindowDrawList();
+  draw->AddCircleFilled(at, px(8.5F), theme().panel);
+  draw->AddCircleFilled(at, px(7), color);
+  {
+    const UseFont font(Font::strong, small_size);
+    draw->AddText(at - text_size("!") / 2, ink_on(color), "!");
+  }
+  const Area badge{at - ImVec2(px(8), px(8)), at + ImVec2(px(8), px(8))};
+  Ui::current().mark("badge " + finding.kind, badge);
+  if (ImGui::IsMouseHoveringRect(badge.min, badge.max)) tooltip(finding.message, finding.kind);
+}
+
 void MapOverlay::draw_gaps(const Tally& unwritten) const {
   const MapGrid& grid = notes.grid;
   const CellBox all{0, 0, grid.row_bytes, grid.rows()};
@@ -209,9 +226,13 @@ void MapOverlay::draw_map_legend(const Workspace& workspace, const MapSurvey* su
   }
   if (notes.target.extent().size() < notes.grid.size_bytes) {
     entries.emplace_back("outside " + notes.target.name, palette.inactive);
+    if (!notes.labels.states.empty()) {
+      entries.emplace_back("outside, written",
+                           written_outside(palette, color_of(ByteState::memset, palette)));
+    }
   }
   std::vector<LegendScale> scales;
-  if (style.coloring == MapColoring::value && !notes.labels.states.empty()) {
+  if (style.coloring == MapColoring::value && !style.as_image && !notes.labels.states.empty()) {
     scales.push_back({type.is_struct() ? "value" : name_of(type.scalar()), style.scale});
   }
   draw_legend(area, scales, entries);

@@ -20,6 +20,8 @@ struct MapOverlay {
   void draw_values() const;
   // Rings around the gaps that are too small to see.
   void draw_gaps(const Tally& unwritten) const;
+  // A badge at its first byte. Call it while the view's surface is ImGui's last item.
+  void draw_finding(const Finding& finding) const;
   // Under the last row: how wide the elements are, and the pitch.
   void draw_dimensions() const;
   void draw_map_rulers() const;

@@ -96,6 +96,19 @@ void draw_draft(const MapOverlay& overlay, const Memset& memset) {
   }
 }
 
+void draw_findings(Ui& ui, const MapOverlay& overlay, const Array& array) {
+  constexpr int most_badges = 32;
+  const Workspace& workspace = ui.workspace();
+  int drawn = 0;
+  for (const Finding& finding : findings_in(ui)) {
+    if (finding.offset_bytes < 0 || finding.event > workspace.cursor) continue;
+    const Array* subject = workspace.arrays.find(finding.subject);
+    if (subject == nullptr || subject->allocation != array.allocation) continue;
+    overlay.draw_finding(finding);
+    if (++drawn == most_badges) return;
+  }
+}
+
 class MemoryView final : public View {
  public:
   void toolbar(Ui& ui, int pane) override {
@@ -114,8 +127,10 @@ class MemoryView final : public View {
     if (!workspace.allocation_of(*array).lender.empty() || array->layout.count() == 0) return;
     ImGui::SameLine();
     const bool editing = draft_for(workspace, *array) != nullptr;
-    if (toggle_button("Memset", editing,
-                      "Draw a memset on the map. Shift and a drag starts one too.")) {
+    const char* tip = "Draw a memset on the map. Shift and a drag starts one too.";
+    if (ImGui::GetContentRegionAvail().x > px(130)
+            ? toggle_button("Memset", editing, tip)
+            : icon_button("Memset", Icon::plus, tip, {}, editing)) {
       ui.post(editing ? "preview --off"
                       : "preview " + spell(workspace, new_draft(workspace, *array)));
     }
@@ -155,6 +170,7 @@ class MemoryView final : public View {
     if (survey != nullptr) overlay.draw_gaps(survey->coverage.unwritten);
     overlay.draw_map_rulers();
     draw_outlines(ui, overlay, *array);
+    draw_findings(ui, overlay, *array);
     overlay.draw_map_legend(workspace, survey);
     ImGui::PopClipRect();
     if (notes->grid.size_bytes == grid.size_bytes) follow_pointer(ui, surface, *notes, *array);
@@ -167,7 +183,7 @@ class MemoryView final : public View {
     const float ruler = text_size(format_count(grid.size_bytes)).x;
     const ImVec2 before(std::min(ruler, size.x / 4), std::min(px(12), size.y / 8));
     surface.area = {surface.area.min + before,
-                    surface.area.max - ImVec2(0, std::min(px(72), size.y / 4))};
+                    surface.area.max - ImVec2(0, std::min(px(84), size.y / 4))};
     surface.pointer -= before;
     Viewport viewport =
         rig_.over_cells(ui, pane, surface, grid.row_bytes, grid.rows(), grid.cell_aspect);
@@ -185,7 +201,6 @@ class MemoryView final : public View {
     if (draft != nullptr && draft->shown) draw_draft(overlay, draft->action.memset);
     if (ui.hover().allocation == array.allocation) {
       overlay.outline(footprint_of(ui.hover().bytes), theme().text);
-      ui.note_text(fmt::format("hover on byte {}", ui.hover().bytes.begin));
     }
     const Array* selected = workspace.arrays.find(workspace.selection.array);
     if (selected == nullptr || selected->allocation != array.allocation) return;

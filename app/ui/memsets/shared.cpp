@@ -1,5 +1,6 @@
 #include "app/ui/memsets/shared.hpp"
 
+#include "app/commands/subject.hpp"
 #include "app/ui/query.hpp"
 
 namespace gridscope {
@@ -11,6 +12,11 @@ struct Pointed {
 
   // Views are drawn before the panels that point, so they are a frame behind.
   bool is_fresh() const { return frame >= ImGui::GetFrameCount() - 1; }
+};
+
+struct Found {
+  std::optional<uint64_t> data_revision;
+  std::vector<Finding> all;
 };
 
 struct Surveyed {
@@ -53,6 +59,13 @@ const MapSurvey* survey_in(Ui& ui, int pane) {
               return Surveyed{name, survey_of(engine.workspace, engine.workspace.arrays.at(name))};
             });
   return found != nullptr && found->array == name ? &found->survey : nullptr;
+}
+
+const std::vector<Finding>& findings_in(Ui& ui) {
+  auto& found = ui.shared<Found>();
+  const uint64_t revision = ui.workspace().data_revision;
+  if (found.data_revision != revision) found = {revision, all_findings(ui.workspace())};
+  return found.all;
 }
 
 Rgba color_of(EventKind kind, const Palette& palette) {

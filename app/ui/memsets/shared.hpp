@@ -24,6 +24,9 @@ const Highlight* pointed_at(Ui& ui);
 // Of the array in the pane. Null until there is one; it may lag the workspace by a few frames.
 const MapSurvey* survey_in(Ui& ui, int pane);
 
+// all_findings, worked out once for each state of the data.
+const std::vector<Finding>& findings_in(Ui& ui);
+
 Rgba color_of(EventKind kind, const Palette& palette);
 std::string label_of(const Event& event);                    // "7 · memset frame.top"
 std::string count_of(int64_t count, std::string_view noun);  // "1 byte", "1,024 bytes"

@@ -1,5 +1,4 @@
 // The lower panel of events: a strip to scrub, and their list. A frame costs what the screen does.
-#include "app/commands/subject.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/memsets/shared.hpp"
 #include "app/ui/widgets/widgets.hpp"
@@ -38,7 +37,7 @@ class TimelinePanel final : public Panel {
       return empty_state("No events yet",
                          "Allocations, memsets, copies and kernels are listed here.");
     }
-    note_findings(workspace);
+    note_findings(ui);
     draw_buttons(ui);
     ImGui::SameLine();
     const std::string use = history_text(ui);
@@ -54,14 +53,15 @@ class TimelinePanel final : public Panel {
   }
 
  private:
-  void note_findings(const Workspace& workspace) {
+  void note_findings(Ui& ui) {
+    const Workspace& workspace = ui.workspace();
     if (std::exchange(findings_revision_, workspace.data_revision) == workspace.data_revision)
       return;
     findings_.clear();
-    for (Finding& finding : all_findings(workspace)) {
+    for (const Finding& finding : findings_in(ui)) {
       if (finding.event < 1 || finding.event > workspace.present()) continue;
       const auto [kept, is_new] = findings_.try_emplace(finding.event, finding);
-      if (finding.severity < kept->second.severity) kept->second = std::move(finding);
+      if (finding.severity < kept->second.severity) kept->second = finding;
     }
   }
 

@@ -21,7 +21,9 @@ MapColoring coloring_of(const Workspace& workspace, const Array& array) {
       [&](int64_t i) { return allocation.touches[i].event->kind == EventKind::memset; });
   const bool by_state = allocation.lender.empty() && (has_memset || allocation.touches.empty());
   if (by_state) return MapColoring::state;
-  return array.type.is_struct() ? MapColoring::field : MapColoring::value;
+  // Many structs coloured by field are only stripes.
+  return array.type.is_struct() && array.layout.count() <= 64 ? MapColoring::field
+                                                              : MapColoring::value;
 }
 
 MapGrid map_grid_of(const Workspace& workspace, const Array& array) {

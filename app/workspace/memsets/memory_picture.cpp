@@ -18,7 +18,10 @@ void choose_scale(Engine& engine, const Array& array, MapLabels& labels) {
   const Appearance& appearance = picture.appearance();
   const ArrayStatistics* statistics = &picture.statistics();
   labels.style.scale = picture.scale();
-  if (std::ssize(shown_bands(array, appearance)) < band_count(array, appearance.slicing)) {
+  const int bands = band_count(array, appearance.slicing);
+  labels.style.as_image =
+      appearance.rgb && bands_are_channels(array, appearance.slicing) && (bands == 3 || bands == 4);
+  if (std::ssize(shown_bands(array, appearance)) < bands) {
     auto& all = engine.part<AllLanes>();
     if (all.array != array.name || all.data_revision != engine.workspace.data_revision) {
       ArrayView view = engine.view(array);

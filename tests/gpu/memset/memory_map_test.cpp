@@ -55,6 +55,17 @@ TEST_P(MemoryMap, ShowsValuesFieldsPaddingAndUnwrittenBytes) {
   EXPECT_TRUE(shows(11, {palette.category(1)}));
 }
 
+TEST_P(MemoryMap, AnImagesBytesTakeTheirPixelsColour) {
+  const Buffer buffer = device().upload_vector(std::vector<uint8_t>{1, 2, 3, 200, 100, 50});
+  const Target target{
+      "a", {buffer.data(), 6, Type(), Layout::dense(1, Index{2, 1, 3}), true}, true};
+  const std::array marks{Mark{{0, 6}, 1, ByteState::copied}};
+  paint(target, marks,
+        {MapColoring::value, {Colormap::gray, 0, 255, false, palette}, palette, true});
+  EXPECT_TRUE(shows(2, {rgba(1, 2, 3)}));
+  EXPECT_TRUE(shows(4, {rgba(200, 100, 50)}));
+}
+
 TEST_P(MemoryMap, CellsGiveEachByteWithItsScalar) {
   const Buffer buffer = device().upload_vector(std::vector<float>{1, 2, 0, 3, -1.5, 0});
   const Target target{
@@ -70,6 +81,39 @@ TEST_P(MemoryMap, CellsGiveEachByteWithItsScalar) {
   EXPECT_EQ(cells[4].bits, 0xBFC00000);
   EXPECT_EQ(cells[4].color, color_of(ByteState::kernel, palette));
   EXPECT_EQ(cells[5].byte_in_scalar, -1);
+}
+
+TEST_P(MemoryMap, PruningByTileLosesNoWriterAtAnyCamera) {
+  constexpr int64_t size_bytes = 100 * 80;
+  constexpr int side = 96;
+  const Buffer buffer = device().allocate(size_bytes);
+  const Target target{"a", {buffer.data(), size_bytes, Type(), Layout::dense(1, Index{80, 100})}};
+  const Picture picture{device().allocate(sizeof(Pixel) * side * side), side, side};
+  const MapGrid grid = MapGrid::of(target);
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<Mark> marks;
+    std::vector<int64_t> writers(size_bytes);
+    for (int64_t event = 1; event <= 200; ++event) {
+      const Footprint where{pick(random, 0, size_bytes - 1000), pick(random, 1, 30),
+                            pick(random, 1, 8), event % 4 == 0 ? pick(random, 30, 120) : 100};
+      marks.insert(marks.begin(), {where, event, ByteState::memset});
+      for (const int64_t byte : bytes_of(where)) writers[byte] = event;
+    }
+    const Viewport view{pick(random, -90, 400) / 7.0, pick(random, -90, 400) / 7.0,
+                        pick(random, 2, 30) / 5.0, pick(random, 2, 30) / 5.0};
+    paint_memory_map(device(), picture.view(), view, grid, target, marks, {MapColoring::writer});
+    const std::vector<Pixel> pixels = device().download_vector(picture.view().pixels, side * side);
+    for (int i = 0; i < side * side; ++i) {
+      const int x = i % side;
+      const int y = i / side;
+      const int64_t byte = grid.byte_at(view.cell_x(x + 0.5), view.cell_y(y + 0.5));
+      if (byte < 0) continue;
+      ASSERT_EQ(pixels[i].color,
+                writers[byte] == 0 ? palette.unwritten.at(x, y) : palette.category(writers[byte]))
+          << "seed " << seed << ", byte " << byte;
+    }
+  }
 }
 
 TEST_P(MemoryMap, StatesAndWritersMatchAByteByByteModel) {

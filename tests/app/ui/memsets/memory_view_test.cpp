@@ -65,6 +65,17 @@ TEST_P(MemoryViewTest, ARefusalOffersTheNearestValue) {
   EXPECT_TRUE(has("Set width to 32"));
 }
 
+TEST_P(MemoryViewTest, AFindingHasABadgeAtItsFirstByteFromItsEventOn) {
+  show_rows();
+  run("memset a --value 0 --width 8 --offset 32");
+  settle();
+  EXPECT_NEAR(area_of("badge writes-padding").center().x, place_of(52).x,
+              area_of("memory map").width() / 32.0);
+  run("seek 2");
+  settle();
+  EXPECT_FALSE(has("badge writes-padding"));
+}
+
 TEST_P(MemoryViewTest, AnotherCallKeepsTheFootprintInItsOwnUnits) {
   show_rows();
   click("Memset");
