@@ -1,4 +1,5 @@
 // The inspector's section for a memory map as a whole: what has been written, and what has not.
+#include "app/ui/memsets/draft.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/memsets/shared.hpp"
 #include "app/ui/widgets/widgets.hpp"
@@ -79,6 +80,7 @@ class CoveragePanel final : public Panel {
       ui.post(
           fmt::format("map {} --row-bytes={}", quote(name), text->empty() ? "0" : quote(*text)));
     }
+    editor_button(ui, "Memset editor", workspace.arrays.at(name));
   }
 };
 

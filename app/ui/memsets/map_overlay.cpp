@@ -115,8 +115,8 @@ void MapOverlay::draw_values() const {
   }
 }
 
-void MapOverlay::outline(const Footprint& footprint, Rgba color, std::string_view label,
-                         uint32_t fill_alpha) const {
+std::optional<Area> MapOverlay::outline(const Footprint& footprint, Rgba color,
+                                        std::string_view label, uint32_t fill_alpha) const {
   constexpr int64_t most_boxes = 600;
   const Viewport& view = notes.viewport;
   const auto cell = [](double at, int64_t most) {
@@ -129,18 +129,19 @@ void MapOverlay::outline(const Footprint& footprint, Rgba color, std::string_vie
                        cell(view.cell_x(area.width() + px(8)) + 1, notes.grid.row_bytes),
                        cell(view.cell_y(area.height() + px(8)) + 1, most_rows)};
   const std::vector<CellBox> boxes = boxes_of(notes.grid, footprint, within, most_boxes);
-  std::optional<ImVec2> corner;
+  std::optional<Area> first;
   for (const auto& [left, top, right, bottom] : boxes) {
     const Area box = area_of_cells(area, view, left, top, right, bottom);
     ImGui::GetWindowDrawList()->AddRectFilled(box.min, box.max, with_alpha(color, fill_alpha));
     draw_outline(box, color, boxes.size() > 32 ? px(1) : px(2));
-    if (!corner || box.min.y < corner->y) corner = box.min;
+    if (!first || box.min.y < first->min.y) first = box;
   }
-  if (!corner || label.empty()) return;
+  if (!first || label.empty()) return first;
   const float room = text_size(label).x + px(14);
-  draw_tag({std::max(std::min(corner->x + px(4), area.max.x - room), area.min.x + px(4)),
-            std::max(corner->y - px(3), area.min.y + px(46))},
+  draw_tag({std::max(std::min(first->min.x + px(4), area.max.x - room), area.min.x + px(4)),
+            std::max(first->min.y - px(3), area.min.y + px(46))},
            label, {0, 1}, color);
+  return first;
 }
 
 void MapOverlay::underline(int64_t byte, Rgba color) const {

@@ -29,9 +29,9 @@ struct MapOverlay {
 
   // Tells one byte from the rest of its element, where cells are wide enough.
   void underline(int64_t byte, Rgba color) const;
-  // `fill_alpha` is 0 for none.
-  void outline(const Footprint& footprint, Rgba color, std::string_view label = {},
-               uint32_t fill_alpha = 0) const;
+  // `fill_alpha` is 0 for none. Returns the topmost box, if any is in sight.
+  std::optional<Area> outline(const Footprint& footprint, Rgba color, std::string_view label = {},
+                              uint32_t fill_alpha = 0) const;
 };
 
 }  // namespace gridscope

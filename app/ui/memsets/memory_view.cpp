@@ -1,5 +1,6 @@
 // The "memory" view: an allocation's bytes in rows at their pitch.
 #include "app/commands/memsets/action_arguments.hpp"
+#include "app/ui/memsets/draft.hpp"
 #include "app/ui/memsets/map_overlay.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/widgets/widgets.hpp"
@@ -8,22 +9,6 @@
 
 namespace gridscope {
 namespace {
-
-const MemsetDraft* draft_for(const Workspace& workspace, const Array& array) {
-  const auto& draft = workspace.get<MemoryMaps>().draft;
-  return draft && draft->action.array == array.name ? &*draft : nullptr;
-}
-
-// Zeros over the first row.
-MemsetDraft new_draft(const Workspace& workspace, const Array& array) {
-  const Rows rows = target_of(workspace, array).rows();
-  const int64_t size = std::min(size_of(array.type.scalar()), 4);
-  const Memset memset{.offset_bytes = array.layout.span().begin,
-                      .element_bytes = size,
-                      .width = std::max<int64_t>(rows.width_bytes / size, 1),
-                      .pitch_bytes = rows.pitch_bytes};
-  return {{array.name, memset}, "0"};
-}
 
 // The element that holds the byte, or the byte alone.
 ByteRange element_around(const Array& array, int64_t byte) {
@@ -124,16 +109,8 @@ class MemoryView final : public View {
     if (const auto picked = (has_room ? segmented : drop_down)("Colour by", choices, chosen)) {
       ui.post(fmt::format("map {} --color {}", quote(array->name), choices[*picked]));
     }
-    if (!workspace.allocation_of(*array).lender.empty() || array->layout.count() == 0) return;
     ImGui::SameLine();
-    const bool editing = draft_for(workspace, *array) != nullptr;
-    const char* tip = "Draw a memset on the map. Shift and a drag starts one too.";
-    if (ImGui::GetContentRegionAvail().x > px(130)
-            ? toggle_button("Memset", editing, tip)
-            : icon_button("Memset", Icon::plus, tip, {}, editing)) {
-      ui.post(editing ? "preview --off"
-                      : "preview " + spell(workspace, new_draft(workspace, *array)));
-    }
+    if (ImGui::GetContentRegionAvail().x > px(130)) editor_button(ui, "Memset", *array);
   }
 
   void draw(Ui& ui, int pane) override {
@@ -200,7 +177,8 @@ class MemoryView final : public View {
     const MemsetDraft* draft = draft_for(workspace, array);
     if (draft != nullptr && draft->shown) draw_draft(overlay, draft->action.memset);
     if (ui.hover().allocation == array.allocation) {
-      overlay.outline(footprint_of(ui.hover().bytes), theme().text);
+      const auto box = overlay.outline(footprint_of(ui.hover().bytes), theme().text);
+      if (box) ui.mark("hovered bytes", *box);
     }
     const Array* selected = workspace.arrays.find(workspace.selection.array);
     if (selected == nullptr || selected->allocation != array.allocation) return;

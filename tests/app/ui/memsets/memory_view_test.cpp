@@ -76,6 +76,29 @@ TEST_P(MemoryViewTest, AFindingHasABadgeAtItsFirstByteFromItsEventOn) {
   EXPECT_FALSE(has("badge writes-padding"));
 }
 
+TEST_P(MemoryViewTest, TheEditorOpensFromTheInspectorAndControlDragsARun) {
+  show_rows();
+  click("Memset editor");
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, true);
+  drag(place_of(40), place_of(66));
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, false);
+  EXPECT_EQ(draft().footprint(), (Footprint{40, 28}));
+  click("Pane 1/Memset");
+  ImGui::GetIO().AddKeyEvent(ImGuiMod_Shift, true);
+  drag(place_of(0), place_of(36));
+  EXPECT_EQ(draft().footprint(), (Footprint{0, 8, 2, 32}));
+}
+
+TEST_P(MemoryViewTest, HoverInTheArrayViewMarksTheBytes) {
+  show_rows();
+  run("show a --view array --pane 2");
+  settle();
+  EXPECT_FALSE(has("hovered bytes"));
+  move_to(area_of("array view").center() + ImVec2(0, 8));
+  ASSERT_EQ(ui().hover().bytes, (ByteRange{72, 76}));
+  EXPECT_NEAR(area_of("hovered bytes").center().x, (place_of(73).x + place_of(74).x) / 2, 1.5);
+}
+
 TEST_P(MemoryViewTest, AnotherCallKeepsTheFootprintInItsOwnUnits) {
   show_rows();
   click("Memset");
