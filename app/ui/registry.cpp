@@ -3,6 +3,7 @@
 #include "app/ui/grids/grid_parts.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/panels/core_panels.hpp"
+#include "app/ui/simulation/simulation_parts.hpp"
 #include "app/ui/textures/texture_parts.hpp"
 
 namespace gridscope {
@@ -17,11 +18,12 @@ const Parts& all_parts() {
 
     add_texture_parts(parts);
 
+    add_pipeline_panel(parts);  // the first of the lower tabs is in front
     add_memset_parts(parts);
 
     add_grid_parts(parts);
 
-    // Simulation
+    add_simulation_parts(parts);
 
     add_node_table_panel(parts);
     add_findings_panel(parts);
