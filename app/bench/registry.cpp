@@ -3,6 +3,7 @@
 #include "app/bench/bench.hpp"
 #include "app/bench/grids/grid_benchmarks.hpp"
 #include "app/bench/memsets/memset_benchmarks.hpp"
+#include "app/bench/simulation/simulation_benchmarks.hpp"
 #include "app/bench/textures/texture_benchmarks.hpp"
 
 namespace gridscope {
@@ -17,7 +18,7 @@ std::vector<Benchmark> all_benchmarks() {
 
   add_grid_benchmarks(all);
 
-  // Simulation
+  add_simulation_benchmarks(all);
 
   return all;
 }

@@ -30,4 +30,17 @@ inline Body cube_body(int cells_a_side) {
           .velocity = {0, -1, 0}};
 }
 
+// Heights in metres after cube_oracle_substeps, from a dense-grid solver in NVIDIA Warp.
+struct CubeOracle {
+  int cells_a_side;
+  double centre;  // of mass
+  double lowest;
+  double highest;
+};
+inline constexpr int cube_oracle_substeps = 1100;
+inline constexpr double cube_oracle_tolerance = 5e-5;
+inline constexpr std::array cube_oracles{CubeOracle{12, 0.078494, 0.05777, 0.10344},
+                                         CubeOracle{50, 0.065926, 0.02727, 0.13233},
+                                         CubeOracle{100, 0.131207, 0.02741, 0.29062}};
+
 }  // namespace gridscope

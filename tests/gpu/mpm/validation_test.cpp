@@ -21,29 +21,27 @@ void expect_within(const std::string& what, double value, double expected, doubl
   EXPECT_NEAR(value, expected, share * std::abs(expected)) << what;
 }
 
-// The expected heights are from a dense-grid solver in NVIDIA Warp.
-void expect_cube(Device& device, int cells, double centre, double lowest, double highest) {
+void expect_cube(Device& device, const CubeOracle& oracle) {
+  const auto [cells, centre, lowest, highest] = oracle;
   Simulation simulation(device, cube_scene());
   simulation.add(cube_body(cells));
-  step(simulation, 1100);
+  step(simulation, cube_oracle_substeps);
   const ParticleStatistics& sums = simulation.statistics();
   fmt::print("cube of {}: {:.6f}, {:.5f}, {:.5f}\n", sums.particles, sums.center_of_mass.y,
              sums.min.y, sums.max.y);
   EXPECT_EQ(sums.particles, 8 * cells * cells * cells);
-  EXPECT_NEAR(sums.center_of_mass.y, centre, 5e-5);
-  EXPECT_NEAR(sums.min.y, lowest, 5e-5);
-  EXPECT_NEAR(sums.max.y, highest, 5e-5);
+  EXPECT_NEAR(sums.center_of_mass.y, centre, cube_oracle_tolerance);
+  EXPECT_NEAR(sums.min.y, lowest, cube_oracle_tolerance);
+  EXPECT_NEAR(sums.max.y, highest, cube_oracle_tolerance);
   EXPECT_TRUE(simulation.findings().empty());
 }
 
-TEST_P(Validation, SmallCubeMatchesTheOracle) {
-  expect_cube(device(), 12, 0.078494, 0.05777, 0.10344);
-}
+TEST_P(Validation, SmallCubeMatchesTheOracle) { expect_cube(device(), cube_oracles[0]); }
 TEST_P(SlowValidation, MillionParticleCubeMatchesTheOracle) {
-  expect_cube(device(), 50, 0.065926, 0.02727, 0.13233);
+  expect_cube(device(), cube_oracles[1]);
 }
 TEST_P(SlowValidation, EightMillionParticleCubeMatchesTheOracle) {
-  expect_cube(device(), 100, 0.131207, 0.02741, 0.29062);
+  expect_cube(device(), cube_oracles[2]);
 }
 
 // 400 substeps take it onto the floor.
