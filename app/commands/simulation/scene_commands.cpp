@@ -69,16 +69,21 @@ Json material(Engine& engine, const Arguments& arguments) {
   }
   Material& material = scene.materials[position];
   material.model = arguments.choice<MaterialModel>("--model", material.model);
+  const bool derives_bulk = material.model == MaterialModel::fluid && arguments.has("--young") &&
+                            !arguments.has("--bulk");
+  Words ignored;
   for (const MaterialParameter& parameter : material_parameters) {
-    double& value = material.*parameter.value;
-    value = arguments.finite(fmt::format("--{}", parameter.name), value);
+    const std::string flag = fmt::format("--{}", parameter.name);
+    material.*parameter.value = arguments.finite(flag, material.*parameter.value);
+    const bool is_read = parameter.applies_to(material.model) ||
+                         (derives_bulk && (flag == "--young" || flag == "--poisson"));
+    if (arguments.has(flag) && !is_read) ignored.push_back(flag);
   }
-  if (material.model == MaterialModel::fluid && arguments.has("--young") &&
-      !arguments.has("--bulk")) {
-    material.bulk = material.young / (3 * (1 - 2 * material.poisson));
-  }
+  if (derives_bulk) material.bulk = material.young / (3 * (1 - 2 * material.poisson));
   apply_scene(engine, scene, arguments);
-  return material_reply(material);
+  Json reply = material_reply(material);
+  if (!ignored.empty()) reply["ignored"] = ignored;
+  return reply;
 }
 
 }  // namespace
@@ -180,7 +185,8 @@ void add_scene_commands(CommandTable& table) {
   table.add(
       {usage,
        "Makes a material, or changes the numbers given of one that exists. A fluid given "
-       "`--young` takes its bulk modulus from that. Replies the numbers that its model reads.",
+       "`--young` takes its bulk modulus from that. Replies the numbers that its model reads, "
+       "and the flags that it does not as `ignored`.",
        Effect::writes, material});
 }
 

@@ -174,6 +174,13 @@ TEST_P(Sim, WhatGoesWrongInARunIsAFinding) {
   EXPECT_EQ(run("sim set --memory-limit 0\nsim step --substeps 5")["substeps"], 5);
 }
 
+TEST_P(Sim, AMaterialNamesTheFlagsThatItsModelIgnores) {
+  drop_square();
+  const Json water = run("sim material water --model fluid --young 3e4 --poisson 0 --hardening 2");
+  EXPECT_EQ(water["bulk"], 1e4);
+  EXPECT_EQ(water["ignored"], Json::array({"--hardening"}));
+}
+
 TEST_P(Sim, BadInputIsRefusedWithTheFix) {
   EXPECT_TRUE(refused("sim step --substeps 1", {"sim new"}));
   EXPECT_TRUE(refused("sim new --dim 4 --cell 1", {"--dim"}));
