@@ -71,6 +71,10 @@ std::optional<Violation> check_spacing(const Memset& memset, int64_t allocation_
                                  memset.slice_rows, memset.height),
                      memset.height};
   }
+  if (memset.pitch_bytes < 0) {
+    return Violation{pitch,
+                     fmt::format("the pitch cannot be negative, and is {}", memset.pitch_bytes), 0};
+  }
   if (memset.height == 1 && memset.depth == 1) return std::nullopt;  // the pitch is ignored
   const Wide row_bytes = Wide{memset.width} * size;
   if (memset.pitch_bytes < row_bytes && row_bytes <= allocation_bytes) {

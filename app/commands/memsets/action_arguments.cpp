@@ -39,8 +39,9 @@ void read_fields(CopyAction& copy, const Workspace& workspace, const Arguments& 
 Footprint whole_of(const Target& target) {
   const Rows rows = target.rows();
   const Layout& layout = target.array.layout;
+  if (layout.count() == 0) refuse("'{}' has no elements to write or copy", target.name);
   const Footprint whole{layout.span().begin, rows.width_bytes, rows.count, rows.pitch_bytes};
-  if (layout.count() == 0 || rows.pitch_bytes < rows.width_bytes || whole.span() != layout.span() ||
+  if (rows.pitch_bytes < rows.width_bytes || whole.span() != layout.span() ||
       whole.size_bytes() != layout.count() * layout.element_bytes) {
     refuse("'{}' is not a block of equally spaced rows, so no one call covers it; give --width",
            target.name);

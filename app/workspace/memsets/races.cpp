@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
+#include <bit>
 
 namespace gridscope {
 
@@ -12,6 +12,33 @@ std::string Race::describe(std::string_view earlier_name, std::string_view later
   return fmt::format("{} {} and {} {} the same {} bytes of {}, from byte {} on", earlier_name,
                      verb(earlier_access), later_name, verb(later_access), shared.bytes, array,
                      shared.first_byte);
+}
+
+void RaceFinder::Accesses::add(const Event& event, const Access& access) {
+  const auto [offset, width, rows, pitch, slices, slice_pitch] = access.footprint;
+  const int length = std::bit_width<uint64_t>(access.footprint.span().size());
+  by_length_[length][{offset, width, rows, pitch, slices, slice_pitch, access.writes() ? 1 : 0}] = {
+      &event, &access};
+  newest_ = event.id;
+}
+
+std::optional<Race> RaceFinder::Accesses::race_with(const Event& event, const Access& access,
+                                                    EventId finished) const {
+  if (newest_ <= finished) return std::nullopt;
+  const ByteRange span = access.footprint.span();
+  std::optional<Race> race;
+  for (const auto& [length, entries] : by_length_) {
+    const Key first{span.begin - (int64_t{1} << std::min(length, 62))};
+    for (auto next = entries.lower_bound(first); next != entries.end() && next->first[0] < span.end;
+         ++next) {
+      const Entry other = next->second;
+      if (other.event->id <= (race ? race->earlier->id : finished)) continue;
+      if (!access.writes() && !other.access->writes()) continue;
+      Tally shared = shared_bytes(other.access->footprint, access.footprint);
+      if (shared.bytes > 0) race = {other.event, &event, other.access, &access, std::move(shared)};
+    }
+  }
+  return race;
 }
 
 RaceFinder::Moment RaceFinder::advance(const Event& event) {
@@ -41,21 +68,14 @@ std::vector<Race> RaceFinder::add(const Event& event) {
   const Moment now = advance(event);
   std::vector<Race> races;
   for (const Access& access : event.accesses) {
-    if (access.certainty != Certainty::exact) continue;
+    if (access.certainty != Certainty::exact || access.footprint.size_bytes() == 0) continue;
     auto& by_stream = accesses_[access.allocation];
     for (const auto& [stream, open] : by_stream) {
       if (stream == now.stream) continue;
       const EventId finished = stream < std::ssize(*now.clock) ? (*now.clock)[stream] : 0;
-      for (const Open& other : open | std::views::reverse) {
-        if (other.event->id <= finished) break;
-        if (!access.writes() && !other.access->writes()) continue;
-        Tally shared = shared_bytes(other.access->footprint, access.footprint);
-        if (shared.bytes == 0) continue;
-        races.push_back({other.event, &event, other.access, &access, std::move(shared)});
-        break;
-      }
+      if (auto race = open.race_with(event, access, finished)) races.push_back(*std::move(race));
     }
-    by_stream[now.stream].push_back({&event, &access});
+    by_stream[now.stream].add(event, access);
   }
   return races;
 }

@@ -37,9 +37,23 @@ class RaceFinder {
     int stream = 0;
     std::shared_ptr<const Clock> clock;  // shared along a stream until it waits for another
   };
-  struct Open {
-    const Event* event;
-    const Access* access;
+  // One stream's accesses to one allocation; of equal ones, only the newest.
+  class Accesses {
+   public:
+    void add(const Event& event, const Access& access);
+    // With the newest of those after `finished` that it conflicts with.
+    std::optional<Race> race_with(const Event& event, const Access& access, EventId finished) const;
+
+   private:
+    struct Entry {
+      const Event* event;
+      const Access* access;
+    };
+    using Key = std::array<int64_t, 7>;  // the footprint, from its offset on, and the mode
+
+    // By the power of two that their spans are below, which says how far back to look.
+    std::map<int, std::map<Key, Entry>> by_length_;
+    EventId newest_ = 0;
   };
 
   Moment advance(const Event& event);
@@ -47,7 +61,7 @@ class RaceFinder {
   // All of these reach back to the last event on stream 0.
   std::unordered_map<int64_t, Moment> streams_;
   std::unordered_map<EventId, Moment> moments_;
-  std::map<AllocationId, std::map<int, std::vector<Open>>> accesses_;
+  std::map<AllocationId, std::map<int, Accesses>> accesses_;
 };
 
 }  // namespace gridscope
