@@ -68,6 +68,7 @@ bool describes_itself(const fs::path& path) {
 ArrayFile describe_array_file(const fs::path& path) {
   ArrayFile file;
   naming_file(path, [&] {
+    if (InputFile(path).size_bytes() == 0) refuse("it is empty; write it again");
     const Format* format = format_of(path);
     if (format == nullptr) {
       refuse("it is none of {}; if it is a raw dump, give --type and --shape for its {} bytes",

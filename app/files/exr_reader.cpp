@@ -9,7 +9,9 @@
 #include <algorithm>
 
 #include "app/files/formats.hpp"
+#include "app/files/input_file.hpp"
 #include "gpu/core/error.hpp"
+#include "gpu/core/text.hpp"
 
 namespace gridscope {
 namespace {
@@ -86,7 +88,18 @@ ByteReader row_reader(const ExrFile& file, int part, const Pixels& pixels) {
   };
 }
 
-ArrayFile describe_parts(const ExrFile& exr) {
+// Generous bounds on what each kind of compression can do, even to a flat picture.
+void check_size(const Imf::Header& header, const StoredArray& image, int64_t file_bytes) {
+  const Imf::Compression compression = header.compression();
+  const int64_t ratio = compression == Imf::NO_COMPRESSION    ? 2
+                        : compression < Imf::DWAA_COMPRESSION ? 4 * most_deflate_ratio
+                                                              : 1 << 20;
+  if (image.source->size_bytes / ratio <= file_bytes) return;
+  refuse("it is truncated, or its header lies: {} × {} pixels cannot come from {} bytes",
+         image.layout.extents[1], image.layout.extents[0], format_count(file_bytes));
+}
+
+ArrayFile describe_parts(const ExrFile& exr, int64_t file_bytes) {
   ArrayFile file{.has_members = exr->parts() > 1};
   for (int part = 0; part < exr->parts(); ++part) {
     const Imf::Header& header = exr->header(part);
@@ -96,13 +109,15 @@ ArrayFile describe_parts(const ExrFile& exr) {
       file.skipped.push_back({member, "a deep image"});
       continue;
     }
-    if (!exr->partComplete(part))
+    if (!exr->partComplete(part)) {
       refuse("it is truncated: some pixels are missing; write it again");
+    }
     const Pixels pixels = pixels_of(header, file.notes);
     file.arrays.push_back(stored_image(pixels.scalar(), pixels.height(), pixels.width(),
                                        pixels.channels,
                                        [=] { return row_reader(exr, part, pixels); }));
     file.arrays.back().member = member;
+    check_size(header, file.arrays.back(), file_bytes);
   }
   return file;
 }
@@ -114,7 +129,8 @@ ArrayFile describe_exr(const std::filesystem::path& path) {
     // Errors come back as exceptions; the library would also print them.
     const auto quiet = Imf::ContextInitializer().setErrorHandler(
         [](exr_const_context_t, exr_result_t, const char*) {});
-    return describe_parts(std::make_shared<Imf::MultiPartInputFile>(path.c_str(), quiet));
+    return describe_parts(std::make_shared<Imf::MultiPartInputFile>(path.c_str(), quiet),
+                          InputFile(path).size_bytes());
   });
 }
 

@@ -66,26 +66,36 @@ struct DiffKernel {
   int component_count;
   Tolerance tolerance;
 
-  GS_HD DiffSummary of_element(int64_t flat) const {
+  // Elements are added in rising order, so the earlier one wins a tie.
+  [[gnu::always_inline]] GS_HD void add_element(int64_t flat, DiffSummary& summary) const {
     const std::byte* a = array.allocation + array.layout.offset_of_flat(flat);
     const std::byte* b = reference.allocation + reference.layout.offset_of_flat(flat);
-    DiffSummary own{.first = flat, .worst = flat};
+    bool mismatch = false;
+    bool special = false;
+    Distance error;
     for (int i = 0; i < component_count; ++i) {
       const Difference lane = difference_of(array.components[i], a, reference.components[i], b);
-      own.merge(
-          {.max_absolute = lane.absolute, .max_ulp = lane.ulp, .max_relative = lane.relative()});
+      if (lane.absolute.value == 0 && !lane.special) continue;
+      summary.max_absolute = std::max(summary.max_absolute, lane.absolute);
+      summary.max_ulp = std::max(summary.max_ulp, lane.ulp);
+      summary.max_relative = std::max(summary.max_relative, lane.relative());
       if (tolerance.admits(lane)) continue;
-      own.mismatches = 1;
-      own.special |= lane.special ? 1 : 0;
-      own.worst_error =
-          std::max(own.worst_error, lane.special ? Distance{INFINITY, 1} : lane.absolute);
+      mismatch = true;
+      special = special || lane.special;
+      error = std::max(error, lane.special ? Distance{INFINITY, 1} : lane.absolute);
     }
-    return own;
+    if (!mismatch) return;
+    if (summary.mismatches++ == 0) summary.first = flat;
+    summary.special += special ? 1 : 0;
+    if (!(summary.worst_error < error)) return;
+    summary.worst = flat;
+    summary.worst_error = error;
   }
 
   GS_HD void operator()(int64_t task, Team team, DiffSummary& summary) const {
-    for_share(task, team, array.layout.count(),
-              [&](int64_t flat) { summary.merge(of_element(flat)); });
+    DiffSummary own = summary;  // which the compiler can keep in registers
+    for_share(task, team, array.layout.count(), [&](int64_t flat) { add_element(flat, own); });
+    summary = own;
   }
 };
 
@@ -96,7 +106,8 @@ struct ErrorsKernel {
   std::byte* errors;
 
   GS_HD void operator()(int64_t flat) const {
-    const DiffSummary own = diff.of_element(flat);
+    DiffSummary own;
+    diff.add_element(flat, own);
     double error = measure == ErrorMeasure::absolute   ? own.max_absolute.value
                    : measure == ErrorMeasure::relative ? own.max_relative
                                                        : own.max_ulp.value;

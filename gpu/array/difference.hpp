@@ -88,8 +88,9 @@ GS_HD inline Distance integer_distance(Scalar a, uint64_t a_bits, Scalar b, uint
   return gap == low ? distance_between(low, 0) : Distance{0x1p64 + static_cast<double>(low)};
 }
 
-GS_HD inline Difference of_scalars(Scalar a, const std::byte* at_a, Scalar b,
-                                   const std::byte* at_b) {
+// Inlined, so that it shrinks to a few instructions where the formats are constants.
+[[gnu::always_inline]] GS_HD inline Difference of_scalars(Scalar a, const std::byte* at_a, Scalar b,
+                                                          const std::byte* at_b) {
   const uint64_t a_bits = load_bits(a, at_a);
   const uint64_t b_bits = load_bits(b, at_b);
   const Split x = split(a, a_bits);
@@ -110,21 +111,31 @@ GS_HD inline Difference of_scalars(Scalar a, const std::byte* at_a, Scalar b,
   return {{gap}, {gap / std::max(spacing(a, reference), spacing(b, reference))}, reference};
 }
 
-}  // namespace difference_detail
-
-// Both components are magnitudes, or neither is. Complex numbers are compared in the plane.
-GS_HD inline Difference difference_of(const Component& a, const std::byte* a_element,
-                                      const Component& b, const std::byte* b_element) {
-  const std::byte* at_a = a_element + a.offset_bytes;
-  const std::byte* at_b = b_element + b.offset_bytes;
-  const Difference real = difference_detail::of_scalars(a.scalar, at_a, b.scalar, at_b);
+GS_HD inline Difference of_components(const Component& a, const std::byte* at_a, const Component& b,
+                                      const std::byte* at_b) {
+  const Difference real = of_scalars(a.scalar, at_a, b.scalar, at_b);
   if (!a.magnitude) return real;
-  const Difference imaginary = difference_detail::of_scalars(a.scalar, at_a + size_of(a.scalar),
-                                                             b.scalar, at_b + size_of(b.scalar));
+  const Difference imaginary =
+      of_scalars(a.scalar, at_a + size_of(a.scalar), b.scalar, at_b + size_of(b.scalar));
   return {.absolute = {std::hypot(real.absolute.value, imaginary.absolute.value)},
           .ulp = std::max(real.ulp, imaginary.ulp),
           .reference = std::hypot(real.reference, imaginary.reference),
           .special = real.special || imaginary.special};
+}
+
+}  // namespace difference_detail
+
+// Both components are magnitudes, or neither is. Complex numbers are compared in the plane.
+[[gnu::always_inline]] GS_HD inline Difference difference_of(const Component& a,
+                                                             const std::byte* a_element,
+                                                             const Component& b,
+                                                             const std::byte* b_element) {
+  const std::byte* at_a = a_element + a.offset_bytes;
+  const std::byte* at_b = b_element + b.offset_bytes;
+  if (a.scalar == Scalar::f32 && b.scalar == Scalar::f32 && !a.magnitude) {
+    return difference_detail::of_scalars(Scalar::f32, at_a, Scalar::f32, at_b);
+  }
+  return difference_detail::of_components(a, at_a, b, at_b);
 }
 
 }  // namespace gridscope

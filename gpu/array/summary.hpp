@@ -24,6 +24,9 @@ struct alignas(8) Summary {
   std::array<uint16_t, 3> levels{};
   uint16_t flags = 0;
 
+  GS_HD static uint16_t flag_of(double nonfinite) {
+    return std::isnan(nonfinite) ? nan : nonfinite > 0 ? plus_inf : minus_inf;
+  }
   GS_HD float position(int which) const { return levels[which] / float{top_level}; }
 };
 
@@ -123,7 +126,25 @@ struct CellSource {
     return cell;
   }
 
+  // One written number for each cell, of a format that the compiler knows: a few instructions each.
+  template <Scalar scalar>
+  GS_HD Summary of_plain_cells(const CellRect& rect) const {
+    const std::byte* first = allocation + components[0].offset_bytes;
+    SummaryBuilder builder(false);
+    plane.for_offsets(rect, [&](int64_t offset) {
+      const float value = FloatScale::load(scalar, first + offset);
+      if (!std::isfinite(value)) return builder.add({{}, Summary::flag_of(value)});
+      const uint16_t level = quick.level_of(value);
+      builder.add({{level, level, level}, Summary::finite});
+    });
+    return builder.summary();
+  }
+
   GS_HD Summary of_cells(const CellRect& rect) const {
+    if (quick.levels_per_unit != 0 && !rgb() && written.all && !blank_zeros) {
+      if (components[0].scalar == Scalar::f32) return of_plain_cells<Scalar::f32>(rect);
+      if (components[0].scalar == Scalar::u8) return of_plain_cells<Scalar::u8>(rect);
+    }
     SummaryBuilder builder(rgb());
     plane.for_offsets(rect, [&](int64_t offset) { builder.add(of_element(allocation + offset)); });
     return builder.summary();
@@ -140,7 +161,7 @@ struct CellSource {
     if (std::isfinite(value)) {
       return static_cast<uint16_t>(std::rint(scale.position_of(value) * Summary::top_level));
     }
-    flags |= std::isnan(value) ? Summary::nan : value > 0 ? Summary::plus_inf : Summary::minus_inf;
+    flags |= Summary::flag_of(value);
     return 0;
   }
 };

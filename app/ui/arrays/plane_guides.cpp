@@ -29,14 +29,33 @@ void draw_tile_rulers(const Area& area, Viewport viewport, const ShownArray& sho
 
 std::string caption_of(const CellRect& tile, const ShownArray& shown, const CellPlane& plane) {
   const Slicing& slicing = shown.look.slicing;
-  const Index first = first_index_in(tile, shown, plane);
-  if (plane.fold == CellPlane::Fold::none) {
-    return shown.slice_text(
-        first, [&](int axis) { return axis != slicing.row_axis && axis != slicing.column_axis; });
-  }
+  return shown.slice_text(first_index_in(tile, shown, plane), [&](int axis) {
+    return axis != slicing.row_axis && axis != slicing.column_axis;
+  });
+}
+
+// Numbers the strips of a folded array by the index at which each starts.
+void draw_strip_rulers(const Area& area, const Viewport& viewport, const ShownArray& shown,
+                       const CellPlane& plane) {
   const bool wide = plane.fold == CellPlane::Fold::columns;
-  return fmt::format("{} {}…", wide ? "columns" : "rows",
-                     format_count(first[wide ? slicing.column_axis : slicing.row_axis]));
+  const int64_t length = wide ? plane.tile_columns : plane.tile_rows;
+  const int64_t period = (wide ? plane.tile_rows : plane.tile_columns) + plane.gap;
+  const Ruler along{.cells = static_cast<double>(length),
+                    .binary = true,
+                    .label = [](int64_t cell) { return "+" + format_count(cell); }};
+  const Ruler strips{.cells = static_cast<double>(plane.tile_count),
+                     .binary = true,
+                     .label = [length](int64_t strip) { return format_count(strip * length); }};
+  Viewport by_strip = viewport;
+  (wide ? by_strip.top : by_strip.left) /= period;
+  (wide ? by_strip.cell_height : by_strip.cell_width) *= period;
+  draw_rulers(area, by_strip, wide ? along : strips, wide ? strips : along);
+  if (plane.gap == 0) return;
+  const Slicing& slicing = shown.look.slicing;
+  draw_tag(area.max - ImVec2(px(10), px(10)),
+           fmt::format("axis {} in strips of {}", wide ? slicing.column_axis : slicing.row_axis,
+                       format_count(length)),
+           {1, 1}, theme().dim);
 }
 
 // In the gap above each tile, or on the tile where that is too thin.
@@ -74,23 +93,20 @@ void draw_plane_guides(const Area& area, const Viewport& viewport, const ShownAr
   if (plane.tile_count == 1) {
     return draw_tile_rulers(area, viewport, shown, plane, plane.rect_of_tile(0, 0));
   }
-  if (plane.gap == 0) {  // one axis, wrapped like text
-    const auto start_of = [&](int64_t row) { return format_count(row * plane.tile_columns); };
-    const auto step_of = [](int64_t column) { return "+" + format_count(column); };
-    return draw_rulers(area, viewport,
-                       {.cells = double(plane.columns()), .binary = true, .label = step_of},
-                       {.cells = double(plane.rows()), .binary = true, .label = start_of});
-  }
   const auto cell = [](double at) { return static_cast<int64_t>(std::clamp(at, -1e18, 1e18)); };
   const CellRect tiles = plane.tiles_in({cell(viewport.left), cell(viewport.top),
                                          cell(viewport.cell_x(area.width()) + 1),
                                          cell(viewport.cell_y(area.height()) + 1)});
   const bool one_in_sight = tiles.right - tiles.left == 1 && tiles.bottom - tiles.top == 1 &&
                             tiles.top * plane.tiles_across + tiles.left < plane.tile_count;
+  const bool folded = plane.fold != CellPlane::Fold::none;
+  if (folded && (!one_in_sight || plane.gap == 0)) {
+    return draw_strip_rulers(area, viewport, shown, plane);
+  }
   if (!one_in_sight) return draw_captions(area, viewport, shown, plane, tiles);
   const CellRect tile = plane.rect_of_tile(tiles.left, tiles.top);
   draw_tile_rulers(area, viewport, shown, plane, tile);
-  draw_tag(area.max - ImVec2(px(10), px(10)), caption_of(tile, shown, plane), {1, 1});
+  if (!folded) draw_tag(area.max - ImVec2(px(10), px(10)), caption_of(tile, shown, plane), {1, 1});
 }
 
 }  // namespace gridscope

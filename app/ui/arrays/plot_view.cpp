@@ -106,6 +106,7 @@ class Plot {
     const UseFont font(Font::mono, 12);
     const int characters = static_cast<int>(std::min((spacing - px(6)) / text_size("0").x, 24.0F));
     std::optional<ImVec2> before;
+    std::vector<std::pair<ImVec2, std::string>> labels;
     for (int64_t i = 0; i < std::ssize(line_.values); ++i) {
       const std::optional<Number>& number = line_.values[i];
       const float x = x_of(line_.first + i);
@@ -119,10 +120,13 @@ class Plot {
       if (before) draw_->AddLine(*before, point, theme().accent, px(1.5F));
       if (spacing >= px(7) || !before) draw_->AddCircleFilled(point, px(3), theme().accent);
       before = point;
-      if (characters < 5) continue;
-      const std::string label = fitted_number(*number, characters);
+      if (characters >= 5) labels.emplace_back(point, fitted_number(*number, characters));
+    }
+    for (const auto& [point, label] : labels) {
+      const ImVec2 corner = point - text_size(label) * ImVec2(0.5F, 1.6F);
       Ui::current().note_text(label);
-      draw_->AddText(point - text_size(label) * ImVec2(0.5F, 1.5F), theme().text, label.c_str());
+      draw_->AddRectFilled(corner, corner + text_size(label), with_alpha(palette_.background, 210));
+      draw_->AddText(corner, theme().text, label.c_str());
     }
   }
 

@@ -109,6 +109,9 @@ TEST_F(ReadersTest, HeadersThatLieAreRefusedWithTheNumbers) {
                            safetensors(R"({"t":{"dtype":"F32","shape":[9],"data_offsets":[0,4]}})"),
                            {"'t'", "36 bytes"}));
   EXPECT_TRUE(refuses_file("a.dump", "1234", {"--type", "4 bytes"}));
+  std::string exr = sample_bytes("mixed.exr");
+  exr.replace(exr.find("dataWindow") + 29, 4, "\0\0\0\1"s);  // the last column
+  EXPECT_TRUE(refuses_file("a.exr", exr, {"lies", "16777221 × 2"}));
 }
 
 TEST_F(ReadersTest, EveryFormatNoticesTruncation) {
@@ -116,7 +119,7 @@ TEST_F(ReadersTest, EveryFormatNoticesTruncation) {
     const std::string whole = sample_bytes(name);
     const std::string cut = whole.substr(0, whole.size() - 24);
     EXPECT_TRUE(refuses([&] { read_everything(folder.write(name, cut)); }, {"truncated"})) << name;
-    EXPECT_TRUE(refuses_file(name, "", {name}));
+    EXPECT_TRUE(refuses_file(name, "", {name, "empty"}));
   }
 }
 

@@ -61,10 +61,11 @@ TEST_P(PainterTest, SinglePrecisionPaintsWhatDoublesDo) {
     CellSource source = grey_cells(array_of(name, words, {64, 64}));
     const double reach = size_of(source.components[0].scalar) == 4 ? 3e9 : 200;
     source.scale = ColorScale(Colormap::gray, -reach / 3, reach, false, {});
-    const Painted exact(device(), source, {});
+    const Viewport viewport{0, 0, 0.5, 0.5};
+    const Painted exact(device(), source, viewport);
     source.quick = FloatScale::of(source.scale, source.components[0]);
     ASSERT_GT(source.quick.levels_per_unit, 0);
-    const Painted quick(device(), source, {});
+    const Painted quick(device(), source, viewport);
     for (std::size_t i = 0; i < words.size(); ++i) {
       ASSERT_NEAR(channel_of(quick.pixels[i].color, 1), channel_of(exact.pixels[i].color, 1), 1)
           << name;
