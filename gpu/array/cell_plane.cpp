@@ -33,7 +33,7 @@ void fold_into_strips(CellPlane& plane, bool one_axis) {
 }
 
 void arrange_tiles(CellPlane& plane) {
-  plane.gap = divide_up(std::min(plane.tile_rows, plane.tile_columns), 8);
+  plane.gap = divide_up(std::min(plane.tile_rows, plane.tile_columns), 6);
   const double ideal = std::sqrt(screen_aspect * plane.tile_count * (plane.tile_rows + plane.gap) /
                                  (plane.tile_columns + plane.gap));
   // Each row of tiles holds whole runs of the fastest tiled axis, where that looks sensible.

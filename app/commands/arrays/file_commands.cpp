@@ -43,10 +43,12 @@ class Loader {
     std::error_code missing;  // reading it will say so
     modified_ = fs::last_write_time(path_, missing);
     for (std::string& name : all_names(engine.workspace)) taken_.insert(std::move(name));
+    for (const Origin& origin : engine.workspace.get<ArrayState>().origins) {
+      places_.emplace(origin.name, places_.size());
+    }
   }
 
   void add(const StoredArray& stored, Origin origin) {
-    // Searching the workspace for each of thousands of members would take seconds.
     const bool surely_free = taken_.insert(origin.name).second;
     check_new_name(surely_free ? Workspace() : engine_.workspace, origin.name);
     Array array{.name = origin.name,
@@ -75,7 +77,10 @@ class Loader {
     origin.layout = stored.layout;
     origin.channels = stored.channels;
     origin.modified = modified_;
-    engine_.workspace.edit<ArrayState>().origins.put(std::move(origin));
+    SharedList<Origin>& origins = engine_.workspace.edit<ArrayState>().origins;
+    const auto [place, added] = places_.emplace(origin.name, origins.size());
+    if (added) origins.push_back({});
+    origins.edit(place->second) = std::move(origin);
 
     const Footprint where = whole ? Footprint{.width_bytes = stored.source->size_bytes}
                                   : rows_of(array, engine_.workspace.allocation_of(array));
@@ -99,7 +104,9 @@ class Loader {
   fs::file_time_type modified_;
   std::map<const ByteSource*, AllocationId> allocations_;
   std::set<AllocationId> filled_;
+  // Searching the workspace for each of thousands of members would take seconds.
   std::set<std::string> taken_;
+  std::map<std::string, int64_t> places_;  // in ArrayState::origins
 };
 
 ArrayFile describe(const fs::path& path, const Arguments& arguments) {
@@ -182,18 +189,10 @@ Json open(Engine& engine, const Arguments& arguments) {
   return reply;
 }
 
-const StoredArray& member_of(const ArrayFile& file, const Origin& origin) {
-  const auto found = std::ranges::find(file.arrays, origin.member, &StoredArray::member);
-  if (found == file.arrays.end()) {
-    refuse("the file no longer holds '{}'; free that, and open the file again", origin.name);
-  }
-  return *found;
-}
-
 // In place where it can be, so that views and textures stay and the timeline has both versions.
-void reload_array(Engine& engine, Loader& loader, const StoredArray& stored, const Origin& origin) {
+void reload_array(Engine& engine, Loader& loader, const Array& old, const StoredArray& stored,
+                  const Origin& origin) {
   Workspace& workspace = engine.workspace;
-  const Array old = workspace.arrays.at(origin.name);
   const Allocation& allocation = workspace.allocation_of(old);
   const bool same_size =
       !origin.pitch.empty() || stored.source->size_bytes == allocation.size_bytes;
@@ -225,11 +224,19 @@ Json reload(Engine& engine, const Arguments& arguments) {
   const ArrayFile file =
       first.raw ? ArrayFile{.arrays = {describe_raw_file(path, first.type, first.layout)}}
                 : describe_array_file(path);
+  std::map<std::string_view, const StoredArray*> members;
+  for (const StoredArray& stored : file.arrays) members.emplace(stored.member, &stored);
+  std::map<std::string, Array> arrays;
+  for (const Array& array : engine.workspace.arrays) {
+    if (array.source == path) arrays.emplace(array.name, array);
+  }
   Words reloaded;
   for (const Origin& origin : state.origins) {
-    if (origin.opened != first.opened || engine.workspace.arrays.at(origin.name).source != path)
-      continue;
-    reload_array(engine, loader, member_of(file, origin), origin);
+    if (origin.opened != first.opened || !arrays.contains(origin.name)) continue;
+    if (!members.contains(origin.member)) {
+      refuse("the file no longer holds '{}'; free that, and open the file again", origin.name);
+    }
+    reload_array(engine, loader, arrays.at(origin.name), *members.at(origin.member), origin);
     reloaded.push_back(origin.name);
   }
   if (std::ranges::any_of(reloaded, [&](auto& own) { return state.comparison.involves(own); })) {

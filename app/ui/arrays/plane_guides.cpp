@@ -65,7 +65,7 @@ void draw_captions(const Area& area, const Viewport& viewport, const ShownArray&
   const float line = ImGui::GetTextLineHeight();
   const double width = (plane.tile_columns + plane.gap) * viewport.cell_width - px(4);
   const bool fits_gap = plane.gap * viewport.cell_height >= line;
-  if (width < px(30) || (!fits_gap && plane.tile_rows * viewport.cell_height < 4 * line)) return;
+  if (width < px(30) || (!fits_gap && plane.tile_rows * viewport.cell_height < 10 * line)) return;
   for (int64_t y = tiles.top; y < tiles.bottom; ++y) {
     for (int64_t x = tiles.left; x < tiles.right; ++x) {
       if (y * plane.tiles_across + x >= plane.tile_count) return;
