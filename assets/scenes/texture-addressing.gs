@@ -12,5 +12,5 @@ expect value.0 == 40
 sample normalised
 expect value.0 == 10
 sample in_texels --at 4.25,0.875
-texture-view --page settings
+texture-view --reset --page settings
 panel Texture

@@ -6,5 +6,5 @@ texture words --of tensor --resource linear
 fetch words --at 0,2,0
 expect words.1 == 0x3FF00000
 show words
-texture-view --page memory
+texture-view --reset --page memory
 panel Texture

@@ -8,4 +8,5 @@ expect value.0 == 1.5
 sample blended --at 1
 expect value.0 == 0.85 --within 1e-6
 show blended
+texture-view --reset
 panel Texture

@@ -10,5 +10,5 @@ sample trilinear --at 0.64,0.42 --lod 2.3
 expect taps.0.level == 2
 sample clamp_at_0
 expect taps.0.level == 0
-texture-view --axis lod --span 5
+texture-view --reset --axis lod --span 5
 panel Texture

@@ -7,5 +7,5 @@ sample stepped --at 0.8,0.5
 expect value.0 == 300.78125
 show stepped
 show stepped --pane 2
-texture-view --pane 2 --picture error --span 2
+texture-view --reset --pane 2 --picture error --span 2
 panel Texture

@@ -7,5 +7,5 @@ texture too_short --of first_32_bytes --resource linear
 sample too_short --at 2
 expect value.0 == 0
 show too_short
-texture-view --page memory
+texture-view --reset --page memory
 panel Texture

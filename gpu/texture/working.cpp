@@ -117,7 +117,7 @@ std::string blending_rule(const TextureDescription& effective) {
     return fmt::format("The sum of weight × texel, rounded to a {}.", name_of(scalar));
   }
   if (!effective.returns_floats()) return "The sum of weight × texel, as an integer.";
-  return fmt::format("The sum of weight × texel, rounded to a multiple of 1/{}.",
+  return fmt::format("The sum of weight × texel, in steps of 1/{}.",
                      is_signed_integer(scalar) ? 32767 : 65535);
 }
 

@@ -4,7 +4,7 @@
 #include "app/commands/textures/texture_commands.hpp"
 #include "app/files/atomic_file.hpp"
 #include "app/workspace/element.hpp"
-#include "app/workspace/textures/textures.hpp"
+#include "app/workspace/textures/probe_report.hpp"
 #include "gpu/texture/cuda_source.hpp"
 #include "gpu/texture/element_fetch.hpp"
 
@@ -166,11 +166,12 @@ Json fetch(Engine& engine, const Arguments& arguments) {
 }
 
 Json cuda_source(Engine& engine, const Arguments& arguments) {
-  const Texture& texture = texture_from(engine.workspace, arguments);
+  Texture texture = texture_from(engine.workspace, arguments);
+  texture.probe = point_from(arguments, texture);
   const SourceForm form = arguments.choice<SourceForm>("--form", SourceForm::program);
   const std::string text =
       form == SourceForm::program
-          ? reproduce_fetch(engine, texture, point_from(arguments, texture))
+          ? report_probe(engine, texture).program()
           : description_source(texture.description,
                                form == SourceForm::driver ? CudaApi::driver : CudaApi::runtime);
   if (!arguments.has("--to")) return {{"text", text}};
@@ -185,6 +186,7 @@ Json cuda_source(Engine& engine, const Arguments& arguments) {
 
 Json texture_view(Engine& engine, const Arguments& arguments) {
   TextureDisplay& display = engine.workspace.edit<Textures>().display;
+  if (arguments.has("--reset")) display = {};
   TexturePicture& picture = display.pictures[arguments.integer_in("--pane", 1, 2, 1) - 1];
   picture = arguments.choice<TexturePicture>("--picture", picture);
   if (lower_case(arguments.text("--lane", "")) == "color") {
@@ -257,7 +259,7 @@ void add_sampling_commands(CommandTable& table) {
              "or the one given; or the texture's descriptions in the runtime or the driver API.",
              Effect::reads, cuda_source});
   table.add(
-      {"texture-view [--picture value|ideal|error] [--pane 1|2] [--lane 0|1|2|3|color] "
+      {"texture-view [--reset] [--picture value|ideal|error] [--pane 1|2] [--lane 0|1|2|3|color] "
        "[--range LOW,HIGH|auto] [--level finer|coarser] "
        "[--page line|settings|memory|code|speed] [--axis x|y|z|lod] "
        "[--span TEXELS]",

@@ -2,7 +2,6 @@
 #include "app/ui/textures/shown_texture.hpp"
 #include "app/ui/textures/text_table.hpp"
 #include "app/ui/textures/texture_parts.hpp"
-#include "gpu/texture/cuda_source.hpp"
 #include "gpu/texture/working.hpp"
 
 namespace gridscope {
@@ -59,6 +58,12 @@ std::vector<TextRow> rows_of(const std::vector<WorkingRow>& working) {
   return rows;
 }
 
+std::string brief_lanes(std::span<const Number> lanes) {
+  Words texts;
+  for (const Number& lane : lanes) texts.push_back(number_text(lane, 3));
+  return fmt::to_string(fmt::join(texts, "  "));
+}
+
 void draw_taps(const Explanation& fetch, int level) {
   const int lanes = fetch.texture.format.lanes;
   std::vector<TextRow> rows;
@@ -66,14 +71,17 @@ void draw_taps(const Explanation& fetch, int level) {
     if (tap.level != level) continue;
     const auto texel = std::span(tap.texel).first(fetch.texture.rank);
     const std::vector<Number> value = fetch.value_of(tap);
-    rows.push_back({{tap.is_border ? "border" : fmt::to_string(fmt::join(texel, ", ")),
-                     fmt::format("{}/256", tap.weight), lanes_text(value, lanes > 2 ? 3 : 0)},
-                    tap.weight == 0 ? theme().faint : 0,
-                    fmt::format("Unrounded, the weight would be {:.6g}/256.\nValue: {}",
-                                tap.ideal_weight * fixed_one, lanes_text(value)),
-                    tap.weight == 0 ? theme().faint : theme().text});
+    rows.push_back(
+        {{tap.is_border ? "border" : fmt::to_string(fmt::join(texel, ", ")),
+          fmt::format("{}/256", tap.weight), lanes > 2 ? brief_lanes(value) : lanes_text(value)},
+         tap.weight == 0 ? theme().faint : 0,
+         fmt::format("Unrounded, the weight would be {:.6g}/256.\nValue: {}",
+                     tap.ideal_weight * fixed_one, lanes_text(value)),
+         tap.weight == 0 ? theme().faint : theme().text});
   }
-  text_table({{"Texel", 0.75F}, {"Weight", 0.7F}, {"Value", 1.3F}}, rows);
+  text_table(
+      {{"Texel", 0.75F}, {"Weight", 0.62F}, {"Value", 1.38F, lanes > 1 ? Font::body : Font::mono}},
+      rows);
 }
 
 void draw_level(const Explanation& fetch, const LevelSteps& level) {
@@ -144,7 +152,7 @@ class ProbePanel : public Panel {
       notice(Severity::note, "These bytes lie between the array's elements.");
     }
     if (button("Copy as CUDA", "A small program that repeats this fetch, and checks its bits")) {
-      ImGui::SetClipboardText(reproduction_source(report->texture.description, fetch).c_str());
+      ImGui::SetClipboardText(report->program().c_str());
     }
     // Last, so that the rest holds still while they come and go.
     if (report->flat >= 0) return;

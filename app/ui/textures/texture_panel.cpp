@@ -53,13 +53,25 @@ class TexturePanel : public Panel {
           ui, "Save CUDA source", "fetch.cu",
           fmt::format("cuda-source {} --form {} --to", quote(report.texture.name), forms[form_]));
     }
-    const TextureDescription& description = report.texture.description;
-    if (ImGui::BeginChild("source")) {
-      code_block("Copy source", form_ == 2
-                                    ? reproduction_source(description, report.fetch)
-                                    : description_source(description, static_cast<CudaApi>(form_)));
-    }
+    const std::string source =
+        form_ == 2 ? report.program()
+                   : description_source(report.texture.description, static_cast<CudaApi>(form_));
+    ImGui::SameLine();
+    if (button("Copy all")) ImGui::SetClipboardText(source.c_str());
+    if (ImGui::BeginChild("source")) draw_source(source, form_ != 2);
     ImGui::EndChild();
+  }
+
+  // The panel is wide and low, so the resource and the sampler stand side by side.
+  static void draw_source(const std::string& source, bool in_two) {
+    const std::size_t gap = source.find("\n\n");
+    if (!in_two || ImGui::GetContentRegionAvail().x < px(880)) return code_block("Copy", source);
+    if (!ImGui::BeginTable("halves", 2, ImGuiTableFlags_SizingStretchSame)) return;
+    ImGui::TableNextColumn();
+    code_block("Copy resource", source.substr(0, gap));
+    ImGui::TableNextColumn();
+    code_block("Copy sampler", source.substr(gap + 2));
+    ImGui::EndTable();
   }
 
   LinePage line_;

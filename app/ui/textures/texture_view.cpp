@@ -89,6 +89,9 @@ void draw_texture_legend(const Ui& ui, const Area& area, const PaintedTexture& p
   } else if (texture.lane_count() > 1) {
     title += ", " + texture.lane_name(look.lane);
   }
+  if (texture.description.rank == 3 && !painted.labels.empty() && painted.slice.z >= 0) {
+    title += fmt::format("; numbers of slice {}", painted.slice.z);
+  }
   std::vector<LegendEntry> entries;
   if (report != nullptr && texture.description.levels > 1) {
     for (const bool is_coarser : {false, true}) {
@@ -148,7 +151,8 @@ class TextureView : public View {
       if (painted->texel_pixels() < px(labelled_texel_width))
         draw_loupe(ui, surface, pane, *report);
     }
-    draw_texture_legend(ui, area, *painted, *texture, report);
+    const Area beside{area.min, {idle_loupe_ ? idle_loupe_->area.min.x : area.max.x, area.max.y}};
+    draw_texture_legend(ui, beside, *painted, *texture, report);
   }
 
  private:
@@ -212,7 +216,8 @@ class TextureView : public View {
     const Texture& texture = report.texture;
     const TexturePlane plane = texture.plane();
     const ImVec2 corner(area.max.x - px(10), area.max.y - px(10));
-    const Area loupe{corner - ImVec2(side, plane.is_row ? side / 2 : side), corner};
+    const bool is_one_row = plane.is_row && report.fetch.steps[0].axes[1].texels[0] != border_index;
+    const Area loupe{corner - ImVec2(side, is_one_row ? std::floor(side / 2) : side), corner};
     const auto [x, y] = plane.cell_of(texture.probe);
     const auto [across, down] = shown_slice(texture).cells;
     const double texel_pixels = side / 3.1;

@@ -1,5 +1,7 @@
 #include "app/workspace/textures/probe_report.hpp"
 
+#include "gpu/texture/cuda_source.hpp"
+
 namespace gridscope {
 namespace {
 
@@ -7,6 +9,19 @@ struct KnownReports {
   uint64_t revision = 0;
   std::map<std::string, ProbeReport> by_name;
 };
+
+std::vector<Explanation> explain_parts(Engine& engine, const ProbeReport& report) {
+  constexpr int64_t most_parts = 16;
+  const ElementFetch& element = report.element;
+  if (element.parts() == 1 && !element.is_windowed) return {};
+  const BoundTexture window(engine.device(), element.window,
+                            engine.view(report.texture.elements).allocation);
+  std::vector<Explanation> parts(std::min(element.parts(), most_parts));
+  for (int64_t i = 0; i < std::ssize(parts); ++i) {
+    parts[i] = explain(window, {{static_cast<double>(element.first_texel + i)}});
+  }
+  return parts;
+}
 
 ProbeReport work_out(Engine& engine, const Texture& texture) {
   ProbeReport report{texture,
@@ -18,6 +33,7 @@ ProbeReport work_out(Engine& engine, const Texture& texture) {
     report.element = fetch_element(engine.device(), engine.view(texture.elements),
                                    texture.elements.layout.offset_of_flat(report.flat),
                                    texture.description.sampler.read, engine.device().info().limits);
+    report.parts = explain_parts(engine, report);
   }
   return report;
 }
@@ -33,13 +49,19 @@ std::string ProbeReport::call() const {
   const SamplePoint& point = texture.probe;
   if (description.resource == Resource::linear) {
     const std::string index = fmt::format("{:.0f}", std::trunc(point.at[0]));
-    return texture.reads_in_parts() ? "element " + index : fmt::format("tex1Dfetch({})", index);
+    const bool is_element = texture.reads_in_parts() || element.is_windowed;
+    return is_element ? "element " + index : fmt::format("tex1Dfetch({})", index);
   }
   const bool has_levels = description.resource == Resource::mipmapped;
   std::vector<float> arguments(point.at.begin(), point.at.begin() + description.rank);
   if (has_levels) arguments.push_back(static_cast<float>(point.lod));
   return fmt::format("tex{}D{}({})", description.rank, has_levels ? "Lod" : "",
                      fmt::join(arguments, ", "));
+}
+
+std::string ProbeReport::program() const {
+  if (parts.empty()) return reproduction_source(texture.description, {&fetch, 1});
+  return reproduction_source(element.window, parts);
 }
 
 ProbeReport report_probe(Engine& engine, const Texture& texture) {

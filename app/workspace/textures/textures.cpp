@@ -1,7 +1,8 @@
 #include "app/workspace/textures/textures.hpp"
 
+#include <list>
+
 #include "gpu/texture/binding.hpp"
-#include "gpu/texture/cuda_source.hpp"
 #include "gpu/texture/effective.hpp"
 
 namespace gridscope {
@@ -9,19 +10,20 @@ namespace {
 
 // Ids recur after an undo, so a binding knows its memory by the event that allocated it.
 struct Binding {
+  std::string name;
   std::shared_ptr<const Event> maker;
   BoundTexture texture;
 };
 
+// Only a few are kept, since a CUDA array doubles the memory of its texels.
 struct Bindings {
-  std::map<std::string, Binding> by_name;
+  static constexpr std::size_t most = 8;
+  std::list<Binding> newest_first;
 
   // A copy never changes, so all samplers of it share one CUDA array.
   TextureStorage storage_of(const std::shared_ptr<const Event>& maker) const {
-    for (const auto& [name, binding] : by_name) {
-      if (binding.maker == maker) return binding.texture.storage();
-    }
-    return {};
+    const auto found = std::ranges::find(newest_first, maker, &Binding::maker);
+    return found == newest_first.end() ? nullptr : found->texture.storage();
   }
 };
 
@@ -117,27 +119,26 @@ const BoundTexture& bind_texture(Engine& engine, const Texture& texture) {
   const std::byte* memory = engine.view(texture.elements).allocation;
   const auto& maker = engine.workspace.allocation_of(texture.elements).made_by;
   Bindings& bindings = engine.part<Bindings>();
-  if (const auto found = bindings.by_name.find(texture.name); found != bindings.by_name.end()) {
-    const BoundTexture& bound = found->second.texture;
-    if (found->second.maker == maker && bound.unit().source.allocation == memory &&
-        bound.description() == texture.description) {
-      return bound;
-    }
+  std::list<Binding>& kept = bindings.newest_first;
+  const auto found = std::ranges::find(kept, texture.name, &Binding::name);
+  if (found != kept.end() && found->maker == maker &&
+      found->texture.unit().source.allocation == memory &&
+      found->texture.description() == texture.description) {
+    kept.splice(kept.begin(), kept, found);
+    return found->texture;
   }
-  Binding fresh{maker, {engine.device(), texture.description, memory, bindings.storage_of(maker)}};
-  bindings.by_name.erase(texture.name);
-  return bindings.by_name.emplace(texture.name, std::move(fresh)).first->second.texture;
+  kept.push_front({texture.name,
+                   maker,
+                   {engine.device(), texture.description, memory, bindings.storage_of(maker)}});
+  if (found != kept.end()) kept.erase(found);
+  if (kept.size() > Bindings::most) kept.pop_back();
+  return kept.front().texture;
 }
 
 void release_stale_textures(Engine& engine) {
   const Catalog<Texture>& textures = engine.workspace.get<Textures>().all;
-  std::erase_if(engine.part<Bindings>().by_name,
-                [&](const auto& entry) { return textures.find(entry.first) == nullptr; });
-}
-
-std::string reproduce_fetch(Engine& engine, const Texture& texture, const SamplePoint& point) {
-  return reproduction_source(texture.description,
-                             explain(bind_texture(engine, texture), texture.first_fetch(point)));
+  engine.part<Bindings>().newest_first.remove_if(
+      [&](const Binding& binding) { return textures.find(binding.name) == nullptr; });
 }
 
 std::vector<Finding> texture_findings(const Workspace& workspace) {

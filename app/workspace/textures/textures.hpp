@@ -67,13 +67,11 @@ struct Textures {
   AccessBenchmark benchmark;
 };
 
-// Lasts until the next call. Refuses if the texture or its memory does not exist at the cursor.
+// Lasts until the next call for another texture. Refuses if the texture or its memory does not
+// exist at the cursor.
 const BoundTexture& bind_texture(Engine& engine, const Texture& texture);
 // Frees the device objects of textures that are gone.
 void release_stale_textures(Engine& engine);
-
-// The CUDA program that repeats a fetch; of an element in parts, the fetch of the first.
-std::string reproduce_fetch(Engine& engine, const Texture& texture, const SamplePoint& point);
 
 // An `ignored-setting` for each that was asked for in vain.
 std::vector<Finding> texture_findings(const Workspace& workspace);

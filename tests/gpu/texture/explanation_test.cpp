@@ -138,12 +138,16 @@ TEST_P(Explaining, CopiedProgramsCompileAndReproduceTheFetch) {
   all << "#include <cuda.h>\n";
   std::string calls = "0";
   for (int seed = 0; seed < 60; ++seed) {
-    const TextureCase made = TextureCase::random(seed, 1);
-    const Explanation fetch = explain(UploadedTexture(device(), made).bound, made.points[0]);
+    const TextureCase made = TextureCase::random(seed, 2);
+    const UploadedTexture texture(device(), made);
+    std::vector<Explanation> fetches{explain(texture.bound, made.points[0])};
+    if (made.description.resource == Resource::linear) {
+      fetches.push_back(explain(texture.bound, made.points[1]));
+    }
     all << fmt::format("namespace case{} {{\n{}}}\n", seed,
-                       reproduction_source(made.description, fetch));
+                       reproduction_source(made.description, fetches));
     all << fmt::format(
-        "inline void driver{}(CUdeviceptr memory, CUarray array, CUmipmappedArray levels) "
+        "inline void driver{}(CUdeviceptr memory) "
         "{{\n{}}}\n",
         seed, description_source(made.description, CudaApi::driver));
     calls += fmt::format(" | case{}::main()", seed);

@@ -166,6 +166,20 @@ TEST_P(TextureCommands, TheSourceRepeatsTheLastSample) {
   EXPECT_NE(folder.read("fetch.cu").find("0x3ff00000"), std::string::npos);
   const std::string driver = run("cuda-source t --form driver")["text"];
   EXPECT_NE(driver.find("sizeInBytes = 16"), std::string::npos);
+  run("alloc b --type float3 --shape 2 --values 0,0,0,1,2,3\ntexture u --of b --resource linear");
+  const std::string parts = run("cuda-source u --at 1")["text"];
+  EXPECT_NE(parts.find("results[2] = tex1Dfetch<float4>(texture, 5)"), std::string::npos);
+  EXPECT_NE(parts.find("{0x3f800000}, {0x40000000}, {0x40400000}"), std::string::npos);
+}
+
+TEST_P(TextureCommands, TexturesThatWereNotUsedLatelyAreBoundAgain) {
+  for (int i = 0; i < 12; ++i) {
+    run(
+        fmt::format("alloc a{0} --type float --shape 1 --values {0}\n"
+                    "texture t{0} --of a{0} --resource array\nfree a{0}",
+                    i));
+  }
+  for (int i = 0; i < 12; ++i) EXPECT_EQ(value(fmt::format("sample t{}", i)), i);
 }
 
 TEST_P(TextureCommands, AnImagesChannelsAreLanesInEveryResource) {
