@@ -31,3 +31,10 @@ list(FILTER libraries EXCLUDE REGEX "^/(usr/)?lib")
 file(INSTALL ${libraries} ${opened_by_name} DESTINATION "${CMAKE_INSTALL_PREFIX}/lib"
      FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER)
 set_search_path("$ORIGIN/../lib")
+
+# conda-forge's SQLiteCpp names SQLite by its whole path.
+file(GLOB wrapper "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/libSQLiteCpp.so.0")
+if(wrapper)
+  execute_process(COMMAND ${patchelf} --replace-needed "${library_folder}/libsqlite3.so"
+                          libsqlite3.so.0 ${wrapper} COMMAND_ERROR_IS_FATAL ANY)
+endif()
