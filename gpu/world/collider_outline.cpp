@@ -19,7 +19,7 @@ void fill(ColliderOutline& outline, const Polygon& polygon, glm::vec3 normal) {
 
 void frame(ColliderOutline& outline, const Polygon& polygon) {
   for (std::size_t i = 0; i < polygon.size(); ++i) {
-    outline.segments.push_back({polygon[i], polygon[(i + 1) % polygon.size()]});
+    outline.strokes.push_back({{polygon[i], polygon[(i + 1) % polygon.size()]}});
   }
 }
 
@@ -58,7 +58,7 @@ ColliderOutline box_outline(glm::vec3 half, int dim) {
       fill(outline, square(arm(axis) * side, arm(axis + 1), arm(axis + 2)), unit_axis(axis) * side);
     }
   }
-  for (int i = 0; i < box_edge_count; ++i) outline.segments.push_back(edge_of({-half, half}, i));
+  for (int i = 0; i < box_edge_count; ++i) outline.strokes.push_back({edge_of({-half, half}, i)});
   return outline;
 }
 
@@ -111,7 +111,7 @@ ColliderOutline ridge_outline(const Collider& collider) {
     const glm::vec3 from = sample_of(collider, i < 0 ? -beyond : i, 0);
     const glm::vec3 to = sample_of(collider, i + 1 < columns ? i + 1 : beyond, 0);
     fill(outline, {from, to, to - drop, from - drop}, toward_viewer);
-    outline.segments.push_back({from, to});
+    outline.strokes.push_back({{from, to}});
   }
   return outline;
 }
@@ -147,6 +147,21 @@ ColliderOutline mesh_outline(const TriangleMesh& mesh, int dim) {
     frame(outline, seen);
   }
   return outline;
+}
+
+std::vector<Stroke> fading_upwards(const std::vector<Stroke>& strokes, float bottom, float top) {
+  constexpr int parts = 16;
+  std::vector<Stroke> faded;
+  for (const Stroke& stroke : strokes) {
+    const auto at = [&](int part) {
+      return glm::mix(stroke.segment.from, stroke.segment.to, float(part) / parts);
+    };
+    for (int i = 0; i < parts; ++i) {
+      const float opacity = 1 - ramp(bottom, top, (at(i).y + at(i + 1).y) / 2);
+      if (opacity > 0) faded.push_back({{at(i), at(i + 1)}, opacity});
+    }
+  }
+  return faded;
 }
 
 }  // namespace
@@ -194,6 +209,9 @@ ColliderOutline outline_of_plane(const Scene& scene, const Collider& collider, d
     fill(outline, relative(part_behind(plane, all)), toward_viewer);
   } else if (faces_up(collider)) {
     fill(outline, relative(surface), normal);
+  } else if (std::abs(normal.y) <= 0.3F) {
+    const auto bottom = static_cast<float>(reach.low.y - collider.position_at(time).y);
+    outline.strokes = fading_upwards(outline.strokes, bottom, bottom + 0.7F * reach.size().y);
   }
   return outline;
 }

@@ -14,15 +14,21 @@ struct Facet {
   std::array<glm::vec3, 3> normals;
 };
 
+struct Stroke {
+  Segment segment;
+  float opacity = 1;
+};
+
 // Relative to the collider's position. In 2D it lies in z = 0.
 struct ColliderOutline {
   std::vector<Facet> facets;
-  std::vector<Segment> segments;
+  std::vector<Stroke> strokes;
 };
 
 // Of any shape but a plane.
 ColliderOutline outline_of_solid(const Collider& collider, int dim);
-// The part of a plane within `reach`. In 3D a wall is only a frame, so that one sees through it.
+// The part of a plane within `reach`. In 3D a wall is only a frame, so that one sees through it,
+// and it fades upwards, since it has no top.
 ColliderOutline outline_of_plane(const Scene& scene, const Collider& collider, double time,
                                  const Bounds& reach);
 

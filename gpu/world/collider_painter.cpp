@@ -29,8 +29,8 @@ void ColliderPainter::update(Device& device, const Scene& scene, double time, co
                          : outline_of_solid(collider, dim_);
     }
     drawing.facets = {drawing.facet_memory.holding(device, outline.facets), outline.facets.size()};
-    drawing.segments = {drawing.segment_memory.holding(device, outline.segments),
-                        outline.segments.size()};
+    drawing.strokes = {drawing.stroke_memory.holding(device, outline.strokes),
+                       outline.strokes.size()};
     drawing.collider = collider;
   }
 }
@@ -47,8 +47,8 @@ void ColliderPainter::draw_facets(Device& device, const Canvas& canvas, const Pl
 
 void ColliderPainter::draw_lines(Device& device, const LineCanvas& canvas, const Pen& pen) const {
   for (const Drawing& drawing : drawings_) {
-    for_each(device, std::ssize(drawing.segments),
-             DrawSegments{canvas, drawing.segments.data(), drawing.origin, pen});
+    for_each(device, std::ssize(drawing.strokes),
+             DrawStrokes{canvas, drawing.strokes.data(), drawing.origin, pen});
   }
 }
 

@@ -24,9 +24,9 @@ class ColliderPainter {
     Collider collider;
     glm::vec3 origin{0};
     Scratch<Facet> facet_memory;
-    Scratch<Segment> segment_memory;
+    Scratch<Stroke> stroke_memory;
     std::span<const Facet> facets;
-    std::span<const Segment> segments;
+    std::span<const Stroke> strokes;
   };
   std::vector<Drawing> drawings_;
   int dim_ = 0;

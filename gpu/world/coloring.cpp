@@ -123,7 +123,7 @@ Scenery scenery_of(ThemeName theme) {
           .sky_bottom = either(0x141822, 0xE9ECF2),
           .floor = either(0x343D50, 0xD5DAE4),
           .floor_line = either(0x7482A0, 0x8791A6),
-          .collider = either(0x6F7A92, 0xAAB2C3),
+          .collider = either(0x5E6A84, 0xAAB2C3),
           .collider_line = either(0xA4B1CC, 0x59637A),
           .empty_block = either(0x7E8BAA, 0x66718A),
           .zero_node = either(0x2B303C, 0xD3D7E0),
@@ -139,14 +139,20 @@ Scenery scenery_of(ThemeName theme) {
 }
 
 Rgba color_of_material(const Scene& scene, int material, ThemeName theme) {
-  // In the order of MaterialModel: each looks like what it usually stands for.
-  constexpr std::array<uint32_t, names_of(MaterialModel{}).size()> natural{
-      0xFF7A59, 0xF0629B, 0x2492F0, 0xEBBE78, 0xEEF4FF, 0xC98B6B, 0x9D8DF1};
+  // In the order of MaterialModel: the first two of each look like what it usually stands for.
+  constexpr std::array<std::array<uint32_t, 2>, names_of(MaterialModel{}).size()> natural{
+      {{0xFF7457, 0xFFC53D},
+       {0x2FD0B5, 0xF0629B},
+       {0x2492F0, 0xE8A020},
+       {0xEBBE78, 0xC2622D},
+       {0xEEF4FF, 0x9EC3F2},
+       {0xC98B6B, 0x8FA36B},
+       {0x9D8DF1, 0xC9CFDB}}};
   const MaterialModel model = scene.materials.at(material).model;
   const auto earlier = std::count_if(scene.materials.begin(), scene.materials.begin() + material,
                                      [&](const Material& other) { return other.model == model; });
-  return earlier == 0 ? rgb(natural.at(static_cast<std::size_t>(model)))
-                      : palette_of(theme).category(material + 1);
+  return earlier < 2 ? rgb(natural.at(static_cast<std::size_t>(model)).at(earlier))
+                     : palette_of(theme).category(material + 1);
 }
 
 NodeLook node_look(const GridField& field, const Extremes& range, const Palette& palette) {

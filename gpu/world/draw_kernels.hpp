@@ -100,6 +100,7 @@ struct DrawBlockEdges {
   Plane cut;
   Bounds stage;
   float pen_width;
+  BlockStyle style;
 
   GS_HD void operator()(int64_t i) const {
     const auto entry = static_cast<int32_t>(i / box_edge_count);
@@ -109,16 +110,17 @@ struct DrawBlockEdges {
     // The sheet draws the borders of the blocks that it cuts.
     if (cut.height_of(box.center()) > -glm::dot(box.size(), glm::abs(cut.normal)) / 2) return;
     const BlockTint tint = look.tint(entry, scenery);
+    if (style == BlockStyle::solid && tint.emphasis > 0) return;
     const Lens& lens = canvas.lines.lens;
     const float depth = std::max(lens.depth_of(box.center()), lens.nearest);
     // Small blocks make many lines, and far ones lie behind many: both fade.
     const float pixels = box.size().x * lens.pixels_per_metre(depth) / pen_width;
     const float farther = (depth - lens.depth_of(stage.center())) / stage.radius();
     const float clarity =
-        (0.3F + 0.7F * ramp(8, 70, pixels)) * (1 - 0.6F * ramp(-0.5F, 0.8F, farther));
-    const Pen pen = tint.emphasis == 1 ? Pen{tint.color, 0.95F, 1.4F * pen_width}
-                                       : Pen{tint.color, (0.2F + 1.05F * tint.emphasis) * clarity,
-                                             pen_width, 0.5F};
+        (0.34F + 0.66F * ramp(6, 48, pixels)) * (1 - 0.6F * ramp(-0.5F, 0.8F, farther));
+    const Pen pen = tint.emphasis == 1
+                        ? Pen{tint.color, 0.95F, 1.4F * pen_width}
+                        : Pen{tint.color, (0.2F + 1.2F * tint.emphasis) * clarity, pen_width, 0.5F};
     canvas.line(edge_of(box, static_cast<int>(i % box_edge_count)), pen);
   }
 };
@@ -209,15 +211,17 @@ struct DrawFacets {
   }
 };
 
-// For each segment.
-struct DrawSegments {
+// For each stroke.
+struct DrawStrokes {
   LineCanvas canvas;
-  const Segment* segments;
+  const Stroke* strokes;
   glm::vec3 origin;
   Pen pen;
 
   GS_HD void operator()(int64_t i) const {
-    canvas.line({origin + segments[i].from, origin + segments[i].to}, pen);
+    const auto& [segment, opacity] = strokes[i];
+    canvas.line({origin + segment.from, origin + segment.to},
+                {pen.color, pen.opacity * opacity, pen.width});
   }
 };
 

@@ -66,9 +66,11 @@ Lens Lens::cropped_at(int x, int y) const {
 OrbitCamera settled(const OrbitCamera& camera, const Bounds& stage, int width, int height) {
   if (!camera.fitted) return camera;
   const Lens lens = Lens::in_orbit(camera, width, height);
+  // Seen from above, the near bottom corner reaches furthest out; and matter settles downwards.
+  const glm::vec3 target = stage.center() - glm::vec3(0, 0.13F * stage.size().y, 0);
   float distance = 0;
   for (int corner = 0; corner < 8; ++corner) {
-    const glm::vec3 arm = stage.corner(corner) - stage.center();
+    const glm::vec3 arm = stage.corner(corner) - target;
     const float aside = std::max(std::abs(glm::dot(arm, lens.right)) / width,
                                  std::abs(glm::dot(arm, lens.down)) / height);
     distance =
@@ -76,7 +78,7 @@ OrbitCamera settled(const OrbitCamera& camera, const Bounds& stage, int width, i
   }
   OrbitCamera placed = camera;
   placed.fitted = false;
-  placed.target = {stage.center().x, stage.center().y, stage.center().z};
+  placed.target = {target.x, target.y, target.z};
   placed.distance = distance;
   return placed;
 }

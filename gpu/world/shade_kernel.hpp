@@ -30,11 +30,7 @@ struct ShadeWorld {
     SheetShader shader{sheet, blocks, nodes, scenery, block_style == BlockStyle::solid};
     for (int x = left; x < std::min(left + run, region.width); ++x) {
       const Ray ray = lens().ray(x + 0.5F, y + 0.5F);
-      const float depth = sheet.plane.exists() ? sheet.plane.depth_along(ray) : infinitely_far;
-      const SheetSample layer =
-          depth == infinitely_far
-              ? SheetSample{}
-              : shader.at(ray.at(depth), depth, lens().pixels_per_metre(depth) / pen_width);
+      const SheetSample layer = sheet.plane.exists() ? sheet_at(shader, x, y) : SheetSample{};
       Pixel& pixel = region.at(x, y);
       const Rgba backdrop = shadowed(pixel.color, ray);
       pixel = layer.depth == infinitely_far && is_blank(x, y) ? Pixel{backdrop}
@@ -49,6 +45,27 @@ struct ShadeWorld {
     return {x * canvas.samples + (number & 1), y * canvas.samples + (number >> 1)};
   }
   GS_HD Sighting seen_at(glm::ivec2 sample) const { return {canvas.solids.at(sample.x, sample.y)}; }
+
+  // Seen at a slant, its cells have jagged edges, so it is then sampled as the solids are.
+  GS_HD SheetSample sheet_at(SheetShader& shader, int x, int y) const {
+    const int count = lens().flat ? 1 : sample_count();
+    SheetSample mean;
+    for (int i = 0; i < count; ++i) {
+      const glm::vec2 at =
+          count == 1 ? glm::vec2(x, y) + 0.5F : (glm::vec2(sample_of(x, y, i)) + 0.5F) / 2.0F;
+      const Ray ray = lens().ray(at.x, at.y);
+      const float depth = sheet.plane.depth_along(ray);
+      const SheetSample sample =
+          depth == infinitely_far
+              ? SheetSample{}
+              : shader.at(ray.at(depth), depth, lens().pixels_per_metre(depth) / pen_width);
+      if (count == 1) return sample;
+      mean.depth = std::min(mean.depth, sample.depth);
+      mean.fill.add(sample.fill, 1.0F / count);
+      mean.border.add(sample.border, 1.0F / count);
+    }
+    return mean;
+  }
 
   GS_HD bool is_blank(int x, int y) const {
     uint64_t all = canvas.lines.at(x, y);
@@ -165,7 +182,15 @@ struct ShadeWorld {
                       0.3F * std::max(0.0F, 1 - 7 * std::abs(phase - 0.5F)));
     }
     if (glm::dot(normal, ray.direction) > 0) normal = -normal;
-    return lighting.lit(scenery.collider, point + lift(normal), normal, 0.06F);
+    // Ruled where blocks meet, as the floor is, which shows the shape of a smooth surface.
+    const glm::vec3 size = glm::vec3(blocks.grid.side) * blocks.grid.cell_width;
+    const float scale = lens().pixels_per_metre(lens().depth_of(point)) / pen_width;
+    const glm::vec3 across = (point + blocks.grid.cell_width / 2) / size;
+    const glm::vec3 away = glm::abs(across - glm::round(across)) * size * scale /
+                           glm::sqrt(glm::max(1.0F - normal * normal, 1e-12F));
+    const float line = std::max(0.0F, 1 - std::min(away.x, away.z)) * ramp(5, 24, size.x * scale);
+    return lighting.lit(mix(scenery.collider, scenery.collider_line, 0.3F * line),
+                        point + lift(normal), normal, 0.06F);
   }
 
   GS_HD glm::vec3 box_color(Rgba color, const Bounds& box, glm::vec3 point, float depth) const {

@@ -10,6 +10,12 @@ struct Wash {
   Rgba color = 0;
   float opacity = 0;
 
+  // As one of several samples of a pixel.
+  GS_HD void add(const Wash& sample, float share) {
+    if (sample.opacity == 0) return;
+    opacity += share * sample.opacity;
+    color = mix(color, sample.color, share * sample.opacity / opacity);
+  }
   GS_HD glm::vec3 over(glm::vec3 under) const {
     return opacity == 0 ? under : glm::mix(under, unpacked(color), opacity);
   }
@@ -60,8 +66,9 @@ struct SheetShader {
       const float tile = grid.cell_width * scale;
       const float inset = margin(seen.node_box, point) * scale;
       const float gap = ramp(4, 14, tile) * std::clamp(1.1F - inset, 0.0F, 1.0F);
-      const Rgba color =
-          seen.node_changed && inset > 0.39F * tile ? scenery.changed : seen.node_color;
+      const Rgba color = seen.node_changed
+                             ? mix(seen.node_color, ink_on(seen.node_color), dot_at(point, scale))
+                             : seen.node_color;
       sample.fill = {mix(color, scenery.sky_top, 0.6F * gap), 1};
     }
     return sample;
@@ -73,6 +80,15 @@ struct SheetShader {
     const glm::vec3 inside =
         glm::min(point - box.low, box.high - point) + glm::vec3(sheet.axis) * 1e30F;
     return std::min(std::min(inside.x, inside.y), inside.z);
+  }
+
+  // How much of a pixel the mark of a changed node covers. It moves aside for a written value.
+  GS_HD float dot_at(glm::vec3 point, float scale) const {
+    const float tile = blocks.grid.cell_width * scale;
+    const glm::vec3 center =
+        seen.node_box.center() + (tile >= 40 ? 0.34F * blocks.grid.cell_width : 0);
+    const float away = glm::length((point - center) * glm::vec3(1 - sheet.axis)) * scale;
+    return std::min(0.12F * tile, 2.6F) + 0.5F - away;
   }
 
   GS_HD void enter_block(glm::vec3 point) {

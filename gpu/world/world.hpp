@@ -20,6 +20,7 @@ struct World {
   double max_speed = 0;
   glm::vec3 focus{0};  // the middle of what is there now
   Bounds stage;        // what a fitted camera frames; never empty
+  Bounds room;         // how far walls are drawn; it holds the stage
 
   int dim() const { return grid.blocks.dim; }
   // With the grids swapped.

@@ -47,9 +47,9 @@ Ground ground_of(const World& world, const WorldShot& shot) {
           .radius = flat ? infinitely_far : world.stage.radius()};
 }
 
-// How far planes are drawn: in 2D across the picture, in 3D over the stage.
+// How far planes are drawn: in 2D across the picture, in 3D over the room.
 Bounds reach_of(const World& world, const Lens& lens) {
-  if (world.dim() == 3) return world.stage;
+  if (world.dim() == 3) return world.room;
   Bounds seen;
   for (const float side : {-0.1F, 2.1F}) {
     seen.add(lens.ray(side * lens.center_x, side * lens.center_y).origin * glm::vec3(1, 1, 0));
@@ -131,7 +131,7 @@ void WorldPainter::draw_lines(Device& device, const World& world, const WorldSho
   if (grid.dim == 3 && colors.blocks.coloring != BlockColoring::off) {
     for_each(device, int64_t{colors.blocks.entry_count()} * box_edge_count,
              DrawBlockEdges{canvas, colors.blocks, scenery, cut_of(grid, shot), world.stage,
-                            shot.pen_width},
+                            shot.pen_width, shot.display.block_style},
              256);
   }
   if (colors.longest_arrow > 0) {

@@ -37,8 +37,7 @@ class GridSummaryPanel final : public Panel {
     const BlockGrid& grid = facts->grid.blocks;
     const GridField& mass = facts->grid.fields.front();
     fact("Active blocks", format_count(grid.count),
-         fmt::format("of which {} hold {}", format_count(facts->totals.blocks_with_mass),
-                     mass.name));
+         fmt::format("· {} with {}", format_count(facts->totals.blocks_with_mass), mass.name));
     if (facts->changes) {
       draw_changes(*facts->changes, ui.workspace().theme);
     } else {

@@ -19,7 +19,7 @@ template void on_cuda::for_each(Device&, int64_t, const DrawSolidNodes&);
 template void on_cuda::for_each(Device&, int64_t, const DrawBlockEdges&);
 template void on_cuda::for_each(Device&, int64_t, const DrawArrows&);
 template void on_cuda::for_each(Device&, int64_t, const DrawFacets&);
-template void on_cuda::for_each(Device&, int64_t, const DrawSegments&);
+template void on_cuda::for_each(Device&, int64_t, const DrawStrokes&);
 template void on_cuda::for_each(Device&, int64_t, const PaintBackdrop&);
 template void on_cuda::for_each(Device&, int64_t, const ShadeWorld&);
 template void on_cuda::for_each(Device&, int64_t, const TotalBlocks&);
