@@ -61,7 +61,11 @@ struct BlockGrid {
     const glm::vec3 low = (glm::vec3(first) - 0.5F) * cell_width;
     return {low, low + glm::vec3(extent) * cell_width};
   }
-  GS_HD Bounds box_of(glm::ivec3 block) const { return box_of_nodes(block * side, side); }
+  // In floats, since a selected block may lie beyond the range of nodes.
+  GS_HD Bounds box_of(glm::ivec3 block) const {
+    const glm::vec3 low = (glm::vec3(block) * glm::vec3(side) - 0.5F) * cell_width;
+    return {low, low + glm::vec3(side) * cell_width};
+  }
 };
 
 struct BlockSummary {

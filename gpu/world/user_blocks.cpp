@@ -31,10 +31,10 @@ class Indexer {
         shape_(shape) {}
 
   void add(int32_t row, std::span<const Number> values) {
-    if (place_block(row, values.first(shape_.dim))) {
-      assign_slot(row, std::ssize(values) > shape_.dim ? values.back()
-                                                       : Number{Scalar::i64, uint64_t(row)});
-    }
+    if (!place_block(row, values.first(shape_.dim))) return;
+    const bool has_slot = std::ssize(values) > shape_.dim;
+    assign_slot(row, has_slot ? values.back() : Number{Scalar::i64, uint64_t(row)});
+    if (has_slot && slots[row] >= 0) claim_slot(row);
   }
 
   std::vector<HashSlot> table;
@@ -104,6 +104,9 @@ class Indexer {
       return;
     }
     slots[row] = static_cast<int32_t>(slot);
+  }
+
+  void claim_slot(int32_t row) {
     const int32_t owner = owners_.try_emplace(slots[row], row).first->second;
     if (keys[owner] == keys[row]) return;
     note(shared, row, owner,
