@@ -21,7 +21,7 @@ ColorScale block_scale(const BlockLook& look, const Extremes& masses, const Pale
 
 ParticleLook particle_look(const World& world, const WorldDisplay& display, ThemeName theme) {
   // Spheres overlap a little, so that a body looks closed. Over 2D nodes they are only dots.
-  const float radius_2d = display.nodes.empty() ? 0.62F : 0.22F;
+  const float radius_2d = display.nodes.empty() ? 0.62F : 0.15F;
   ParticleLook look{
       .particles = world.particles,
       .coloring = world.particles.count > 0 ? display.particles : ParticleColoring::off,

@@ -116,7 +116,9 @@ struct ShadeWorld {
     const bool under_floor = floor.exists() && line.depth() > 1.003F * floor.depth_along(ray);
     const float veil =
         line.depth() > layer.depth + 0.5F * blocks.grid.cell_width ? 1 - layer.fill.opacity : 1;
-    return {line.color(),
+    // Arrows would be lost on nodes of their own colour.
+    const bool on_node = line.color() == scenery.arrow && layer.fill.opacity > 0.99F;
+    return {on_node ? ink_on(layer.fill.color) : line.color(),
             line.opacity() * veil * (under_floor && layer.depth == infinitely_far ? 0.25F : 1)};
   }
 

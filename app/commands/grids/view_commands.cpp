@@ -17,15 +17,6 @@ std::string field_or_off(const GridSource& grid, const Arguments& arguments, std
   return lower_case(name) == "off" && !grid.has_field(name) ? "" : grid.field(name).name;
 }
 
-// Through the selection, or else through the middle of what is there.
-glm::ivec3 node_to_slice(Engine& engine, const World& world, const WorldPick& selected) {
-  const BlockGrid& grid = world.grid.blocks;
-  const SelectionReport report = inspect_selection(engine.device(), world, selected);
-  if (report.node) return *report.node;
-  return report.block && report.block->active() ? report.block->block * grid.side + grid.side / 2
-                                                : grid.node_near(world.focus);
-}
-
 Json display(Engine& engine, const Arguments& arguments) {
   const std::string name = grid_named(engine.workspace, arguments);
   const World world = world_of(engine, name);
@@ -41,8 +32,8 @@ Json display(Engine& engine, const Arguments& arguments) {
   shown.shadows = arguments.on_off("--shadows", shown.shadows);
   if (arguments.has("--slice") && shown.slice != SliceAxis::off) {
     if (world.dim() == 2) refuse("a 2D grid is its own slice; --nodes shows all of its nodes");
-    shown.slice_node =
-        node_to_slice(engine, world, state.selected_in(name))[static_cast<int>(shown.slice) - 1];
+    shown.slice_node = node_to_slice(engine.device(), world,
+                                     state.selected_in(name))[static_cast<int>(shown.slice) - 1];
   }
   shown.slice_node = static_cast<int32_t>(
       arguments.integer_in("--slice-at", INT32_MIN, INT32_MAX, shown.slice_node));
@@ -127,7 +118,7 @@ Json focus(Engine& engine, const Arguments& arguments) {
   const glm::vec3 center = report.node ? grid.position_of(*report.node) : block.center();
   const double side = report.node ? 4 * grid.cell_width : std::max(block.size().x, block.size().y);
   constexpr double pixels_across = 280;
-  constexpr double sides_away = 5.5;
+  const double sides_away = report.node ? 3.2 : 5;
   if (grid.dim == 2) {
     pane.flat = {
         .fitted = false, .center_x = center.x, .center_y = center.y, .zoom = pixels_across / side};

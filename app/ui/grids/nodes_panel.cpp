@@ -35,6 +35,25 @@ class Tiles {
     look_ = node_look(report.grid.fields[field], range, ui.workspace().palette());
   }
 
+  // The colours span this block alone, so they are not those of the view.
+  void draw_key() const {
+    const GridField& field = report_.grid.fields[field_];
+    const UseFont font(Font::body, small_size);
+    for (int i = 0; i < std::ssize(field.categories); ++i) {
+      if (i > 0) same_line_if_fits(text_size(field.categories[i]).x + px(19));
+      legend_item({field.categories[i], look_.color(i, scenery_)});
+    }
+    if (look_.categorical) return;
+    legend_item(
+        {fmt::format("{:.3g}", look_.scale.low()), look_.color(look_.scale.low(), scenery_)});
+    ImGui::SameLine();
+    legend_item({fmt::format("{:.3g} {}", look_.scale.high(), field.unit),
+                 look_.color(look_.scale.high(), scenery_)});
+    if (grid_.dim == 2) return;
+    ImGui::SameLine(0, px(14));
+    dim_text("a square for each z");
+  }
+
   void draw(bool previous, float width) const {
     const UseId id(previous);
     const auto& block = previous ? report_.previous : report_.block;
@@ -167,6 +186,7 @@ class NodesPanel final : public Panel {
     if (report.previous) tiles.draw(true, width);
     if (side_by_side) ImGui::SameLine();
     tiles.draw(false, width);
+    tiles.draw_key();
   }
 
   void draw_fields(Ui& ui, const SelectionReport& report, std::size_t chosen) {

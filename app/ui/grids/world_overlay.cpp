@@ -88,22 +88,24 @@ void WorldOverlay::draw_ring(const ParticleReport& particle, int dim, Rgba color
 void WorldOverlay::draw_stencil(const ParticleReport& particle, const BlockGrid& grid) const {
   const float cell = grid.cell_width * pixels_per_metre(particle.record.position);
   if (cell < px(14)) return;
-  const Rgba color = theme().accent;
+  const Rgba color = theme().selection;
   for (const StencilNode& tap : particle.stencil) {
     const glm::vec3 node = grid.position_of(tap.node);
     const auto at = place_of(node);
     if (!at) continue;
     const float size = std::sqrt(tap.weight);
-    draw_line({particle.record.position, node}, faded(color, std::min(1.0F, 0.3F + 1.5F * size)),
-              px(1 + 2 * size));
-    const float radius = px(1.5F) + size * std::min(0.25F * cell, px(20));
+    const float opacity = std::min(1.0F, 0.3F + 1.5F * size);
+    draw_line({particle.record.position, node}, faded(ink_on(color), opacity / 2),
+              px(3 + 2 * size));
+    draw_line({particle.record.position, node}, faded(color, opacity), px(1 + 2 * size));
+    const float radius = px(1.5F) + size * std::min(0.2F * cell, px(14));
     draw_.AddCircleFilled(*at, radius + px(1), with_alpha(ink_on(color), 170));
     draw_.AddCircleFilled(*at, radius, color);
   }
   for (const StencilNode& tap : particle.stencil) {
     const auto at = place_of(grid.position_of(tap.node));
     if (!at || cell < px(56) || (grid.dim == 3 && tap.weight < 0.03F)) continue;
-    draw_tag(*at + ImVec2(px(9), px(9)), fmt::format("{:.3f}", tap.weight), {}, color);
+    draw_tag(*at + ImVec2(px(9), px(9)), fmt::format("{:.3f}", tap.weight), {}, theme().accent);
   }
 }
 

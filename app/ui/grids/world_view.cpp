@@ -19,6 +19,11 @@ struct Notes {
   std::string last_kernel;  // what it did, in a sentence
 };
 
+bool colliders_changed(const Moment& moment) {
+  const auto moves = [](const Collider& collider) { return collider.velocity != glm::dvec3(0); };
+  return moment.header.projections_stale || std::ranges::any_of(moment.scene->colliders, moves);
+}
+
 std::string story_of_last_kernel(const Moment& moment) {
   switch (moment.clock().next_stage) {
     case Stage::reset_grid:
@@ -28,6 +33,9 @@ std::string story_of_last_kernel(const Moment& moment) {
                  ? "reset_grid was skipped, so next keeps the values of its slots' last owners."
                  : "reset_grid has cleared every node of next.";
     case Stage::choose_dt:
+      if (!moment.scene->skip_copy_grid_projection_data && colliders_changed(moment)) {
+        return "A collider has changed, so copy_grid_projection_data has carried only the mass.";
+      }
       return moment.scene->skip_copy_grid_projection_data
                  ? "copy_grid_projection_data was skipped, so the colliders are asked again."
                  : "copy_grid_projection_data has carried mass, status, normal and direction "

@@ -101,4 +101,12 @@ SelectionReport inspect_selection(Device& device, const World& world, const Worl
   return report;
 }
 
+glm::ivec3 node_to_slice(Device& device, const World& world, const WorldPick& selected) {
+  const BlockGrid& grid = world.grid.blocks;
+  const SelectionReport report = inspect_selection(device, world, selected);
+  if (report.node) return *report.node;
+  const bool has_block = report.block && has_key(report.block->block);
+  return has_block ? report.block->block * grid.side + grid.side / 2 : grid.node_near(world.focus);
+}
+
 }  // namespace gridscope

@@ -74,5 +74,7 @@ struct SelectionReport {
   }
 };
 SelectionReport inspect_selection(Device& device, const World& world, const WorldPick& selected);
+// A node of the selection, or else one in the middle of what is there.
+glm::ivec3 node_to_slice(Device& device, const World& world, const WorldPick& selected);
 
 }  // namespace gridscope

@@ -14,14 +14,15 @@ struct Painters {
 };
 
 // Nodes and changes are the point of comparing, and in 3D they show only on a slice.
-std::array<WorldDisplay, 2> displays_to_compare(const World& world, WorldDisplay next) {
+std::array<WorldDisplay, 2> displays_to_compare(Device& device, const World& world,
+                                                WorldDisplay next, const WorldPick& selected) {
   next.particles = ParticleColoring::off;
   next.blocks = BlockColoring::change;
   next.block_style = BlockStyle::wire;
   if (!world.grid.has_field(next.nodes)) next.nodes = "mass";
-  if (next.slice == SliceAxis::off) {
+  if (next.slice == SliceAxis::off && world.dim() == 3) {
     next.slice = SliceAxis::z;
-    next.slice_node = world.grid.blocks.node_near(world.focus).z;
+    next.slice_node = node_to_slice(device, world, selected).z;
   }
   WorldDisplay previous = next;
   if (next.nodes == "prev_mass") previous.nodes = "mass";  // which it is copied from
@@ -43,10 +44,11 @@ void lay_out_memory(GridLayout& layout, const BlockGrid& grid, int left,
   layout.pool = fitting(grid.slot_count, layout.pool_region);
 }
 
-GridLayout layout_of(const Workspace& workspace, const World& world, const Pane& pane,
+GridLayout layout_of(Engine& engine, const World& world, const Pane& pane,
                      const GridPictureSize& size) {
   GridLayout layout{.kind = parse_enum<GridViewKind>(pane.view, "the view"), .stage = world.stage};
-  const WorldDisplay display = workspace.get<GridState>().display_of(pane.subject);
+  const GridState& state = engine.workspace.get<GridState>();
+  const WorldDisplay display = state.display_of(pane.subject);
   const int width = world_width(layout.kind, size.width);
   layout.flat = settled(pane.flat, world.stage, width, size.height);
   layout.orbit = settled(pane.orbit, world.stage, width, size.height);
@@ -54,7 +56,8 @@ GridLayout layout_of(const Workspace& workspace, const World& world, const Pane&
   layout.parts = {{{{}, 0, 0, width, size.height}, lens, false, display}};
   if (layout.kind == GridViewKind::memory) lay_out_memory(layout, world.grid.blocks, width, size);
   if (layout.kind == GridViewKind::compare && world.other) {
-    const std::array displays = displays_to_compare(world, display);
+    const std::array displays =
+        displays_to_compare(engine.device(), world, display, state.selected_in(pane.subject));
     layout.parts = {{{{}, 0, 0, width, size.height}, lens, true, displays[0]},
                     {{{}, width, 0, size.width - width, size.height}, lens, false, displays[1]}};
   }
@@ -128,8 +131,7 @@ void paint_memory(Engine& engine, const World& world, const PictureView& picture
 GridPicture paint_grid(Engine& engine, const Pane& pane, const PictureView& picture, float scale,
                        bool smooth) {
   const World world = world_of(engine, pane.subject);
-  GridPicture painted{
-      layout_of(engine.workspace, world, pane, {picture.width, picture.height, scale})};
+  GridPicture painted{layout_of(engine, world, pane, {picture.width, picture.height, scale})};
   const GridLayout& layout = painted.layout;
   for (std::size_t i = 0; i < layout.parts.size(); ++i) {
     const GridLayout::Part& part = layout.parts[i];
@@ -148,7 +150,7 @@ GridPicture paint_grid(Engine& engine, const Pane& pane, const PictureView& pict
 WorldPick pick_in_grid(Engine& engine, const Pane& pane, const GridPictureSize& size,
                        glm::ivec2 pixel, bool as_block) {
   const World world = world_of(engine, pane.subject);
-  const GridLayout layout = layout_of(engine.workspace, world, pane, size);
+  const GridLayout layout = layout_of(engine, world, pane, size);
   for (std::size_t i = 0; i < layout.parts.size(); ++i) {
     const GridLayout::Part& part = layout.parts[i];
     if (!part.region.contains(pixel)) continue;
