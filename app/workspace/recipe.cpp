@@ -92,8 +92,8 @@ struct Canvas {
 void unpack(const Canvas& canvas, const Allocation& allocation, std::span<const Version> versions) {
   constexpr int64_t chunks_per_batch = 64;
   const int64_t count = std::ssize(versions);
-  std::vector<std::byte> bytes(
-      std::min(allocation.size_bytes, chunk_bytes) * std::min(count, chunks_per_batch));
+  std::vector<std::byte> bytes(std::min(allocation.size_bytes, chunk_bytes) *
+                               std::min(count, chunks_per_batch));
   for (int64_t first = 0; first < count; first += chunks_per_batch) {
     const auto batch = versions.subspan(first, std::min(chunks_per_batch, count - first));
     parallel_for(std::ssize(batch), 1, [&](int64_t begin, int64_t end) {

@@ -46,7 +46,8 @@ struct Recipe {
 };
 
 // For the state after the allocation's first `touch_count` touches. If the chunks show the state
-// after fewer of those same touches, `shown_count` says how many, and the recipe goes on from there.
+// after fewer of those same touches, `shown_count` says how many, and the recipe goes on from
+// there.
 Recipe recipe_for(const Allocation& allocation, int64_t touch_count, std::vector<ChunkRun> chunks,
                   std::optional<int64_t> shown_count = {});
 

@@ -11,7 +11,7 @@ namespace {
 std::string exact_fill(const Target& target, int64_t element_bytes) {
   const Rows rows = target.rows();
   if (rows.width_bytes % element_bytes != 0) element_bytes = 1;
-  const std::string row =
+  std::string row =
       fmt::format("width {} at element size {}", rows.width_bytes / element_bytes, element_bytes);
   if (rows.count == 1) return row;
   return fmt::format("{}, height {} and pitch {}", row, rows.count, rows.pitch_bytes);

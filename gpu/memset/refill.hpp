@@ -27,7 +27,8 @@ struct RefillKernel {
 
   GS_HD void fill(int64_t row_begin, int64_t begin, int64_t end) const {
     // The pattern as it lies in an aligned word.
-    const auto word = static_cast<uint32_t>(pattern * uint64_t{0x100000001} >> 8 * (-row_begin & 3));
+    const auto word =
+        static_cast<uint32_t>(pattern * uint64_t{0x100000001} >> 8 * (-row_begin & 3));
     std::byte* const bytes = allocation;
     for (; begin < end && (begin & 3) != 0; ++begin) {
       bytes[begin] = static_cast<std::byte>(word >> 8 * (begin & 3));

@@ -130,6 +130,7 @@ class GraphView final : public View {
   static bool draw_races(Ui& ui, const Surface& surface, const GraphDrawing& drawing, int pointed) {
     const Graph& graph = drawing.graph;
     std::vector<ImVec2> middles;
+    middles.reserve(graph.races.size());
     for (const GraphRace& race : graph.races) middles.push_back(drawing.draw_race(race));
     for (int i = 0; i < std::ssize(graph.nodes); ++i) drawing.draw_node(i, i == pointed);
     bool on_label = false;

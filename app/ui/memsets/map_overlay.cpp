@@ -95,8 +95,8 @@ void MapOverlay::draw_values() const {
     const MapCell& cell = cells[i];
     if (cell.byte < 0) continue;
     const int64_t column = i % rect.columns;
-    const double x = rect.left + column;
-    const double y = rect.top + i / rect.columns;
+    const int64_t x = rect.left + column;
+    const int64_t y = rect.top + i / rect.columns;
     const bool is_written = cell.state != ByteState::unwritten;
     const int size = cell.byte_in_scalar < 0 ? 0 : size_of(cell.scalar);
     if (shows_bytes && size != 1 && (size > 0 || is_written)) {

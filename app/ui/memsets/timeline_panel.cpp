@@ -115,10 +115,11 @@ class TimelinePanel final : public Panel {
     const int64_t bars = std::min<int64_t>(count, area.width() / 2);
     for (int64_t bar = 0; bar < bars; ++bar) {
       const int64_t first = bar * count / bars;
+      const int64_t end = (bar + 1) * count / bars;
       const Rgba color = color_of(workspace.event(first + 1).kind, palette);
       const float gap = per_event >= px(5) ? px(1.5F) : 0;
       draw->AddRectFilled({std::floor(x_of(first)), area.min.y + px(7)},
-                          {std::floor(x_of((bar + 1) * count / bars)) - gap, area.max.y - px(5)},
+                          {std::floor(x_of(end)) - gap, area.max.y - px(5)},
                           first < cursor ? color : mix(theme().panel, color, 0.3F), gap);
     }
     for (const auto& [event, finding] : findings_) {

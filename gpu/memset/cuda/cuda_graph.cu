@@ -87,6 +87,7 @@ class CudaGraph final : public ExecutableGraph {
  private:
   cudaGraphNode_t add(const WorkNode& node) const {
     std::vector<cudaGraphNode_t> after;
+    after.reserve(node.after.size());
     for (const int position : node.after) after.push_back(nodes_.at(position));
     cudaGraphNode_t added = nullptr;
     const auto add_with = [&](auto* add_node, const auto& parameters, const char* name) {

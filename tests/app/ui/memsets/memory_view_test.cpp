@@ -15,7 +15,8 @@ class MemoryViewTest : public UiTest {
   // Near the cell's top, clear of its text.
   ImVec2 place_of(int byte) {
     const Area map = area_of("memory map");
-    return map.min + map.size() * ImVec2((byte % 32 + 0.5F) / 32, (byte / 32 + 0.1F) / 4);
+    const int row = byte / 32;
+    return map.min + map.size() * ImVec2((byte % 32 + 0.5F) / 32, (row + 0.1F) / 4);
   }
   const Memset& draft() { return workspace().get<MemoryMaps>().draft.value().action.memset; }
 };
