@@ -35,9 +35,11 @@ void add_texels(const TextureDescription& texture, const Explanation& fetch, Sou
     const std::string place = texture.copies()
                                   ? fmt::format("array, {}", fmt::join(tap.texel, ", "))
                                   : fmt::format("memory + {}", offset_bytes);
+    std::vector<std::string> values;
+    for (const Number& lane : fetch.value_of(tap)) values.push_back(lane.text());
     lines.add("CHECK(put({}, {{{{{:#x}}}}}));  // {}", place,
               fmt::join(std::span(tap.bits).first(texture.format.lanes), ", "),
-              fetch.value_of(tap)[0].text());
+              fmt::join(values, ", "));
   }
 }
 

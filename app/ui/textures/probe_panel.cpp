@@ -37,6 +37,7 @@ void draw_values(const Explanation& fetch) {
   const std::vector<Number> value = fetch.texture.decode(sample.value);
   const std::vector<Number> model = fetch.texture.decode(sample.model);
   std::vector<TextRow> rows;
+  rows.reserve(value.size());
   for (std::size_t lane = 0; lane < value.size(); ++lane) {
     rows.push_back(
         {{value.size() > 1 ? std::string(1, "xyzw"[lane]) : "",

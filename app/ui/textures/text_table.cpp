@@ -24,7 +24,7 @@ void draw_row(const std::vector<TextColumn>& columns, const TextRow& row, bool i
     const bool is_last = i + 1 == row.cells.size();
     const float width = is_last ? corner.x + room - left : room * columns[i].share / shares;
     const std::string shown = shortened(row.cells[i], width - (is_last ? 0 : px(4)));
-    if (shown != row.cells[i]) tip = row.cells[i] + (tip.empty() ? "" : "\n" + tip);
+    if (shown != row.cells[i]) tip.insert(0, row.cells[i] + (tip.empty() ? "" : "\n"));
     const Rgba own = i == 0 ? row.label_color : row.color;
     const Rgba ink = own != 0 ? own : is_heading || i == 0 ? theme().dim : theme().text;
     Ui::current().note_text(row.cells[i]);

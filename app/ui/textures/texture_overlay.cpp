@@ -94,7 +94,11 @@ void draw_edged_line(ImVec2 from, ImVec2 to, Rgba color, float thickness) {
 // In the lower corner that is farther from the probe, which would hide it.
 void draw_weight(const Area& box, const std::string& weight, ImVec2 probe) {
   const float bottom = box.max.y - px(5);
-  if (box.width() >= px(120)) return draw_tag({box.center().x, bottom}, weight + "/256", {0.5F, 1});
+  if (box.width() >= px(120)) {
+    const bool is_sum = weight.find('+') != std::string::npos;
+    return draw_tag({box.center().x, bottom}, (is_sum ? "(" + weight + ")" : weight) + "/256",
+                    {0.5F, 1});
+  }
   if (probe.x >= box.center().x) return draw_tag({box.min.x + px(4), bottom}, weight, {0, 1});
   draw_tag({box.max.x - px(4), bottom}, weight, {1, 1});
 }
@@ -154,7 +158,8 @@ void draw_probe(const Area& area, const PaintedTexture& painted, const ProbeRepo
   if (painted.plane.is_folded) {
     const Area box = area_of_cells(area, painted.viewport, x - 0.5, y - 0.5, x + 0.5, y + 0.5);
     draw_outline(box, level_color(false));
-    if (!painted.plane.covers(x, y)) draw_tag(box.center(), "out of range", {0.5F, 0.5F});
+    if (painted.plane.covers(x, y)) return;
+    draw_tag(box.center(), report.flat >= 0 ? "in a later window" : "out of range", {0.5F, 0.5F});
     return;
   }
   const ImVec2 probe = area_of_cells(area, painted.viewport, x, y, x, y).min;

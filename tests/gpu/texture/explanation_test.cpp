@@ -152,7 +152,7 @@ TEST_P(Explaining, CopiedProgramsCompileAndReproduceTheFetch) {
         seed, description_source(made.description, CudaApi::driver));
     calls += fmt::format(" | case{}::main()", seed);
   }
-  all << "int main() { return " << calls << "; }" << std::endl;
+  all << "int main() { return " << calls << "; }\n" << std::flush;
   const std::string command =
       fmt::format("cd '{}' && nvcc -Wno-deprecated-gpu-targets all.cu {}", folder.path().string(),
                   device().is_cuda() ? "-arch=native -o all && ./all > /dev/null" : "-ptx");
