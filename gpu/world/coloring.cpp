@@ -94,6 +94,15 @@ ColorKey node_key(const GridField& field, const WorldColors& colors) {
   return key;
 }
 
+void add_non_finite(ColorKey& key, const Extremes& nodes, const Extremes& blocks,
+                    const Palette& palette) {
+  if (nodes.has_nan() || blocks.has_nan()) key.swatches.emplace_back("NaN", palette.nan);
+  if (nodes.has_plus_infinity() || blocks.has_plus_infinity())
+    key.swatches.emplace_back("+inf", palette.plus_infinity);
+  if (nodes.has_minus_infinity() || blocks.has_minus_infinity())
+    key.swatches.emplace_back("-inf", palette.minus_infinity);
+}
+
 std::vector<ColorKey> legend_of(const World& world, const WorldDisplay& display,
                                 const WorldColors& colors) {
   std::vector<ColorKey> legend;
@@ -227,6 +236,11 @@ WorldColors Colorist::choose(Device& device, const World& world, const WorldDisp
   }
   colors.blocks.scale = block_scale(colors.blocks, ranges.block_mass, palette);
   colors.legend = legend_of(world, display, colors);
+  const bool shows_mass = colors.blocks.coloring == BlockColoring::mass;
+  if (colors.nodes.field.exists() || shows_mass) {
+    add_non_finite(colors.legend.back(), ranges.nodes, shows_mass ? ranges.block_mass : Extremes{},
+                   palette);
+  }
   return colors;
 }
 

@@ -7,7 +7,6 @@ namespace {
 
 constexpr float focal_in_heights = 1.75F;  // 32° from top to bottom
 constexpr float filled = 0.9F;             // of the picture, by a fitted stage
-constexpr float overfilled = 1.1F;         // in 3D, where its corners are mostly empty
 
 Lens looking_along(glm::vec3 forward) {
   const glm::vec3 right = glm::normalize(glm::cross(forward, glm::vec3(0, 1, 0)));
@@ -73,8 +72,7 @@ OrbitCamera settled(const OrbitCamera& camera, const Bounds& stage, int width, i
     const glm::vec3 arm = stage.corner(corner) - target;
     const float aside = std::max(std::abs(glm::dot(arm, lens.right)) / width,
                                  std::abs(glm::dot(arm, lens.down)) / height);
-    distance =
-        std::max(distance, 2 * aside * lens.focal / overfilled - glm::dot(arm, lens.forward));
+    distance = std::max(distance, 2 * aside * lens.focal - glm::dot(arm, lens.forward));
   }
   OrbitCamera placed = camera;
   placed.fitted = false;

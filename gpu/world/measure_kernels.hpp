@@ -10,11 +10,13 @@
 
 namespace gridscope {
 
-// The least and greatest finite values that any thread added. All bits set is empty.
+// The least and greatest finite values that any thread added, and which others. All bits set is
+// empty.
 class Extremes {
  public:
   GS_HD void add(double value) {
-    if (!std::isfinite(value)) return;
+    if (std::isnan(value)) return offer(no_nan_, 0);
+    if (std::isinf(value)) return offer(value > 0 ? no_plus_infinity_ : no_minus_infinity_, 0);
     const auto bits = std::bit_cast<uint64_t>(value);
     const uint64_t ordered = (bits & sign_bit) != 0 ? ~bits : bits | sign_bit;
     offer(low_, ordered);
@@ -22,6 +24,9 @@ class Extremes {
   }
   double low() const { return low_ == blank_word ? 0 : decoded(low_); }
   double high() const { return low_ == blank_word ? 0 : decoded(~inverted_high_); }
+  bool has_nan() const { return no_nan_ == 0; }
+  bool has_plus_infinity() const { return no_plus_infinity_ == 0; }
+  bool has_minus_infinity() const { return no_minus_infinity_ == 0; }
 
  private:
   static constexpr uint64_t sign_bit = uint64_t{1} << 63;
@@ -30,6 +35,9 @@ class Extremes {
   }
   uint64_t low_ = blank_word;
   uint64_t inverted_high_ = blank_word;
+  uint64_t no_nan_ = blank_word;
+  uint64_t no_plus_infinity_ = blank_word;
+  uint64_t no_minus_infinity_ = blank_word;
 };
 
 // For each part of each block, from `first_header` on. A block may have millions of nodes.

@@ -96,11 +96,27 @@ std::array<int64_t, 3> by_axis(const Index& values, const PoolOptions& options, 
   return result;
 }
 
+void check_room_for_field(const std::vector<GridField>& fields) {
+  if (std::ssize(fields) >= max_node_fields)
+    refuse("a node may have at most {} fields", max_node_fields);
+}
+
+void put_mass_first(std::vector<GridField>& fields) {
+  std::ranges::stable_partition(fields, [](const GridField& field) {
+    return lower_case(field.name.substr(field.name.rfind('.') + 1)) == "mass";
+  });
+}
+
+std::string shape_text(const GridSource& pool) {
+  const BlockGrid& grid = pool.blocks;
+  return fmt::format("'{}' has {} slots of {} nodes", pool.pools.front().array, grid.slot_count,
+                     fmt::join(&grid.side.x, &grid.side.x + grid.dim, " x "));
+}
+
 // `count` values of a type in a row: one field, or one for each member of each struct.
 void add_fields(std::vector<GridField>& fields, const std::string& name, const Type& type,
                 int64_t count, FieldBytes bytes) {
-  if (std::ssize(fields) >= max_node_fields)
-    refuse("a node may have at most {} fields", max_node_fields);
+  check_room_for_field(fields);
   if (!type.is_struct()) {
     bytes.scalar = type.scalar();
     bytes.lanes = static_cast<int32_t>(count * type.lane_count());
@@ -166,9 +182,34 @@ GridSource source_of_pool(const ArrayView& pool, const std::string& name,
     source.fields.front().values.bytes.lanes = static_cast<int32_t>(lanes);
     source.fields.front().values.bytes.lane_stride_bytes = pool.layout.strides_bytes[axes.used];
   }
-  std::ranges::stable_partition(
-      source.fields, [](const GridField& field) { return lower_case(field.name) == "mass"; });
+  put_mass_first(source.fields);
   return source;
+}
+
+GridSource joined(const std::vector<GridSource>& pools) {
+  if (pools.empty()) refuse("a grid needs an array for its nodes");
+  GridSource all = pools.front();
+  if (pools.size() == 1) return all;
+  all.pools.clear();
+  all.fields.clear();
+  for (const GridSource& pool : pools) {
+    const std::string& array = pool.pools.front().array;
+    if (pool.blocks.side != all.blocks.side || pool.blocks.slot_count != all.blocks.slot_count) {
+      refuse("{}, but {}; the pools of one grid must agree", shape_text(pools.front()),
+             shape_text(pool));
+    }
+    all.pools.push_back(pool.pools.front());
+    for (GridField field : pool.fields) {
+      field.name = field.name == "value" ? array : array + "." + field.name;
+      if (std::ranges::find(all.fields, field.name, &GridField::name) != all.fields.end()) {
+        refuse("two fields would be named '{}'; list each pool once", field.name);
+      }
+      check_room_for_field(all.fields);
+      all.fields.push_back(std::move(field));
+    }
+  }
+  put_mass_first(all.fields);
+  return all;
 }
 
 }  // namespace gridscope

@@ -23,4 +23,8 @@ struct PoolOptions {
 GridSource source_of_pool(const ArrayView& pool, const std::string& name,
                           const PoolOptions& options);
 
+// One source of pools that each hold some of a node's fields, which then take their arrays' names.
+// Refuses pools whose slots or blocks differ.
+GridSource joined(const std::vector<GridSource>& pools);
+
 }  // namespace gridscope

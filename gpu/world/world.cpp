@@ -65,8 +65,10 @@ World world_of(const Simulation& simulation, Bounds visited, const std::string& 
 }
 
 World world_of(const GridSource& grid, const Bounds& bounds) {
-  World world{
-      .grid = grid, .scene = {.dim = grid.blocks.dim}, .focus = bounds.center(), .stage = bounds};
+  World world{.grid = grid,
+              .scene = {.dim = grid.blocks.dim},
+              .focus = bounds.center(),
+              .stage = bounds.grown(0.03F * bounds.size())};
   if (grid.blocks.dim == 2) world.stage.low.z = world.stage.high.z = 0;
   return world;
 }

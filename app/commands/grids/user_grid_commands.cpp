@@ -32,11 +32,17 @@ void check_cell_width(double cell_width) {
   }
 }
 
+// An array's own name may have a comma.
+Words pools_named(const Workspace& workspace, const Arguments& arguments) {
+  const std::string& whole = arguments.text("--nodes");
+  return workspace.arrays.find(whole) != nullptr ? Words{whole} : arguments.list("--nodes");
+}
+
 Json make_grid(Engine& engine, const Arguments& arguments) {
   Workspace& workspace = engine.workspace;
   UserGrid grid{.name = arguments.text("NAME"),
                 .blocks = arguments.text("--blocks"),
-                .nodes = arguments.text("--nodes"),
+                .nodes = pools_named(workspace, arguments),
                 .cell_width = arguments.finite("--cell", 1)};
   check_new_name(workspace, grid.name);
   if (grid.name == solver_grid)
@@ -69,7 +75,7 @@ void remove(Engine& engine, const std::string& name) {
 
 void check_unused(const Workspace& workspace, const std::string& array) {
   for (const UserGrid& grid : workspace.get<GridState>().grids) {
-    if (grid.blocks == array || grid.nodes == array) {
+    if (grid.uses(array)) {
       refuse("the grid '{}' is made of '{}'; free that grid first", grid.name, array);
     }
   }
@@ -118,12 +124,13 @@ void load(Workspace& workspace, const Json& saved, CaptureReader&) {
     const UserGrid grid{
         .name = entry.at("name"),
         .blocks = workspace.arrays.at(entry.at("blocks").get<std::string>()).name,
-        .nodes = workspace.arrays.at(entry.at("nodes").get<std::string>()).name,
+        .nodes = entry.at("nodes").get<Words>(),
         .options = {entry.at("dim"), triple(entry.at("block")), entry.at("x_slowest")},
         .cell_width = entry.at("cell")};
     if (grid.options.dim != 2 && grid.options.dim != 3) {
       refuse("the grid '{}' has {} dimensions", grid.name, grid.options.dim);
     }
+    for (const std::string& pool : grid.nodes) workspace.arrays.at(pool);
     check_cell_width(grid.cell_width);
     state.grids.put(grid);
   }
@@ -138,11 +145,12 @@ void load(Workspace& workspace, const Json& saved, CaptureReader&) {
 
 void add_user_grid_commands(CommandTable& table) {
   table.add(
-      {"grid new NAME --blocks ARRAY --nodes ARRAY [--dim 2|3] [--block X,Y,Z] [--cell H] "
+      {"grid new NAME --blocks ARRAY --nodes ARRAY,... [--dim 2|3] [--block X,Y,Z] [--cell H] "
        "[--x-slowest]",
        "Reads two arrays as a sparse grid. `--blocks` has a row of integers for each block: x, "
        "y, z and perhaps its slot, which is otherwise the row's number. `--nodes` is the pool, "
-       "of any type: [slots, z, y, x], [slots, nodes] or, with `--block`, flat. Duplicate "
+       "of any type: [slots, z, y, x], [slots, nodes] or, with `--block`, flat. Several pools "
+       "may each hold some of the fields. Duplicate "
        "coordinates and slots out of range are findings.",
        Effect::edits, make_grid});
 }

@@ -194,7 +194,7 @@ class NodesPanel final : public Panel {
     if (!ImGui::BeginTable("fields", report.previous ? 3 : 2,
                            ImGuiTableFlags_RowBg | ImGuiTableFlags_SizingStretchSame))
       return;
-    ImGui::TableSetupColumn("", 0, report.previous ? 1.35F : 0.6F);
+    ImGui::TableSetupColumn("", 0, report.previous ? 1.35F : 1);
     ImGui::TableNextColumn();
     dim_text(report.node ? "node " + coordinates_text(*report.node, report.grid.blocks.dim)
                          : "all nodes");

@@ -11,15 +11,19 @@ namespace gridscope {
 // The name of the simulation's grid.
 inline constexpr const char* solver_grid = "grid";
 
-// Two arrays, read as a grid. It follows what is written to them.
+// Arrays, read as a grid. It follows what is written to them.
 struct UserGrid {
   static constexpr const char* kind = "grid";
   std::string name;
-  std::string blocks;  // the array of block coordinates
-  std::string nodes;   // the pool
+  std::string blocks;              // the array of block coordinates
+  std::vector<std::string> nodes;  // the pool; or several, each with some of the fields
   PoolOptions options;
   double cell_width = 1;
   std::vector<Finding> findings;  // of the arrays as they are now
+
+  bool uses(const std::string& array) const {
+    return blocks == array || std::ranges::find(nodes, array) != nodes.end();
+  }
 };
 
 // By coordinates or by a particle's id, which is why it follows its subject through time.

@@ -29,7 +29,11 @@ struct Indexes {
 };
 
 GridSource pool_of(Engine& engine, const UserGrid& grid) {
-  GridSource source = source_of_pool(engine.view(grid.nodes), grid.nodes, grid.options);
+  std::vector<GridSource> pools;
+  pools.reserve(grid.nodes.size());
+  for (const std::string& name : grid.nodes)
+    pools.push_back(source_of_pool(engine.view(name), name, grid.options));
+  GridSource source = joined(pools);
   source.blocks.cell_width = static_cast<float>(grid.cell_width);
   return source;
 }
@@ -76,7 +80,7 @@ std::string grid_made_of(const Workspace& workspace, const std::string& array) {
     return solver_grid;
   }
   for (const UserGrid& grid : workspace.get<GridState>().grids) {
-    if (grid.blocks == array || grid.nodes == array) return grid.name;
+    if (grid.uses(array)) return grid.name;
   }
   return "";
 }

@@ -31,7 +31,7 @@ TEST_P(WorldPainterTest, PaintsTheSamePictureEachTimeAndReadsBackOnlyRanges) {
   const int64_t before = device().downloaded_bytes();
   paint();
   EXPECT_TRUE(same_bytes(first, pixels));
-  EXPECT_EQ(device().downloaded_bytes() - before, 64 + width * height * int64_t{sizeof(Pixel)});
+  EXPECT_EQ(device().downloaded_bytes() - before, 160 + width * height * int64_t{sizeof(Pixel)});
 }
 
 TEST_P(WorldPainterTest, SkippingHiddenParticlesChangesNoSample) {
@@ -65,6 +65,8 @@ TEST_P(WorldPainterTest, OneNanShowsInAPoolOfAnySize) {
   device().upload(&simulation->grids().next.motion[70].mass, {.width_bytes = 4}, &nan);
   shot.display = {.nodes = "mass"};
   paint();
+  EXPECT_EQ(colors.legend.back().swatches.back().first, "NaN");
+  EXPECT_NEAR(colors.nodes.scale.high(), 1000 * cell * cell * cell, 1e-4);
   const Picture picture{device().allocate(int64_t{sizeof(Pixel)} * width * height), width, height};
   for (const glm::ivec2 size : {glm::ivec2(3, 2), glm::ivec2(40, 40), glm::ivec2(width, height)}) {
     paint_node_pool(device(), colors, ThemeName::dark, Region::whole(picture.view()),

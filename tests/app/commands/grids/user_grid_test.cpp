@@ -82,6 +82,23 @@ TEST_P(UserGridTest, FollowsPitchSlotsAndLongIntegers) {
   EXPECT_EQ(run("grid select --pool-slot 1")["block"], Json({4, 4}));
 }
 
+TEST_P(UserGridTest, JoinsPoolsThatEachHoldAField) {
+  flat_grid();
+  counting("v", "float", "3,2,3,2", 36);
+  counting("mass", "short", "3,2,3", 18);
+  counting("small", "short", "2,2,3", 12);
+  EXPECT_EQ(run("grid new h --blocks keys --nodes v,mass")["fields"], Json({"mass", "v"}));
+  const Json node = run("save h.gscap\nload h.gscap\ngrid node --at=-1,5 --grid h");
+  EXPECT_EQ(node["mass"], 11);
+  EXPECT_EQ(node["v"], Json({22, 23}));
+  EXPECT_EQ(node["addresses"][0]["offset"], 88);
+  EXPECT_EQ(node["addresses"][1]["offset"], 22);
+  EXPECT_TRUE(refused("free mass", {"grid 'h'"}));
+  EXPECT_TRUE(refused("grid new i --blocks keys --nodes v,small", {"3 slots", "2 slots"}));
+  EXPECT_TRUE(refused("grid new i --blocks keys --nodes v,v", {"once"}));
+  EXPECT_TRUE(refused("grid new i --blocks keys --nodes ''", {"needs an array"}));
+}
+
 TEST_P(UserGridTest, FindingsFollowTheArrays) {
   flat_grid();
   run("set keys --at 2,0 --value=-1\nset keys --at 2,1 --value 2");

@@ -68,7 +68,7 @@ TEST_P(GridViewTest, TurningTheCameraReadsBackOnlyTheColourRanges) {
   run("camera --yaw 70");
   settle();
   EXPECT_GT(device().downloaded_bytes(), before);
-  EXPECT_LE(device().downloaded_bytes() - before, 128);
+  EXPECT_LE(device().downloaded_bytes() - before, 160);
 }
 
 TEST_P(GridViewTest, FlatNodesShowTheirValuesAndCanBePicked) {
