@@ -193,6 +193,8 @@ MapGrid MapGrid::of(const Target& target, int64_t row_bytes) {
   if (grid.rows() <= 64) {
     const double filling = 0.6 * row_bytes / std::max<int64_t>(grid.rows(), 1);
     grid.cell_aspect = std::clamp(filling, 1.0, std::clamp(square, 2.0, 4.0));
+  } else if (!target.array.has_channels && grid.rows() * square > 2.0 * row_bytes) {
+    grid.cell_aspect = std::max(2.0 * row_bytes / grid.rows(), 1.0);  // or it would be a thread
   }
   return grid;
 }

@@ -95,7 +95,7 @@ void long_timeline(Bench& bench) {
   report(
       "frame while panning the map",
       bench.frame_ms(
-          5, [](int frame) { return fmt::format("camera --center {},1024", 2048 + 10 * frame); }),
+          5, [](int frame) { return fmt::format("camera --center {},1024", 2049 + 10 * frame); }),
       {}, "every memset in sight");
 }
 

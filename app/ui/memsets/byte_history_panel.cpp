@@ -66,7 +66,8 @@ class ByteHistoryPanel final : public Panel {
     if (listing == nullptr) return;
     const Palette palette = workspace.palette();
     const ByteState state = listing->story.state;
-    row_label("Byte " + format_count(listing->byte));
+    fact("Byte", format_count(listing->byte));
+    row_label("State");
     legend_item({describe(state), state == ByteState::unwritten
                                       ? palette.unwritten
                                       : Pattern{color_of(state, palette)}});

@@ -148,6 +148,10 @@ class GraphPanel final : public Panel {
     const Words names = ui.workspace().arrays.names();
     subheading("New node");
     if (names.empty()) return hint("Nodes work on arrays. Open a file, or `alloc` one.");
+    if (std::exchange(graph_, graph.name) != graph.name && !graph.nodes.empty()) {
+      writes_ = written_array(graph.nodes.back().action);
+      reads_ = written_array(graph.nodes.front().action);
+    }
     for (std::string* name : {&writes_, &reads_}) {
       if (std::ranges::count(names, *name) == 0)
         *name = name == &writes_ ? names.front() : names.back();
@@ -177,6 +181,7 @@ class GraphPanel final : public Panel {
     }
   }
 
+  std::string graph_;  // the one that the two choices were made for
   std::string writes_;
   std::string reads_;
   std::string error_;

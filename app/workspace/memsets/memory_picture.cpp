@@ -40,19 +40,50 @@ void choose_scale(Engine& engine, const Array& array, MapLabels& labels) {
   labels.has_infinity = statistics->inf > 0;
 }
 
+// It may list a state that later writes have covered, but leaves none out.
 std::set<ByteState> states_among(std::span<const Mark> marks) {
-  std::array<int64_t, names_of(ByteState{}).size()> counts{};
-  for (const Mark& mark : marks) ++counts.at(static_cast<std::size_t>(mark.leaves));
-  std::set<ByteState> states;
-  int64_t known_writes = 0;
-  for (std::size_t i = 1; i < counts.size(); ++i) {
-    const auto state = static_cast<ByteState>(i);
-    if (counts.at(i) > 0) states.insert(state);
-    if (state != ByteState::unknown) known_writes += counts.at(i);
+  constexpr std::size_t most_compared = 64;
+  std::array<bool, names_of(ByteState{}).size()> occurs{};
+  bool& twice = occurs.at(static_cast<std::size_t>(ByteState::overwritten));
+  std::vector<Footprint> writes;
+  for (const Mark& mark : marks) {
+    occurs.at(static_cast<std::size_t>(mark.leaves)) = true;
+    if (twice || !mark.writes() || mark.leaves == ByteState::unknown) continue;
+    twice = writes.size() == most_compared || std::ranges::any_of(writes, [&](const auto& newer) {
+              return may_overlap(newer, mark.footprint);
+            });
+    writes.push_back(mark.footprint);
   }
-  if (known_writes > 1) states.insert(ByteState::overwritten);
+  std::set<ByteState> states;
+  for (std::size_t i = 1; i < occurs.size(); ++i) {
+    if (occurs.at(i)) states.insert(static_cast<ByteState>(i));
+  }
   return states;
 }
+
+// The marks of whole timelines, which serve every camera and every cursor.
+class RecentMarks {
+ public:
+  // Newest first.
+  std::span<const Mark> until(const Allocation& allocation, EventId cursor) {
+    if (allocation.touches.empty()) return {};
+    const std::shared_ptr<const Event>& last = allocation.touches.back().event;
+    const auto fits = [&](const Entry& entry) {
+      return entry.allocation == allocation.id && entry.last == last;
+    };
+    if (!fits(entries_[0])) std::swap(entries_[0], entries_[1]);
+    if (!fits(entries_[0])) entries_[0] = {allocation.id, last, marks_of(allocation, last->id)};
+    return std::span(entries_[0].marks).last(allocation.touches_until(cursor));
+  }
+
+ private:
+  struct Entry {
+    AllocationId allocation = 0;
+    std::shared_ptr<const Event> last;
+    std::vector<Mark> marks;
+  };
+  std::array<Entry, 2> entries_;  // one for each pane
+};
 
 }  // namespace
 
@@ -62,7 +93,8 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
   Target target = target_of(workspace, array);
   target.array = engine.view(array);
   const MapGrid grid = map_grid_of(workspace, array);
-  const std::vector<Mark> marks = marks_of(workspace.allocation_of(array), workspace.cursor);
+  const std::span<const Mark> marks =
+      engine.part<RecentMarks>().until(workspace.allocation_of(array), workspace.cursor);
   MapLabels labels{{.coloring = coloring_of(workspace, array), .palette = workspace.palette()},
                    states_among(marks)};
   MapStyle& style = labels.style;
