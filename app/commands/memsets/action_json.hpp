@@ -7,7 +7,7 @@
 namespace gridscope {
 
 Json save_action(const Action& action);
-// Its numbers need no check here: an action is checked against its arrays at every use.
-Action load_action(const Json& saved);
+// An action is checked against its arrays at every use, so this only sees that it can be shown.
+Action load_action(const Workspace& workspace, const Json& saved);
 
 }  // namespace gridscope

@@ -52,7 +52,7 @@ void load(Workspace& workspace, const Json& saved, CaptureReader& /*reader*/) {
   }
   if (!saved.contains("draft")) return;
   const Json& draft = saved.at("draft");
-  const Action action = load_action(draft.at("action"));
+  const Action action = load_action(workspace, draft.at("action"));
   if (kind_of(action) != EventKind::memset) refuse("the editor's memset is damaged");
   maps.draft = {std::get<MemsetAction>(action), draft.at("value"), draft.at("shown")};
 }

@@ -28,7 +28,7 @@ Json save(Engine& engine, CaptureWriter& /*writer*/) {
   return saved;
 }
 
-Graph load_graph(const Json& saved, EventId present) {
+Graph load_graph(const Workspace& workspace, const Json& saved) {
   Graph graph{.name = saved.at("name"),
               .instantiated = saved.at("instantiated"),
               .next_step = saved.at("next_step"),
@@ -40,17 +40,18 @@ Graph load_graph(const Json& saved, EventId present) {
   require(saved.at("nodes").size() <= Graph::most_nodes, "too many nodes");
   for (const Json& entry : saved.at("nodes")) {
     GraphNode node{.name = entry.at("name"),
-                   .action = load_action(entry.at("action")),
+                   .action = load_action(workspace, entry.at("action")),
                    .after = entry.at("after").get<std::vector<int>>(),
                    .enabled = entry.at("enabled"),
                    .last_event = entry.at("last_event")};
-    if (!entry.at("update").is_null()) node.update = load_action(entry.at("update"));
+    if (!entry.at("update").is_null()) node.update = load_action(workspace, entry.at("update"));
     const auto* set = std::get_if<MemsetAction>(&node.action);
     require(set == nullptr || set->memset.call == MemsetCall::node, "a stream call for a node");
     for (const int before : node.after) {
       require(before >= 0 && before < std::ssize(graph.nodes), "an edge from no earlier node");
     }
-    require(node.last_event >= 0 && node.last_event <= present, "an event that does not exist");
+    require(node.last_event >= 0 && node.last_event <= workspace.present(),
+            "an event that does not exist");
     require(graph.find(node.name) == nullptr, "two nodes of one name");
     graph.nodes.push_back(std::move(node));
   }
@@ -62,7 +63,7 @@ Graph load_graph(const Json& saved, EventId present) {
 
 void load(Workspace& workspace, const Json& saved, CaptureReader& /*reader*/) {
   for (const Json& entry : saved) {
-    Graph graph = load_graph(entry, workspace.present());
+    Graph graph = load_graph(workspace, entry);
     check_new_name(workspace, graph.name);
     graph.races = races_of(workspace, graph);
     workspace.edit<Graphs>().all.push_back(std::move(graph));
