@@ -1,6 +1,7 @@
 #include "gpu/texture/explanation.hpp"
 
 #include "gpu/core/error.hpp"
+#include "gpu/device/for_each.hpp"
 
 namespace gridscope {
 namespace {
@@ -57,12 +58,17 @@ std::vector<Tap> taps_in(const TextureDescription& texture, const LevelSteps& le
   return taps;
 }
 
-TexelBits download_texel(const BoundTexture& bound, const Tap& tap) {
-  const TexelSource& source = bound.unit().source;
-  if (tap.is_border) return source.border;
-  const TexelFormat format = source.texture.format;
-  const std::byte* texel = source.allocation + source.texture.offset_of_texel(tap.level, tap.texel);
-  return load_texel(format, bound.device().download_vector(texel, format.size_bytes()).data());
+// One launch and one read-back, since this runs in every frame of a drag.
+void read_from_device(const BoundTexture& texture, Explanation& fetch) {
+  Device& device = texture.device();
+  InspectKernel kernel{.unit = texture.unit(),
+                       .point = fetch.point,
+                       .result = reinterpret_cast<Inspection*>(device.scratch(sizeof(Inspection)))};
+  for (const Tap& tap : fetch.taps) kernel.taps.at(kernel.tap_count++) = {tap.level, tap.texel};
+  for_each(device, kernel.tap_count + 1, kernel);
+  const Inspection found = device.download_vector(kernel.result, 1)[0];
+  fetch.sample = found.sample;
+  for (int i = 0; i < kernel.tap_count; ++i) fetch.taps[i].bits = found.texels[i];
 }
 
 bool lies_on_corner(const Explanation& fetch) {
@@ -112,7 +118,6 @@ std::vector<Number> Explanation::value_of(const Tap& tap) const {
 Explanation explain(const BoundTexture& texture, const SamplePoint& point) {
   Explanation fetch{.texture = texture.unit().source.texture,
                     .point = point,
-                    .sample = texture.sample({point})[0],
                     .from_hardware = texture.device().is_cuda()};
   fetch.steps = step_fetch(fetch.texture, point);
   for (const LevelSteps& level : fetch.steps) {
@@ -120,10 +125,10 @@ Explanation explain(const BoundTexture& texture, const SamplePoint& point) {
     for (Tap tap : taps_in(fetch.texture, level)) {
       const bool is_second_row = fetch.texture.rank == 1 && tap.place[1] != 0;
       tap.ideal_weight = is_second_row ? 0 : ideal_weight_of(fetch, tap);
-      tap.bits = download_texel(texture, tap);
       fetch.taps.push_back(tap);
     }
   }
+  read_from_device(texture, fetch);
   fetch.notes = notes_on(fetch);
   return fetch;
 }

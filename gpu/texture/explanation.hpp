@@ -31,4 +31,29 @@ struct Explanation {
 
 Explanation explain(const BoundTexture& texture, const SamplePoint& point);
 
+inline constexpr int most_taps = 16;  // eight corners on each of two levels
+
+struct Inspection {
+  Sample sample;
+  std::array<TexelBits, most_taps> texels{};
+};
+
+// Reads one tap for each index, and with the index after them makes the fetch itself.
+struct InspectKernel {
+  struct Place {
+    int level = 0;
+    Extent texel{};
+  };
+  TextureUnit unit;
+  SamplePoint point;
+  Inspection* result = nullptr;
+  std::array<Place, most_taps> taps{};
+  int tap_count = 0;
+
+  GS_HD void operator()(int64_t i) const {
+    if (i == tap_count) return SampleKernel{unit, &point, &result->sample}(0);
+    result->texels[i] = unit.source.read(taps[i].level, taps[i].texel);
+  }
+};
+
 }  // namespace gridscope

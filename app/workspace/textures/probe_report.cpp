@@ -5,8 +5,11 @@
 namespace gridscope {
 namespace {
 
+// So that NaN is the same as itself, and -0 is not 0.
+auto bits_of(const SamplePoint& point) { return std::bit_cast<std::array<uint64_t, 4>>(point); }
+
 struct KnownReports {
-  uint64_t revision = 0;
+  uint64_t data_revision = 0;
   std::map<std::string, ProbeReport> by_name;
 };
 
@@ -66,9 +69,12 @@ std::string ProbeReport::program() const {
 
 ProbeReport report_probe(Engine& engine, const Texture& texture) {
   KnownReports& known = engine.part<KnownReports>();
-  if (known.revision != engine.workspace.revision) known = {engine.workspace.revision};
+  if (known.data_revision != engine.workspace.data_revision) {
+    known = {engine.workspace.data_revision};
+  }
   const auto found = known.by_name.find(texture.name);
-  if (found != known.by_name.end() && found->second.texture.probe == texture.probe) {
+  if (found != known.by_name.end() &&
+      bits_of(found->second.texture.probe) == bits_of(texture.probe)) {
     return found->second;
   }
   return known.by_name[texture.name] = work_out(engine, texture);
