@@ -41,7 +41,9 @@ class TimelinePanel final : public Panel {
     draw_buttons(ui);
     ImGui::SameLine();
     const std::string use = history_text(ui);
-    draw_strip(ui, ImGui::GetContentRegionAvail().x - text_size(use).x - px(14));
+    // Seeking changes the text, and the strip must not move under the pointer.
+    const float text_width = std::max(text_size(use).x, text_size("history 1000 MiB of 512 MiB").x);
+    draw_strip(ui, ImGui::GetContentRegionAvail().x - text_width - px(8));
     ImGui::SameLine();
     ImGui::AlignTextToFramePadding();
     dim_text(use);
