@@ -46,6 +46,7 @@ void time_frames(Bench& bench) {
   time("dragging the probe", bench.on_gpu(Goal::at_most(2)), [&](int frame) {
     return fmt::format("sample filtered --at {},{}", along(frame), along(frame) * 0.77);
   });
+  time("redrawing with no change", {}, [](int) { return std::string(); });
   const auto pan = [&](int frame) { return fmt::format("camera --center {0},{0}", along(frame)); };
   time("panning", {}, pan);
   bench.run("texture-view --picture error");
