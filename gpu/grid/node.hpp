@@ -38,4 +38,16 @@ inline constexpr const char* node_projection_type =
     "struct { float prev_mass; ushort projection_status; uchar collider; "
     "uchar further_colliders; float3 collision_normal; float3 projection_scaled_dir; }";
 
+// Assigns a part of a node in 16-byte words. Left to itself, CUDA moves each field on its own.
+template <class Part>
+GS_HD void copy_whole(Part& to, const Part& from) {
+#ifdef __CUDA_ARCH__
+  for (std::size_t i = 0; i < sizeof(Part) / sizeof(uint4); ++i) {
+    reinterpret_cast<uint4*>(&to)[i] = reinterpret_cast<const uint4*>(&from)[i];
+  }
+#else
+  to = from;
+#endif
+}
+
 }  // namespace gridscope

@@ -6,16 +6,17 @@
 namespace gridscope {
 
 GS_HD inline void reset_node(const GridView& grid, int64_t slot) {
-  grid.motion[slot] = {};
-  grid.projection[slot] = {};
+  copy_whole(grid.motion[slot], {});
+  copy_whole(grid.projection[slot], {});
 }
 
 // A stale projection is left behind, so that the colliders are asked again.
 GS_HD inline void copy_node_projection(const GridPair& grids, int64_t previous_slot,
                                        int64_t next_slot, bool stale) {
-  NodeProjection projection = stale ? NodeProjection{} : grids.previous.projection[previous_slot];
+  NodeProjection projection{};
+  if (!stale) copy_whole(projection, grids.previous.projection[previous_slot]);
   projection.prev_mass = grids.previous.motion[previous_slot].mass;
-  grids.next.projection[next_slot] = projection;
+  copy_whole(grids.next.projection[next_slot], projection);
 }
 
 }  // namespace gridscope

@@ -30,6 +30,7 @@ struct Checker {
 
 void validate(const Material& material) {
   const Checker check{fmt::format("material '{}'", material.name)};
+  check.range("color", material.color, -1, 0xFFFFFF);
   for (const MaterialParameter& each : material_parameters) {
     check.range(each.name, material.*each.value, each.least, each.most, each.unit);
   }

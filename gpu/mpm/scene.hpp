@@ -22,6 +22,7 @@ constexpr auto names_of(MaterialModel) {
 struct Material {
   std::string name;
   MaterialModel model = MaterialModel::corotated;
+  int32_t color = -1;     // 0xRRGGBB; -1 leaves it to the view
   double density = 1000;  // kg/m³
   // Solids
   double young = 1e5;  // Pa

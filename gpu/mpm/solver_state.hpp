@@ -29,12 +29,15 @@ struct SceneView {
   bool skip_copy_grid_projection_data = false;
 };
 
-// Memory that holds nothing between stages.
+// Memory that holds nothing between steps.
 struct SolverScratch {
   ParticleGroup* groups = nullptr;  // a rebuild moves the particles here, then swaps the two
   int32_t* ranks = nullptr;         // by place: a particle's turn within its cell
   int32_t* cell_starts = nullptr;   // by physical id: a count of particles, then the first place
   NodeMotion* tiles = nullptr;      // CPU only, by header id: what a home's particles scattered
+  // CUDA only, by physical id: the part of the projections that a run reads and writes.
+  float* prev_masses = nullptr;
+  bool* inside_collider = nullptr;
 };
 
 // Where a step ends: at whichever of the two comes first.

@@ -10,8 +10,10 @@ int64_t groups_bytes(int64_t particle_count) {
   return divide_up(particle_count, particle_group_size) * sizeof(ParticleGroup);
 }
 
-int64_t tile_bytes(const Device& device, int dim) {
-  return device.is_cuda() ? 0 : blocks_per_tile(dim) * nodes_per_block(dim) * sizeof(NodeMotion);
+// For each block, of the scratch that only one back end has.
+int64_t back_end_bytes(const Device& device, int dim) {
+  return nodes_per_block(dim) * (device.is_cuda() ? sizeof(float) + sizeof(bool)
+                                                  : blocks_per_tile(dim) * sizeof(NodeMotion));
 }
 
 Buffer allocate_zeroed(Device& device, int64_t size_bytes) {
@@ -61,7 +63,7 @@ SimulationStorage::SimulationStorage(Device& device, SolverState& state, int dim
 
 int64_t SimulationStorage::size_bytes(int64_t particle_count, int64_t block_capacity) const {
   const int64_t block_bytes =
-      sizeof(HomeBlock) + nodes_per_block(dim_) * sizeof(int32_t) + tile_bytes(device_, dim_);
+      sizeof(HomeBlock) + nodes_per_block(dim_) * sizeof(int32_t) + back_end_bytes(device_, dim_);
   return 2 * groups_bytes(particle_count) + particle_count * sizeof(int32_t) +
          2 * GridStorage::size_bytes(dim_, block_capacity) + block_capacity * block_bytes;
 }
@@ -87,7 +89,7 @@ void SimulationStorage::adopt(std::array<GridStorage, 2> grids) {
   const int64_t blocks = grids[0].view().block_capacity;
   Buffer homes = allocate_zeroed(device_, blocks * sizeof(HomeBlock));
   Buffer cell_starts = device_.allocate(blocks * nodes_per_block(dim_) * sizeof(int32_t));
-  tiles_ = device_.allocate(blocks * tile_bytes(device_, dim_));
+  back_end_scratch_ = device_.allocate(blocks * back_end_bytes(device_, dim_));
   device_.copy(homes.data(), homes_.data(), homes_.size_bytes());
   homes_ = std::move(homes);
   cell_starts_ = std::move(cell_starts);
@@ -95,7 +97,13 @@ void SimulationStorage::adopt(std::array<GridStorage, 2> grids) {
   state_.grids = {.previous = grids_[0].view(), .next = grids_[1].view()};
   state_.particles.homes = homes_.data<HomeBlock>();
   state_.scratch.cell_starts = cell_starts_.data<int32_t>();
-  state_.scratch.tiles = tiles_.data<NodeMotion>();
+  if (device_.is_cuda()) {
+    state_.scratch.prev_masses = back_end_scratch_.data<float>();
+    state_.scratch.inside_collider =
+        back_end_scratch_.data<bool>() + blocks * nodes_per_block(dim_) * sizeof(float);
+  } else {
+    state_.scratch.tiles = back_end_scratch_.data<NodeMotion>();
+  }
 }
 
 }  // namespace gridscope

@@ -41,7 +41,7 @@ class SimulationStorage {
   std::array<GridStorage, 2> grids_;
   Buffer homes_;
   Buffer cell_starts_;
-  Buffer tiles_;
+  Buffer back_end_scratch_;
 };
 
 }  // namespace gridscope

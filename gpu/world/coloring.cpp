@@ -157,6 +157,7 @@ Rgba color_of_material(const Scene& scene, int material, ThemeName theme) {
        {0xEEF4FF, 0x9EC3F2},
        {0xC98B6B, 0x8FA36B},
        {0x9D8DF1, 0xC9CFDB}}};
+  if (const int32_t own = scene.materials.at(material).color; own >= 0) return rgb(own);
   const MaterialModel model = scene.materials.at(material).model;
   const auto earlier = std::count_if(scene.materials.begin(), scene.materials.begin() + material,
                                      [&](const Material& other) { return other.model == model; });

@@ -55,6 +55,14 @@ Json set(Engine& engine, const Arguments& arguments) {
   return settings(engine, arguments);
 }
 
+int32_t color_of(const std::string& text) {
+  if (lower_case(text) == "auto") return -1;
+  if (text.size() != 6 || text.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) {
+    refuse("--color is '{}'; give six hex digits such as ff7a59, or auto", text);
+  }
+  return std::stoi(text, nullptr, 16);
+}
+
 Json material(Engine& engine, const Arguments& arguments) {
   Scene scene = *moment_of(engine.workspace).scene;
   const std::string& name = arguments.text("NAME");
@@ -69,6 +77,7 @@ Json material(Engine& engine, const Arguments& arguments) {
   }
   Material& material = scene.materials[position];
   material.model = arguments.choice<MaterialModel>("--model", material.model);
+  if (arguments.has("--color")) material.color = color_of(arguments.text("--color"));
   const bool derives_bulk = material.model == MaterialModel::fluid && arguments.has("--young") &&
                             !arguments.has("--bulk");
   Words ignored;
@@ -142,6 +151,7 @@ void check_part_name(const std::string& name) {
 
 Json material_reply(const Material& material) {
   Json reply{{"name", material.name}, {"model", material.model}};
+  if (material.color >= 0) reply["color"] = fmt::format("{:06x}", material.color);
   for (const MaterialParameter& parameter : material_parameters) {
     std::string key = parameter.name;
     std::ranges::replace(key, '-', '_');
@@ -177,8 +187,8 @@ void add_scene_commands(CommandTable& table) {
              "Replies `dim`, `cell`, `gravity`, `dt`, `frame`, `memory_limit`, the two switches, "
              "`materials` and `colliders`.",
              Effect::reads, settings});
-  std::string usage =
-      fmt::format("sim material NAME [--model {}]", fmt::join(names_of(MaterialModel{}), "|"));
+  std::string usage = fmt::format("sim material NAME [--model {}] [--color RRGGBB]",
+                                  fmt::join(names_of(MaterialModel{}), "|"));
   for (const MaterialParameter& each : material_parameters) {
     usage += fmt::format(" [--{} X]", each.name);
   }

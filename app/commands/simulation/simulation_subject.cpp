@@ -61,7 +61,7 @@ Json save_scene(const Scene& scene, SharedItems& meshes, SharedItems& fields) {
   saved["materials"] = Json::array();
   for (const Material& material : scene.materials) {
     Json& entry = saved["materials"].emplace_back();
-    entry = {{"name", material.name}, {"model", material.model}};
+    entry = {{"name", material.name}, {"model", material.model}, {"color", material.color}};
     for (const auto& each : material_parameters) entry[each.name] = material.*each.value;
   }
   for (std::size_t i = 0; i < scene.colliders.size(); ++i) {
@@ -146,7 +146,8 @@ std::vector<std::shared_ptr<const Scene>> load_scenes(const Json& saved) {
   for (const Json& json : saved.at("scenes")) {
     Scene scene = json;
     for (const Json& entry : json.at("materials")) {
-      Material material{.name = entry.at("name"), .model = entry.at("model")};
+      Material material{
+          .name = entry.at("name"), .model = entry.at("model"), .color = entry.value("color", -1)};
       for (const auto& each : material_parameters) material.*each.value = entry.at(each.name);
       scene.materials.push_back(std::move(material));
     }

@@ -93,10 +93,14 @@ class Rebuild {
   }
 
   void move_particles() const {
-    parallel_for(state_.particles.lane_count(), 4096, [&](int64_t begin, int64_t end) {
-      for (auto place = static_cast<int32_t>(begin); place < end; ++place) {
-        move_to_rebuilt_place(state_, place);
-      }
+    const auto for_each_place = [&](const auto& visit) {
+      parallel_for(state_.particles.lane_count(), 4096, [&](int64_t begin, int64_t end) {
+        for (auto place = static_cast<int32_t>(begin); place < end; ++place) visit(place);
+      });
+    };
+    for_each_place([&](int32_t place) { announce_move(state_, place); });
+    for_each_place([&](int32_t place) {
+      fetch_announced(state_.particles.groups, state_.scratch.groups, place);
     });
   }
 

@@ -10,6 +10,14 @@
 namespace gridscope::on_cpu {
 namespace {
 
+// Inlines all that a function calls, and compiles it a second time for processors with AVX2 and
+// FMA.
+#if defined(__x86_64__) && !defined(__clang__)
+#define GS_HOT [[gnu::flatten, gnu::target_clones("arch=x86-64-v3", "default")]]
+#else
+#define GS_HOT [[gnu::flatten]]
+#endif
+
 // A NodeMotion as one SIMD value.
 using Quad = float __attribute__((vector_size(16), may_alias));
 
@@ -68,8 +76,7 @@ void scatter(const Deposit<Dim>& deposit, const TileStencil<Dim>& stencil, Quad*
 }
 
 template <int Dim>
-[[gnu::flatten]] void scatter_home(const SolverState& state, int32_t header,
-                                   SubstepBounds& bounds) {
+void scatter_home(const SolverState& state, int32_t header, SubstepBounds& bounds) {
   const HomeBlock& home = state.particles.homes[header];
   const CellSize cell{state.grids.next.cell_width, state.scene.cells_per_metre};
   const glm::ivec3 corner = tile_corner(state.grids.next.keys[header]);
@@ -110,7 +117,7 @@ void collect_tiles(const SolverState& state, int32_t header) {
 }
 
 template <int Dim>
-[[gnu::flatten]] void gather_home(const SolverState& state, int32_t header) {
+void gather_home(const SolverState& state, int32_t header) {
   const HomeBlock& home = state.particles.homes[header];
   const GridView& grid = state.grids.next;
   Quad tile[tile_nodes(Dim)];
@@ -145,6 +152,17 @@ template <int Dim>
   }
 }
 
+GS_HOT void scatter_any_home(const SolverState& state, int32_t header, SubstepBounds& bounds) {
+  if (state.particles.homes[header].particle_count == 0) return;
+  state.dim() == 2 ? scatter_home<2>(state, header, bounds)
+                   : scatter_home<3>(state, header, bounds);
+}
+
+GS_HOT void gather_any_home(const SolverState& state, int32_t header) {
+  if (state.particles.homes[header].particle_count == 0) return;
+  state.dim() == 2 ? gather_home<2>(state, header) : gather_home<3>(state, header);
+}
+
 }  // namespace
 
 void particles_to_grid(SolverState& state) {
@@ -152,8 +170,7 @@ void particles_to_grid(SolverState& state) {
   parallel_for(state.grids.next.block_count, 1, [&](int64_t begin, int64_t end) {
     SubstepBounds bounds;
     for (auto header = static_cast<int32_t>(begin); header < end; ++header) {
-      if (state.particles.homes[header].particle_count == 0) continue;
-      (state.dim() == 2 ? scatter_home<2> : scatter_home<3>)(state, header, bounds);
+      scatter_any_home(state, header, bounds);
     }
     const std::scoped_lock lock(mutex);
     SubstepBounds& all = state.measured;
@@ -169,8 +186,7 @@ void particles_to_grid(SolverState& state) {
 void grid_to_particles(const SolverState& state) {
   parallel_for(state.grids.next.block_count, 1, [&](int64_t begin, int64_t end) {
     for (auto header = static_cast<int32_t>(begin); header < end; ++header) {
-      if (state.particles.homes[header].particle_count == 0) continue;
-      (state.dim() == 2 ? gather_home<2> : gather_home<3>)(state, header);
+      gather_any_home(state, header);
     }
   });
 }

@@ -137,11 +137,21 @@ __global__ void place_homes(DeviceState* state) {
   }
 }
 
-__global__ void move_particles(const DeviceState* __restrict__ state) {
+__global__ void announce_moves(const DeviceState* __restrict__ state) {
   if (!is_rebuilding(state)) return;
   for (int32_t place = thread_in_launch(); place < state->particles.lane_count();
        place += threads_in_launch()) {
-    move_to_rebuilt_place(*state, place);
+    announce_move(*state, place);
+  }
+}
+
+__global__ void move_particles(const DeviceState* state) {
+  if (!is_rebuilding(state)) return;
+  const ParticleView particles = state->particles;
+  ParticleGroup* const ordered = in_global_memory(state->scratch.groups);
+  for (int32_t place = thread_in_launch(); place < particles.lane_count();
+       place += threads_in_launch()) {
+    fetch_announced(in_global_memory(particles.groups), ordered, place);
   }
 }
 
@@ -156,6 +166,7 @@ void Launcher::activate_blocks() const {
   claim_tiles<<<for_blocks, threads, 0, stream>>>(state);
   count_cells<<<for_particles, threads, 0, stream>>>(state);
   place_homes<<<for_blocks, threads, 0, stream>>>(state);
+  announce_moves<<<for_particles, threads, 0, stream>>>(state);
   move_particles<<<blocks_for(particle_count, threads, 1024), threads, 0, stream>>>(state);
 }
 

@@ -86,6 +86,7 @@ class CudaStepper final : public Stepper {
     for (int64_t replay = divide_up(count, substeps_per_replay); replay > 0; --replay) {
       check(cudaGraphLaunch(replay_.get(), launcher.stream), "running substeps");
     }
+    launcher.settle_prev_masses();
     download(state);
   }
 

@@ -9,7 +9,7 @@ namespace gridscope::on_cuda {
 namespace kernels {
 
 constexpr int update_threads = 256;
-constexpr int update_blocks_resident = 4;
+constexpr int update_blocks_resident = 3;
 
 // In this kernel and the next, a thread block serves a grid block and a thread one node.
 __global__ void reset_grid(const DeviceState* state) {
@@ -40,6 +40,7 @@ __device__ void plan_transfer(DeviceState& state) {
   GridPair& grids = state.grids;
   TransferPlan plan{.gather_from = grids.next.motion,
                     .gather_dt = static_cast<float>(state.clock.dt)};
+  state.owes_prev_masses = state.fused();
   state.finish_stage();
   state.finish_stage();
   state.paused = state.next_substep_is_last();
@@ -78,6 +79,7 @@ __device__ void plan_in_last_block(DeviceState* state) {
 // Between rebuilds a run keeps the next grid's blocks and projections in place, and alternates only
 // the two pools of NodeMotion. That leaves little of reset_grid and copy_grid_projection_data,
 // and it is done here: take the mass from the other pool, and clear it for the coming scatter.
+// The 32 bytes of projection are left alone: the scratch holds the 5 that matter.
 __global__ void __launch_bounds__(update_threads, update_blocks_resident)
     update_grid(DeviceState* state) {
   if (!state->is_due(Stage::update_grid)) {
@@ -85,16 +87,25 @@ __global__ void __launch_bounds__(update_threads, update_blocks_resident)
     return;
   }
   NodeUpdate update(*state);
+  const NodeMotion* const pool = in_global_memory(state->grids.next.motion);
   NodeMotion* const other_pool = in_global_memory(state->grids.previous.motion);
-  NodeProjection* const projection = in_global_memory(state->grids.next.projection);
+  float* const prev_masses = in_global_memory(state->scratch.prev_masses);
+  bool* const inside = in_global_memory(state->scratch.inside_collider);
   const auto nodes = static_cast<int32_t>(state->grids.next.node_count());
-  const bool takes_mass = state->fused();
+  const bool fused = state->fused();
   const bool clears = state->may_fuse();
+  if (!fused || state->must_project_again()) {
+    for (int32_t slot = thread_in_launch(); slot < nodes; slot += threads_in_launch()) {
+      inside[slot] = update.lies_inside(slot);
+    }
+  }
   for (int32_t slot = thread_in_launch(); slot < nodes; slot += threads_in_launch()) {
-    const float prev_mass = takes_mass ? other_pool[slot].mass : 0;
-    update(slot);
-    if (takes_mass) projection[slot].prev_mass = prev_mass;
-    if (clears) other_pool[slot] = {};
+    NodeMotion node;
+    copy_whole(node, pool[slot]);
+    const float prev_mass = fused ? other_pool[slot].mass : 0;
+    update.accelerate(slot, node, inside[slot]);
+    if (fused) prev_masses[slot] = prev_mass;
+    if (fused ? prev_mass != 0 : clears) copy_whole(other_pool[slot], {});
   }
   raise_to_warp_max(state->measured.node_speed, update.fastest_speed());
   const int queries = running_sum(static_cast<int>(update.queries()));
@@ -102,10 +113,19 @@ __global__ void __launch_bounds__(update_threads, update_blocks_resident)
   if (state->running) plan_in_last_block(state);
 }
 
+__global__ void settle_prev_masses(const DeviceState* state) {
+  if (!state->owes_prev_masses) return;
+  const GridView grid = state->grids.next;
+  for (int64_t slot = thread_in_launch(); slot < grid.node_count(); slot += threads_in_launch()) {
+    grid.projection[slot].prev_mass = state->scratch.prev_masses[slot];
+  }
+}
+
 __global__ void finish_stage(DeviceState* state, Stage stage) {
   if (!state->is_due(stage)) return;
   if (stage == Stage::activate_blocks) state->grids.previous.block_count = state->rebuild.blocks;
   state->transfer = {};
+  state->owes_prev_masses = false;
   state->finish_stage();
 }
 
@@ -128,6 +148,12 @@ void Launcher::update_grid() const {
   const unsigned blocks = blocks_for(int64_t{block_capacity} * nodes_per_block(dim), threads,
                                      threads * kernels::update_blocks_resident);
   kernels::update_grid<<<blocks, threads, 0, stream>>>(state);
+}
+
+void Launcher::settle_prev_masses() const {
+  constexpr int threads = kernels::update_threads;
+  const unsigned blocks = blocks_for(int64_t{block_capacity} * nodes_per_block(dim), threads);
+  kernels::settle_prev_masses<<<blocks, threads, 0, stream>>>(state);
 }
 
 void Launcher::finish_stage(Stage stage) const {

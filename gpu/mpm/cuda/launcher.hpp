@@ -26,8 +26,9 @@ struct RebuildCounts {
 // Every kernel first asks whether its stage is due, and does nothing otherwise. So one fixed graph
 // serves whatever happens, and the host never waits to learn what to launch.
 struct DeviceState : SolverState {
-  bool running = false;  // as opposed to going stage by stage
-  bool paused = false;   // the run has come to the goal's last substep
+  bool running = false;           // as opposed to going stage by stage
+  bool paused = false;            // the run has come to the goal's last substep
+  bool owes_prev_masses = false;  // the next grid's are in the scratch
   TransferPlan transfer;
   RebuildCounts rebuild;
   uint32_t finished_blocks = 0;  // thread blocks of update_grid
@@ -66,6 +67,7 @@ struct Launcher {
   void copy_grid_projection_data() const;
   // In a run, it also finishes its stage and plans the transfer after it.
   void update_grid() const;
+  void settle_prev_masses() const;
   // For particles_to_grid and grid_to_particles, and as the state's plan says.
   void transfer(Stage stage) const;
   void planned_transfer() const;

@@ -29,6 +29,18 @@ __device__ inline int running_sum(int value) {
   return value;
 }
 
+__device__ inline uint32_t warp_or(uint32_t bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(all_lanes, bits);
+#else
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    bits |= __shfl_xor_sync(all_lanes, bits, distance);
+  }
+  return bits;
+#endif
+}
+
 __device__ inline float warp_max(float value) {
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {

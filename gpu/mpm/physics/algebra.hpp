@@ -8,13 +8,17 @@
 
 #include "gpu/core/host_device.hpp"
 
-// Short loops over axes must unroll, or their vectors leave the registers.
+// Short loops over axes must unroll, or their vectors leave the registers. Loops that end
+// early are smaller rolled.
 #ifdef __CUDA_ARCH__
 #define GS_UNROLL _Pragma("unroll")
+#define GS_ROLLED _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define GS_UNROLL
+#define GS_ROLLED
 #else
 #define GS_UNROLL _Pragma("GCC unroll 9")
+#define GS_ROLLED
 #endif
 
 namespace gridscope {
@@ -27,9 +31,14 @@ using Mat = glm::mat<Dim, Dim, float>;
 GS_HD inline glm::vec3 widen(glm::vec2 v) { return {v.x, v.y, 0}; }
 GS_HD inline glm::vec3 widen(glm::vec3 v) { return v; }
 
-// For finite numbers. Unlike fminf and fmaxf, these are one instruction on the CPU too.
+// One instruction on either back end. Both give `b` if `a` is NaN.
+#ifdef __CUDA_ARCH__
+GS_HD inline float lesser(float a, float b) { return fminf(a, b); }
+GS_HD inline float greater(float a, float b) { return fmaxf(a, b); }
+#else
 GS_HD inline float lesser(float a, float b) { return a < b ? a : b; }
 GS_HD inline float greater(float a, float b) { return a > b ? a : b; }
+#endif
 GS_HD inline float clamped(float x, float low, float high) { return lesser(greater(x, low), high); }
 
 // Within 2 units in the last place on CUDA, where exact ones cost several times as much.
@@ -46,6 +55,27 @@ GS_HD inline float quick_inverse_root(float x) {
 #else
   return 1 / sqrtf(x);
 #endif
+}
+
+// For x > 0.
+GS_HD inline float quick_root(float x) {
+#ifdef __CUDA_ARCH__
+  return x * rsqrtf(x);
+#else
+  return sqrtf(x);
+#endif
+}
+
+// log(1 + x) and exp(x) - 1. Strains are nearly always small, and then a short series is as exact.
+GS_HD inline float quick_log1p(float x) {
+  if (!(fabsf(x) < 0.25F)) return log1pf(x);
+  const float z = quick_divide(x, 2 + x);
+  const float square = z * z;
+  return z * (2 + square * (2.0F / 3 + square * (2.0F / 5 + square * (2.0F / 7))));
+}
+GS_HD inline float quick_expm1(float x) {
+  if (!(fabsf(x) < 0.1F)) return expm1f(x);
+  return x * (1 + x * (1.0F / 2 + x * (1.0F / 6 + x * (1.0F / 24 + x * (1.0F / 120)))));
 }
 
 template <int Dim>

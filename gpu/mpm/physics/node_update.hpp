@@ -17,22 +17,28 @@ class NodeUpdate {
         gravity_step_(state.scene.gravity * static_cast<float>(state.clock.dt)),
         project_all_(state.must_project_again()) {}
 
-  GS_HD void operator()(int64_t slot) {
-    NodeMotion node = grid_.motion[slot];
-    NodeProjection& projection = grid_.projection[slot];
-    ProjectionStatus status = projection.projection_status;
-    if (project_all_ || status == ProjectionStatus::not_computed) {
-      projection = project(slot, projection.prev_mass);
-      status = projection.projection_status;
-      ++queries_;
+  GS_HD void operator()(int64_t slot) { accelerate(slot, grid_.motion[slot], lies_inside(slot)); }
+
+  // Asks the colliders, unless the node has their answer.
+  GS_HD bool lies_inside(int64_t slot) {
+    NodeProjection& cached = grid_.projection[slot];
+    if (!project_all_ && cached.projection_status != ProjectionStatus::not_computed) {
+      return cached.projection_status == ProjectionStatus::inside;
     }
+    const NodeProjection fresh = project(slot, cached.prev_mass);
+    copy_whole(cached, fresh);
+    ++queries_;
+    return fresh.projection_status == ProjectionStatus::inside;
+  }
+
+  // `node` is what the slot holds.
+  GS_HD void accelerate(int64_t slot, NodeMotion node, bool is_in_collider) {
     if (node.mass == 0) return;
     constexpr float least_mass = 1e-32F;  // its inverse and its momentum are still normal numbers
     node.momentum =
-        node.mass > least_mass ? node.momentum / node.mass + gravity_step_ : glm::vec3(0);
-    if (status == ProjectionStatus::inside)
-      node.momentum = constrain(slot, node.momentum, projection);
-    grid_.motion[slot] = node;
+        node.mass > least_mass ? node.momentum * (1 / node.mass) + gravity_step_ : glm::vec3(0);
+    if (is_in_collider) node.momentum = constrain(slot, node.momentum, grid_.projection[slot]);
+    copy_whole(grid_.motion[slot], node);
     // A NaN is left out: the particles that read it fail. An infinite speed forces a rebuild.
     const float square = glm::dot(node.momentum, node.momentum);
     if (square > fastest_squared_) fastest_squared_ = square;
@@ -57,6 +63,7 @@ class NodeUpdate {
     NodeProjection result{.prev_mass = prev_mass, .projection_status = ProjectionStatus::too_far};
     float least = reach();
     int containing = 0;
+    GS_ROLLED
     for (int collider = 0; collider < collider_count_; ++collider) {
       const SurfaceOffset offset = offset_from(collider, slot);
       containing += is_inside(offset) ? 1 : 0;
@@ -77,6 +84,7 @@ class NodeUpdate {
     if (cached.further_colliders == 0 && cached.collider < collider_count_) {
       return colliders_[cached.collider].constrain(velocity, cached.collision_normal);
     }
+    GS_ROLLED
     for (int collider = 0; collider < collider_count_; ++collider) {
       const SurfaceOffset offset = offset_from(collider, slot);
       if (is_inside(offset)) velocity = colliders_[collider].constrain(velocity, offset.normal);

@@ -21,8 +21,9 @@ GS_HD inline Mat<3> left_stretch(const Mat<3>& b, float volume_ratio) {
   const Mat<3> b_squared = symmetric_product(b, b);
   const float b_first = trace(b);
   const float b_second = 0.5F * (b_first * b_first - trace(b_squared));
-  float first = sqrtf(b_first + 2 * sqrtf(greater(3 * b_second, 0)));
+  float first = quick_root(b_first + 2 * quick_root(greater(3 * b_second, 1e-30F)));
   constexpr int most_rounds = 12;
+  GS_ROLLED
   for (int round = 0; round < most_rounds; ++round) {
     const float second = 0.5F * (first * first - b_first);
     const float step = quick_divide(second * second - b_second - 2 * volume_ratio * first,
@@ -73,7 +74,7 @@ GS_HD Eigensystem<Dim> principal_strains(const Mat<Dim>& deformation) {
       eigensystem(plus_diagonal(symmetric_product(deformation, deformation), -1));
   GS_UNROLL
   for (int i = 0; i < Dim; ++i)
-    strains.values[i] = 0.5F * log1pf(greater(strains.values[i], -0.9999F));
+    strains.values[i] = 0.5F * quick_log1p(greater(strains.values[i], -0.9999F));
   return strains;
 }
 
@@ -115,7 +116,7 @@ GS_HD Mat<Dim> plastic_stress(const MaterialLaw& law, Particle<Dim>& particle, b
     }
     Vec<Dim> change;
     GS_UNROLL
-    for (int i = 0; i < Dim; ++i) change[i] = expm1f(strain[i] - trial.values[i]);
+    for (int i = 0; i < Dim; ++i) change[i] = quick_expm1(strain[i] - trial.values[i]);
     particle.deformation += trial.with_values(change) * particle.deformation;
   }
   return trial.with_values((2 * law.mu * strain + law.lambda * sum(strain)) *

@@ -9,7 +9,7 @@ class Sim : public CommandTest {
  protected:
   void drop_square() {
     run("sim new --dim 2 --cell 0.02 --gravity=0,-10 --dt 5e-4\n"
-        "sim material jelly --model corotated --density 1000 --young 2e4 --poisson 0.3\n"
+        "sim material jelly --model corotated --density 1000 --young 2e4 --color 40C0ff\n"
         "sim plane --point=0,-0.1 --normal=0,2 --boundary slip --name floor\n"
         "sim box --material jelly --min=-0.05,-0.05 --max=0.05,0.05 --velocity=0.5,0");
   }
@@ -140,6 +140,7 @@ TEST_P(Sim, ACaptureHoldsTheRunAndItsPast) {
   const double next = run("save run.gscap\nsim step --substeps 30")["center_of_mass"][1];
   EXPECT_EQ(run("reset\nload run.gscap\nsim stats"), saved);
   EXPECT_EQ(run("sim settings"), settings);
+  EXPECT_EQ(settings["materials"][0]["color"], "40c0ff");
   EXPECT_EQ(hash_of_array("grid.particles"), particles);
   EXPECT_EQ(run(fmt::format("seek {}\nsim stats", event)), earlier);
   EXPECT_NEAR(run("sim step --substeps 30")["center_of_mass"][1], next, 1e-6);
@@ -189,6 +190,7 @@ TEST_P(Sim, BadInputIsRefusedWithTheFix) {
   drop_square();
   EXPECT_TRUE(refused("sim set --gravity=0,0,-1", {"--gravity"}));
   EXPECT_TRUE(refused("sim material jelly --poisson 0.5", {"poisson is 0.5"}));
+  EXPECT_TRUE(refused("sim material jelly --color red", {"six hex digits"}));
   EXPECT_TRUE(refused("sim material jely --young 1", {"new material", "--model"}));
   EXPECT_TRUE(refused("sim box --material jely --min=0,0 --max=1,1", {"jelly"}));
   EXPECT_TRUE(refused("sim box --material jelly --min=0,1 --max=1,0", {"y = 1"}));
