@@ -1,7 +1,7 @@
 # Simulation: Breaking beam (2D)
 # A heavy ball strikes a brittle beam. Particles past the maximum stress break, and cracks follow them.
 on cuda sim new --dim 2 --cell 0.0025 --frame 0.002
-on cpu sim new --dim 2 --cell 0.008 --frame 0.003
+on cpu sim new --dim 2 --cell 0.01 --frame 0.002
 sim material plaster --model corotated --density 1000 --young 2e6 --poisson 0.25 --max-stress 9e4 --color e8e2d4
 sim material ball --model neo-hookean --density 4000 --young 4e6 --poisson 0.3
 sim plane --point=0,0 --normal=0,1 --friction 0.5 --name floor

@@ -1,12 +1,12 @@
 # Simulation: Seven materials (2D)
 # Corotated, neo-Hookean, fluid, sand, snow, Cam-Clay and Rankine, each dropped on a peg of its own.
 on cuda sim new --dim 2 --cell 0.003 --frame 0.005
-on cpu sim new --dim 2 --cell 0.0125 --frame 0.008
+on cpu sim new --dim 2 --cell 0.0125 --frame 0.005
 sim material corotated --model corotated --young 6e4
 sim material neo-hookean --model neo-hookean --young 6e4
 sim material fluid --model fluid --bulk 1e5
 sim material sand --model sand --young 1e5
-sim material snow --model snow --density 400 --young 6e4 --poisson 0.2
+sim material snow --model snow --density 400 --young 3e4 --poisson 0.2
 sim material cam-clay --model cam-clay --young 1e5 --yield-pressure 3e3 --cohesion 0.3
 sim material rankine --model rankine --young 2e5 --tensile-strength 6e3 --softening 8
 sim walls --min=0,0 --max=2.1,1 --friction 0.4

@@ -3,8 +3,8 @@
 on cuda sim new --dim 3 --cell 0.007 --frame 0.006
 on cpu sim new --dim 3 --cell 0.025 --frame 0.012
 sim material jelly --model corotated --density 1000 --young 2.5e4 --poisson 0.3
-sim material rubber --model neo-hookean --density 1000 --young 3e4 --poisson 0.3 --color ffd166
-sim material gum --model corotated --density 1000 --young 2e4 --poisson 0.3 --color 4fc3f7
+sim material rubber --model neo-hookean --density 1000 --young 3e4 --poisson 0.3
+sim material gum --model corotated --density 1000 --young 2e4 --poisson 0.3
 sim walls --min=-0.5,0,-0.35 --max=0.5,1,0.35 --friction 0.15
 sim box --material jelly --min=-0.36,0.1,-0.11 --max=-0.14,0.32,0.11 --velocity=0.5,0,0 --spin=1,2,-4
 sim body data/knot.obj --material rubber --fit 0.44 --center=0,0.58,0 --spin=3,1,0

@@ -31,7 +31,8 @@ GS_HD inline int nearest_node(float cells, float& offset) {
   return node;
 }
 
-// Where a rebuild files a particle. Within a home, particles are in the order of their cells.
+// Where a rebuild files a particle. Within a home, particles are in the order of their cells, with
+// y fastest: most things move along gravity, and then a column of cells stays together.
 struct Address {
   BlockKey home;
   int cell;
@@ -44,7 +45,7 @@ GS_HD inline Address address_of(glm::vec3 position, float cells_per_metre, int d
   for (int axis = 0; axis < 3; ++axis) {
     if (axis < dim) node[axis] = nearest_node(position[axis] * cells_per_metre, offset) - 2;
   }
-  return {.home = key_of(block_of_node(node)), .cell = index_in_block(node)};
+  return {.home = key_of(block_of_node(node)), .cell = index_in_block({node.y, node.x, node.z})};
 }
 
 // A particle's stencil, in the tile whose lowest node is `corner`.

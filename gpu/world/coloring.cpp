@@ -44,7 +44,7 @@ ColorKey particle_key(const World& world, const WorldColors& colors) {
       key.swatches.emplace_back(material.name, with_alpha(look.materials.at(i), 255));
       if (material.model == MaterialModel::fluid)
         key.swatches.emplace_back("fast " + material.name, colors.scenery.foam);
-      can_break = can_break || material.max_stress > 0;
+      can_break = can_break || material.max_stress > 0 || material.softening > 0;
     }
     if (can_break) key.swatches.emplace_back("broken", colors.scenery.broken);
   } else if (look.coloring == ParticleColoring::block) {

@@ -9,7 +9,7 @@ namespace gridscope::on_cuda {
 namespace {
 
 constexpr int threads = 128;
-constexpr int blocks_resident = 4;
+constexpr int blocks_resident = 6;
 
 // What the loop reads of the state. In shared memory, it leaves the registers to the particles.
 struct Inputs {
@@ -111,8 +111,10 @@ __device__ void gather_motion(Particle<Dim>& particle, uint32_t header, glm::ive
     // One multiply-add a node.
     const char* const address = reinterpret_cast<const char*>(inputs.gather_from + slot) +
                                 int64_t{row.jump} * ((node.x & block_side) * 4);
-    const float4 value = __ldg(reinterpret_cast<const float4*>(address) + i);
-    return Vec<Dim>(glm::vec3(value.x, value.y, value.z));
+    // Without its mass, a node takes a register less, and more warps fit.
+    const auto* const velocity = reinterpret_cast<const float*>(address + i * sizeof(float4));
+    const float2 xy = __ldg(reinterpret_cast<const float2*>(velocity));
+    return Vec<Dim>(glm::vec3(xy.x, xy.y, __ldg(velocity + 2)));
   });
 }
 
@@ -189,7 +191,7 @@ __global__ void __launch_bounds__(threads, blocks_resident)
 void Launcher::transfer(Stage stage) const {
   const auto kernel = dim == 2 ? transfer_particles<2> : transfer_particles<3>;
   const unsigned blocks = blocks_for(particle_count, threads, threads * blocks_resident);
-  const int32_t stretch = particle_count / blocks >= 32 * threads ? 4 * threads : threads;
+  const int32_t stretch = particle_count / blocks >= 8 * threads ? 4 * threads : threads;
   kernel<<<blocks, threads, 0, stream>>>(state, stage, stretch);
 }
 

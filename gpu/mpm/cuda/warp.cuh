@@ -70,11 +70,47 @@ struct Peers {
 
   template <class Key>
   __device__ explicit Peers(Key key) : mask(__match_any_sync(all_lanes, key)) {}
+  __device__ Peers among(unsigned lanes) const {
+    Peers fewer = *this;
+    fewer.mask &= lanes;
+    return fewer;
+  }
   __device__ int count() const { return __popc(mask); }
   __device__ int rank() const { return __popc(mask & ((1U << lane_id()) - 1)); }
   __device__ int from_first(int value) const {
     return __shfl_sync(all_lanes, value, __ffs(mask) - 1);
   }
+};
+
+// A number from 0 to 7 of every lane. Comparisons give masks of lanes.
+class Digits {
+ public:
+  __device__ explicit Digits(unsigned own) {
+#pragma unroll
+    for (int bit = 0; bit < bits; ++bit) planes_[bit] = __ballot_sync(all_lanes, own >> bit & 1);
+  }
+  __device__ unsigned equal_to(unsigned value) const {
+    unsigned lanes = all_lanes;
+#pragma unroll
+    for (int bit = 0; bit < bits; ++bit) lanes &= ~(planes_[bit] ^ spread(value, bit));
+    return lanes;
+  }
+  // A higher bit that differs overrules the lower ones.
+  __device__ unsigned greater_than(unsigned value) const {
+    unsigned lanes = 0;
+#pragma unroll
+    for (int bit = 0; bit < bits; ++bit) {
+      const unsigned differs = planes_[bit] ^ spread(value, bit);
+      lanes = (differs & planes_[bit]) | (~differs & lanes);
+    }
+    return lanes;
+  }
+
+ private:
+  static constexpr int bits = 3;
+  __device__ static unsigned spread(unsigned value, int bit) { return 0 - (value >> bit & 1); }
+
+  unsigned planes_[bits];
 };
 
 }  // namespace gridscope::on_cuda

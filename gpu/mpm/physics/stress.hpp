@@ -123,6 +123,15 @@ GS_HD Mat<Dim> plastic_stress(const MaterialLaw& law, Particle<Dim>& particle, b
                            stiffening(law, particle));
 }
 
+// Also Rankine's solid once it has no strength left: it would forget its cracks, and swell.
+template <int Dim>
+GS_HD bool breaks(const MaterialLaw& law, const Particle<Dim>& particle, const Mat<Dim>& stress) {
+  if (law.model == MaterialModel::rankine && law.softening * particle.plastic >= 1) return true;
+  if (law.max_stress == 0) return false;
+  const float limit = law.max_stress * glm::determinant(particle.deformation);
+  return !is_positive_definite(plus_diagonal(stress * (-1 / limit), 1));
+}
+
 // With `may_yield`, F is a trial that has just followed the grid, and plasticity and failure change
 // the particle first. Without it the particle is only read.
 template <int Dim>
@@ -133,10 +142,8 @@ GS_HD Mat<Dim> kirchhoff_stress(const MaterialLaw& law, Particle<Dim>& particle,
       : model == MaterialModel::neo_hookean ? neo_hookean_stress(law, particle.deformation)
       : model == MaterialModel::fluid       ? fluid_stress(law, particle, may_yield)
                                             : plastic_stress(law, particle, may_yield);
-  if (!may_yield || law.max_stress == 0 || particle.tag.broken) return stress;
+  if (!may_yield || particle.tag.broken || !breaks(law, particle, stress)) return stress;
 
-  const float limit = law.max_stress * glm::determinant(particle.deformation);
-  if (is_positive_definite(plus_diagonal(stress * (-1 / limit), 1))) return stress;
   particle.tag.broken = 1;
   particle.deformation = Mat<Dim>(1);
   particle.plastic = 0;

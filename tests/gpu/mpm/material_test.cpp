@@ -161,6 +161,19 @@ TEST_F(Materials, RankineCapsTheLargestStressAtItsStrength) {
   }
 }
 
+TEST_F(Materials, RankineSoftensAsItOpensAndBreaksWhenNoStrengthIsLeft) {
+  const MaterialLaw chalk = law({.model = rankine, .softening = 10});
+  Particle<3> particle = deformed({1.06, 1, 1});
+  kirchhoff_stress(chalk, particle, true);
+  const double left = 1 - 10 * particle.plastic;
+  EXPECT_NEAR(left, 0.5, 0.1);
+  EXPECT_NEAR(largest(stress_after_yielding(chalk, particle)), 1e3 * left, 1);
+  EXPECT_FALSE(particle.tag.broken);
+  particle.deformation *= 1.03F;
+  kirchhoff_stress(chalk, particle, true);
+  EXPECT_TRUE(particle.tag.broken);
+}
+
 TEST_F(Materials, AParticleBreaksJustPastItsMaximumStressAndThenBearsNoTension) {
   const glm::dvec3 s(1.05, 1, 1);
   const double cauchy = (2 * mu + lambda) * 0.05;
