@@ -13,6 +13,7 @@ const Parts& all_parts() {
     Parts parts;
     add_memset_editor(parts);
     add_element_panel(parts);
+    add_element_block_panel(parts);
 
     add_array_parts(parts);
 

@@ -25,7 +25,7 @@ ParticleLook particle_look(const World& world, const WorldDisplay& display, Them
   ParticleLook look{
       .particles = world.particles,
       .coloring = world.particles.count > 0 ? display.particles : ParticleColoring::off,
-      .radius_in_spacings = world.dim() == 2 ? radius_2d : 0.68F,
+      .size = {world.dim(), world.dim() == 2 ? radius_2d : 0.68F, 2 * world.grid.blocks.cell_width},
       .categories = palette_of(theme).categories};
   for (int i = 0; i < std::ssize(world.scene.materials); ++i) {
     const bool foams = world.scene.materials[i].model == MaterialModel::fluid;
@@ -172,15 +172,14 @@ NodeLook node_look(const GridField& field, const Extremes& range, const Palette&
           .categories = {0, rgb(0xE8743B), rgb(0x56B4E9), rgb(0x55607A)}};
 }
 
-Colorist::Ranges Colorist::measure(Device& device, const World& world, WorldColors& colors) {
+Colorist::Ranges Colorist::measure(Device& device, const World& world, const WorldColors& colors) {
   Ranges* ranges = ranges_.blank(device, 1);
   const BlockGrid& grid = world.grid.blocks;
   if (colors.blocks.coloring == BlockColoring::occupancy ||
       colors.blocks.coloring == BlockColoring::mass) {
-    BlockSummary* summaries = summaries_.reserve(device, room_to_summarize(grid, grid.count));
-    summarize_blocks(device, grid, world.grid.mass(), 0, grid.count, summaries,
+    block_summaries_ = summaries_.reserve(device, room_to_summarize(grid, grid.count));
+    summarize_blocks(device, grid, world.grid.mass(), 0, grid.count, block_summaries_,
                      &ranges->block_mass);
-    colors.blocks.summaries = summaries;
   }
   const auto measure_field = [&](const BlockGrid& blocks, const NodeField& field,
                                  Extremes* values) {
@@ -222,7 +221,14 @@ WorldColors Colorist::choose(Device& device, const World& world, const WorldDisp
     colors.arrows = world.grid.field(display.arrows).values;
   }
 
-  const Ranges ranges = measure(device, world, colors);
+  const Question question{world.version, display, compared};
+  if (world.version.empty() || question != asked_) {
+    asked_ = {};
+    measured_ = measure(device, world, colors);
+    asked_ = question;
+  }
+  colors.blocks.summaries = block_summaries_;
+  const Ranges& ranges = measured_;
   colors.nodes.scale = scale_over(ranges.nodes, Colormap::viridis, palette);
   colors.longest_arrow = ranges.arrows.high();
   if (display.particles == ParticleColoring::compression) {

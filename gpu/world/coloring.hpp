@@ -26,8 +26,9 @@ NodeLook node_look(const GridField& field, const Extremes& range, const Palette&
 
 class Colorist {
  public:
-  // Reads back only the ranges. With a `compared` field of the other grid, both grids share the
-  // nodes' scale, and nodes that differ are marked. A field that the grid lacks is not shown.
+  // Reads back only the ranges, and only when the world or the display has changed. With a
+  // `compared` field of the other grid, both grids share the nodes' scale, and nodes that differ
+  // are marked. A field that the grid lacks is not shown.
   WorldColors choose(Device& device, const World& world, const WorldDisplay& display,
                      ThemeName theme, const std::string& compared);
 
@@ -35,10 +36,20 @@ class Colorist {
   struct Ranges {
     Extremes block_mass, nodes, arrows, compression;
   };
-  Ranges measure(Device& device, const World& world, WorldColors& colors);
+  struct Question {
+    std::string version;
+    WorldDisplay display;
+    std::string compared;
+
+    bool operator==(const Question&) const = default;
+  };
+  Ranges measure(Device& device, const World& world, const WorldColors& colors);
 
   Scratch<BlockSummary> summaries_;
   Scratch<Ranges> ranges_;
+  Question asked_;
+  Ranges measured_;
+  BlockSummary* block_summaries_ = nullptr;
 };
 
 }  // namespace gridscope

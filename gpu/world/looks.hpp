@@ -29,19 +29,24 @@ GS_HD inline uint32_t scrambled(uint64_t number) {
   return static_cast<uint32_t>((number ^ number >> 29) * 0xBF58476D1CE4E5B9 >> 32);
 }
 
+struct ParticleSize {
+  int32_t dim = 3;
+  float radius_in_spacings = 0;
+  float most_spacing = 0;  // m
+
+  GS_HD float radius(float volume) const {
+    return radius_in_spacings *
+           std::min(dim == 2 ? std::sqrt(volume) : std::cbrt(volume), most_spacing);
+  }
+};
+
 struct ParticleLook {
   ParticleView particles;
   ParticleColoring coloring = ParticleColoring::off;
   ColorScale scale;
-  float radius_in_spacings = 0;
+  ParticleSize size;
   std::array<Rgba, max_materials> materials{};  // alpha: how far speed turns it to foam
   std::array<Rgba, 8> categories{};
-
-  GS_HD float radius(int32_t place, const BlockGrid& grid) const {
-    const float volume = particles.volume(place);
-    const float spacing = grid.dim == 2 ? std::sqrt(volume) : std::cbrt(volume);
-    return radius_in_spacings * std::min(spacing, 2 * grid.cell_width);
-  }
 
   GS_HD Rgba color(int32_t place, const BlockGrid& grid, const Scenery& scenery) const {
     if (coloring == ParticleColoring::compression) return scale(compression_of(particles, place));

@@ -42,7 +42,7 @@ class Extremes {
 
 // For each part of each block, from `first_header` on. A block may have millions of nodes.
 struct SummarizeBlocks {
-  static constexpr int32_t part_nodes = 64;
+  static constexpr int32_t part_nodes = 16;
   BlockGrid grid;
   NodeField mass;
   BlockSummary* parts;

@@ -147,7 +147,7 @@ struct ShadeWorld {
   GS_HD glm::vec3 particle_color(int32_t place, glm::vec3 point, glm::ivec2 sample) const {
     const glm::vec3 position = particles.particles.position(place);
     const glm::vec3 center = canvas.solids.lens.project(position);
-    const float radius = particles.radius(place, blocks.grid);
+    const float radius = particles.size.radius(particles.particles.volume(place));
     const float reach = canvas.solids.sphere_pixels(radius, center.z);
     const glm::vec2 aside = (glm::vec2(sample) + 0.5F - glm::vec2(center)) / reach;
     const glm::vec3 own = lens().right * aside.x + lens().down * aside.y -

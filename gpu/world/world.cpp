@@ -46,6 +46,7 @@ World World::previous() const {
   std::swap(swapped.grid, *swapped.other);
   swapped.is_previous = true;
   swapped.particles = {};
+  if (!version.empty()) swapped.version += " previous";
   return swapped;
 }
 

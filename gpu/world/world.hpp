@@ -18,9 +18,10 @@ struct World {
   Scene scene;                      // without materials or colliders for a user's grid
   double time = 0;
   double max_speed = 0;
-  glm::vec3 focus{0};  // the middle of what is there now
-  Bounds stage;        // what a fitted camera frames; never empty
-  Bounds room;         // how far walls are drawn; it holds the stage
+  glm::vec3 focus{0};   // the middle of what is there now
+  Bounds stage;         // what a fitted camera frames; never empty
+  Bounds room;          // how far walls are drawn; it holds the stage
+  std::string version;  // worlds with the same one hold the same data, unless it is empty
 
   int dim() const { return grid.blocks.dim; }
   // With the grids swapped.

@@ -103,7 +103,7 @@ void WorldPainter::draw_solids(Device& device, const WorldShot& shot, const Worl
   const Plane cut = cut_of(grid, shot);
   if (shot.display.colliders) colliders_.draw_facets(device, canvas, cut);
   if (colors.particles.coloring != ParticleColoring::off) {
-    particles_.draw(device, canvas, colors.particles, grid, cut);
+    particles_.draw(device, canvas, colors.particles, cut);
   }
   if (grid.dim == 2) return;
   if (colors.blocks.coloring != BlockColoring::off &&
@@ -174,6 +174,7 @@ WorldColors WorldPainter::paint(Device& device, const World& world, const WorldS
                                 const Region& region) {
   WorldColors colors = colorist_.choose(device, world, shot.display, shot.theme, shot.compared);
   colliders_.update(device, world.scene, world.time, reach_of(world, shot.lens));
+  particles_.measure(device, world.particles, world.version);
   const int samples = shot.smooth ? 2 : 1;
   const LineCanvas canvas{
       .lines = blank_canvas(device, lines_, shot.lens, region.width, region.height),
@@ -206,6 +207,7 @@ WorldPick WorldPainter::pick(Device& device, const World& world, const WorldShot
       colorist_.choose(device, world, shot.display, shot.theme, shot.compared);
   const BlockGrid& grid = world.grid.blocks;
   colliders_.update(device, world.scene, world.time, reach_of(world, shot.lens));
+  particles_.measure(device, world.particles, world.version);
   const Canvas canvas = blank_canvas(device, solids_, shot.lens.cropped_at(x, y), 1, 1);
   draw_solids(device, shot, colors, canvas);
   const Sighting seen{fetch(device, canvas.words)};

@@ -86,8 +86,11 @@ class NewGridPanel final : public Panel {
 
 }  // namespace
 
-void add_array_grid_panel(Parts& parts) {
+void add_element_block_panel(Parts& parts) {
   parts.add_panel<ElementBlockPanel>("In the grid", Place::inspector);
+}
+
+void add_new_grid_panel(Parts& parts) {
   parts.add_panel<NewGridPanel>("Read as a sparse grid", Place::folded);
 }
 

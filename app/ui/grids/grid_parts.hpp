@@ -12,7 +12,8 @@ void add_nodes_panel(Parts& parts);
 void add_node_table_panel(Parts& parts);
 void add_grid_summary_panel(Parts& parts);
 void add_grid_display_panel(Parts& parts);
-void add_array_grid_panel(Parts& parts);
+void add_element_block_panel(Parts& parts);
+void add_new_grid_panel(Parts& parts);
 
 inline void add_grid_parts(Parts& parts) {
   add_grid_views(parts);
@@ -21,7 +22,7 @@ inline void add_grid_parts(Parts& parts) {
   add_nodes_panel(parts);
   add_grid_summary_panel(parts);
   add_grid_display_panel(parts);
-  add_array_grid_panel(parts);
+  add_new_grid_panel(parts);
 }
 
 }  // namespace gridscope

@@ -8,18 +8,21 @@ namespace {
 
 // A result names its grid, so that one of another grid is never shown.
 template <class T>
-using Reading = Query<std::pair<std::string, T>>;
+using Reading = Query<std::pair<std::string, std::shared_ptr<const T>>>;
 
 template <class T>
 const T* read(Ui& ui, const std::string& key,
-              const std::function<T(Device&, const World&)>& inspect) {
+              std::shared_ptr<const T> (*inspect)(Engine&, const std::string&)) {
   const std::string name = grid_in_focus(ui);
   if (name.empty()) return nullptr;
   const auto* result = ui.shared<Reading<T>>().get(
-      ui, key_of(name, ui.workspace().data_revision, key), [name, inspect](Engine& engine) {
-        return std::pair(name, inspect(engine.device(), world_of(engine, name)));
-      });
-  return result != nullptr && result->first == name ? &result->second : nullptr;
+      ui, key_of(name, ui.workspace().data_revision, key),
+      [name, inspect](Engine& engine) { return std::pair(name, inspect(engine, name)); });
+  return result != nullptr && result->first == name ? result->second.get() : nullptr;
+}
+
+std::shared_ptr<const GridFacts> facts_of(Engine& engine, const std::string& name) {
+  return std::make_shared<GridFacts>(inspect_grid(engine.device(), world_of(engine, name)));
 }
 
 }  // namespace
@@ -35,13 +38,11 @@ WorldPick::Kind selected_kind(const Ui& ui) {
                       : ui.workspace().get<GridState>().selected_in(name).kind;
 }
 
-const GridFacts* read_facts(Ui& ui) { return read<GridFacts>(ui, "", inspect_grid); }
+const GridFacts* read_facts(Ui& ui) { return read(ui, "", facts_of); }
 
 const SelectionReport* read_selection(Ui& ui) {
   const WorldPick selected = ui.workspace().get<GridState>().selected_in(grid_in_focus(ui));
-  return read<SelectionReport>(ui, key_of(selected), [=](Device& device, const World& world) {
-    return inspect_selection(device, world, selected);
-  });
+  return read(ui, key_of(selected), selection_in);
 }
 
 void post_to(Ui& ui, const std::string& grid, const std::string& command) {

@@ -12,7 +12,7 @@ namespace {
 // All of one moment, so that marks stay on what they mark while it plays.
 struct Notes {
   GridPicture picture;
-  SelectionReport selection;
+  std::shared_ptr<const SelectionReport> selection;
   std::optional<SimulationClock> clock;
   int32_t particles = 0;
   int32_t previous_blocks = 0;
@@ -53,11 +53,9 @@ std::string story_of_last_kernel(const Moment& moment) {
 
 Notes paint(Engine& engine, const Pane& pane, PictureView picture, float scale, bool smooth) {
   const World world = world_of(engine, pane.subject);
-  Notes notes{
-      .picture = paint_grid(engine, pane, picture, scale, smooth),
-      .selection = inspect_selection(engine.device(), world,
-                                     engine.workspace.get<GridState>().selected_in(pane.subject)),
-      .particles = world.particles.count};
+  Notes notes{.picture = paint_grid(engine, pane, picture, scale, smooth),
+              .selection = selection_in(engine, pane.subject),
+              .particles = world.particles.count};
   if (world.other) {
     const Moment& moment = moment_of(engine.workspace);
     notes.clock = moment.clock();
@@ -104,7 +102,7 @@ void draw_captions(const WorldOverlay& overlay, const Notes& notes, const GridLa
   const Area& area = overlay.area();
   const ImVec2 corner = area.min + ImVec2(px(10), px(10));
   const int32_t blocks =
-      part.is_previous ? notes.previous_blocks : notes.selection.grid.blocks.count;
+      part.is_previous ? notes.previous_blocks : notes.selection->grid.blocks.count;
   if (notes.picture.layout.parts.size() == 2) {
     ImGui::GetWindowDrawList()->AddLine(area.min, {area.min.x, area.max.y}, theme().border);
     draw_tag(corner, fmt::format("{} · {} · {} blocks", part.is_previous ? "Previous" : "Next",
@@ -124,14 +122,14 @@ void draw_captions(const WorldOverlay& overlay, const Notes& notes, const GridLa
 
 void draw_overlays(const Area& area, const Notes& notes, const SelectionReport* hovered) {
   const GridLayout& layout = notes.picture.layout;
-  const BlockGrid& grid = notes.selection.grid.blocks;
-  const std::optional<BlockReport>& selected = notes.selection.block;
+  const BlockGrid& grid = notes.selection->grid.blocks;
+  const std::optional<BlockReport>& selected = notes.selection->block;
   std::optional<ImVec2> selected_at;
   for (std::size_t i = 0; i < layout.parts.size(); ++i) {
     const WorldOverlay overlay(area, layout.parts[i]);
     overlay.draw_values(notes.picture.labels[i], grid.cell_width);
     if (hovered != nullptr) overlay.draw_hover(*hovered);
-    overlay.draw_selection(notes.selection);
+    overlay.draw_selection(*notes.selection);
     draw_captions(overlay, notes, layout.parts[i]);
     if (layout.parts[i].is_previous) continue;
     if (layout.kind != GridViewKind::memory) overlay.draw_bearings(notes.clock ? " m" : "");
@@ -176,7 +174,7 @@ class WorldView final : public View {
                       });
     if (notes == nullptr) return;
     if (!source_) ui.redraw();  // for the toolbar, which came first
-    source_ = notes->selection.grid;
+    source_ = notes->selection->grid;
     stage_ = notes->picture.layout.stage;
     const SelectionReport* hovered = hover(ui, shown, surface, key);
     draw_overlays(surface.area, *notes, hovered);

@@ -1,7 +1,6 @@
 #include "app/workspace/grids/grid_world.hpp"
 
 #include "app/workspace/simulation/live_simulation.hpp"
-#include "gpu/world/queries.hpp"
 
 namespace gridscope {
 namespace {
@@ -38,6 +37,22 @@ GridSource pool_of(Engine& engine, const UserGrid& grid) {
   return source;
 }
 
+struct LastSelection {
+  std::string version;
+  WorldPick selected;
+  std::shared_ptr<const SelectionReport> report;
+};
+
+World users_world(Engine& engine, const std::string& name) {
+  const UserGrid& grid = engine.workspace.get<GridState>().grids.at(name);
+  const UserBlocks& blocks = blocks_of(engine, grid);
+  GridSource source = pool_of(engine, grid);
+  source.blocks = blocks.grid();
+  World world = world_of(source, blocks.bounds());
+  world.scene.cell_width = grid.cell_width;
+  return world;
+}
+
 World simulated_world(Engine& engine) {
   const Moment& moment = moment_of(engine.workspace);
   const Bounds visited{moment.visited_min, moment.visited_max};
@@ -62,14 +77,20 @@ std::string current_grid(const Workspace& workspace) {
 }
 
 World world_of(Engine& engine, const std::string& name) {
-  if (name == solver_grid) return simulated_world(engine);
-  const UserGrid& grid = engine.workspace.get<GridState>().grids.at(name);
-  const UserBlocks& blocks = blocks_of(engine, grid);
-  GridSource source = pool_of(engine, grid);
-  source.blocks = blocks.grid();
-  World world = world_of(source, blocks.bounds());
-  world.scene.cell_width = grid.cell_width;
+  World world = name == solver_grid ? simulated_world(engine) : users_world(engine, name);
+  world.version = fmt::format("{} at {}", name, engine.workspace.data_revision);
   return world;
+}
+
+std::shared_ptr<const SelectionReport> selection_in(Engine& engine, const std::string& name) {
+  const World world = world_of(engine, name);
+  const WorldPick selected = engine.workspace.get<GridState>().selected_in(name);
+  LastSelection& last = engine.part<LastSelection>();
+  if (last.version != world.version || last.selected != selected) {
+    last = {world.version, selected,
+            std::make_shared<SelectionReport>(inspect_selection(engine.device(), world, selected))};
+  }
+  return last.report;
 }
 
 std::string grid_made_of(const Workspace& workspace, const std::string& array) {

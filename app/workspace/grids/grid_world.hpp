@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/workspace/engine.hpp"
+#include "app/workspace/grids/grid_inspection.hpp"
 #include "app/workspace/grids/grid_state.hpp"
 #include "gpu/world/user_blocks.hpp"
 #include "gpu/world/world.hpp"
@@ -14,6 +15,8 @@ std::string current_grid(const Workspace& workspace);
 
 // It holds until the next command. Refuses a name that is no grid's.
 World world_of(Engine& engine, const std::string& name);
+// Read from the device again only when the data or the selection has changed.
+std::shared_ptr<const SelectionReport> selection_in(Engine& engine, const std::string& name);
 
 // The first grid that has this array as its list of blocks, its table or a pool; empty if none.
 std::string grid_made_of(const Workspace& workspace, const std::string& array);

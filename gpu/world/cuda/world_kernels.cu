@@ -13,6 +13,8 @@ template void on_cuda::for_each(Device&, int64_t, const MeasureField&);
 template void on_cuda::for_each(Device&, int64_t, const FindLargest&);
 template void on_cuda::for_each(Device&, int64_t, const FindFarthest&);
 template void on_cuda::for_each(Device&, int64_t, const MeasureCompression&);
+template void on_cuda::for_each(Device&, int64_t, const MeasureGroups&);
+template void on_cuda::for_each(Device&, int64_t, const SortGroups&);
 template void on_cuda::for_each(Device&, int64_t, const SplatParticles&);
 template void on_cuda::for_each(Device&, int64_t, const DrawSolidBlocks&);
 template void on_cuda::for_each(Device&, int64_t, const DrawSolidNodes&);

@@ -37,10 +37,11 @@ TEST_P(WorldPainterTest, PaintsTheSamePictureEachTimeAndReadsBackOnlyRanges) {
 TEST_P(WorldPainterTest, SkippingHiddenParticlesChangesNoSample) {
   simulate(3, {}, {3, 1, 0});
   paint();
-  const BlockGrid& grid = world.grid.blocks;
   ParticlePainter particles;
+  particles.measure(device(), world.particles, "");
   Scratch<uint64_t> memory;
-  for (const double distance : {0.4, 1.5, 4.0, 30.0}) {
+  for (const double distance : {0.2, 0.4, 0.9, 1.5, 2.5, 4.0, 30.0}) {
+    const Plane cut = distance == 2.5 ? Plane{unit_axis(0), 0.1F} : Plane{};
     look_at(world, {.fitted = false, .distance = distance, .yaw_degrees = distance * 40});
     const auto words = [&](const auto& draw) {
       const Canvas canvas{memory.blank(device(), int64_t{width} * height), width, height,
@@ -49,11 +50,12 @@ TEST_P(WorldPainterTest, SkippingHiddenParticlesChangesNoSample) {
       return device().download_vector(canvas.words, canvas.count());
     };
     const std::vector<uint64_t> all = words([&](const Canvas& canvas) {
-      for_each(device(), world.particles.count, SplatParticles{canvas, colors.particles, grid, {}});
+      for_each(device(), world.particles.count,
+               SplatParticles{canvas, world.particles, colors.particles.size, cut});
     });
     EXPECT_LT(std::ranges::count(all, blank_word), width * height - 50);
     EXPECT_TRUE(all == words([&](const Canvas& canvas) {
-                  particles.draw(device(), canvas, colors.particles, grid, {});
+                  particles.draw(device(), canvas, colors.particles, cut);
                 }))
         << distance;
   }

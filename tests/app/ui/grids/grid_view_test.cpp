@@ -62,13 +62,23 @@ TEST_P(GridViewTest, ADragOrbitsAndSelectsNothing) {
   EXPECT_NE(pixel_at(corner), before);
 }
 
-TEST_P(GridViewTest, TurningTheCameraReadsBackOnlyTheColourRanges) {
+TEST_P(GridViewTest, TurningTheCameraReadsNothingBackAndAStepIsStillSeen) {
   cube();
-  const int64_t before = device().downloaded_bytes();
-  run("camera --yaw 70");
+  run("grid select --particle 0");
   settle();
-  EXPECT_GT(device().downloaded_bytes(), before);
-  EXPECT_LE(device().downloaded_bytes() - before, 160);
+  const int64_t before = device().downloaded_bytes();
+  run("camera --target 0,0,0 --distance 4 --yaw 0 --pitch 0");
+  settle();
+  EXPECT_EQ(device().downloaded_bytes(), before);
+
+  const auto is_coral = [&](ImVec2 at) {
+    return channel_of(pixel_at(at), 0) > channel_of(pixel_at(at), 2) + 30;
+  };
+  const ImVec2 below = middle() + ImVec2(8, 0.35F * area_of("grid view").height());
+  EXPECT_FALSE(is_coral(below));
+  run("sim set --gravity=0,-2000,0\nsim step --substeps 22");
+  settle();
+  EXPECT_TRUE(is_coral(below));
 }
 
 TEST_P(GridViewTest, FlatNodesShowTheirValuesAndCanBePicked) {
