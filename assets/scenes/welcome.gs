@@ -10,4 +10,5 @@ sim box --material jelly --min=-0.36,0.1,-0.11 --max=-0.14,0.32,0.11 --velocity=
 sim body data/knot.obj --material rubber --fit 0.44 --center=0,0.58,0 --spin=3,1,0
 sim sphere --material gum --center=0.28,0.26,0.03 --radius 0.12 --velocity=-0.6,0,0
 show grid
+camera --target=0,0.29,0 --distance 1.72 --yaw 28 --pitch 17
 play

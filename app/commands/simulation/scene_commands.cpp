@@ -45,6 +45,10 @@ Json start(Engine& engine, const Arguments& arguments) {
   }
   read_settings(scene, arguments);
   start_simulation(engine, scene);
+  // A camera that was placed for the last world would look past this one.
+  for (Pane& pane : engine.workspace.panes) {
+    if (pane.subject == simulation_name) pane.flat.fitted = pane.orbit.fitted = true;
+  }
   return settings(engine, arguments);
 }
 
