@@ -1,5 +1,7 @@
 #include "app/files/raw_dump.hpp"
 
+#include <ranges>
+
 #include "app/files/input_file.hpp"
 #include "gpu/array/cell_plane.hpp"
 #include "gpu/array/component.hpp"
@@ -51,10 +53,10 @@ Type guess_raw_type(const std::filesystem::path& path) {
       {"f16", "half"}, {"f32", "float"}, {"f64", "double"}, {"fp16", "half"},    {"fp32", "float"},
       {"u8", "uchar"}, {"i32", "int"},   {"u16", "ushort"}, {"bf16", "bfloat16"}};
   const std::vector<std::string> words = words_of(path);
-  for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    const auto* known = std::ranges::find(brief, *word, [](auto& pair) { return pair.first; });
+  for (const std::string& word : words | std::views::reverse) {
+    const auto* known = std::ranges::find(brief, word, [](auto& pair) { return pair.first; });
     try {
-      return Type::parse(known != std::end(brief) ? known->second : *word);
+      return Type::parse(known != std::end(brief) ? known->second : std::string_view(word));
     } catch (const Error&) {
       continue;  // most words are not types
     }

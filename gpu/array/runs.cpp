@@ -1,6 +1,7 @@
 #include "gpu/array/runs.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace gridscope {
 namespace {
@@ -71,9 +72,9 @@ Runs runs_of_series(const ArrayView& array, const Series& series) {
   runs.length = along->extent;
   runs.step_bytes = along->stride_bytes;
   axes.erase(along);
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    runs.starts.extents.at(runs.starts.rank) = axis->extent;
-    runs.starts.strides_bytes.at(runs.starts.rank++) = axis->stride_bytes;
+  for (const Axis& axis : axes | std::views::reverse) {
+    runs.starts.extents.at(runs.starts.rank) = axis.extent;
+    runs.starts.strides_bytes.at(runs.starts.rank++) = axis.stride_bytes;
   }
   return runs;
 }

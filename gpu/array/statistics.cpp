@@ -13,20 +13,30 @@ long double exact_value(Number number) {
   return number.to_double();
 }
 
-bool is_aligned_floats(const Runs& runs) {
+bool is_packed(const Runs& runs) {
   const int size = size_of(runs.component.scalar);
   const auto aligned = [size](int64_t bytes) { return bytes % size == 0; };
-  return is_float(runs.component.scalar) && size <= 4 && !runs.component.magnitude &&
-         runs.step_bytes == size && runs.written.all &&
+  return !runs.component.magnitude && runs.step_bytes == size && runs.written.all &&
          aligned(reinterpret_cast<intptr_t>(runs.allocation) + runs.starts.offset_bytes) &&
          std::ranges::all_of(runs.starts.strides_bytes, aligned);
 }
 
+ValueTally tally_values(Device& device, const Runs& runs, Progress& progress) {
+  const auto with = [&](const auto& kernel) {
+    return reduce(device, runs.tasks(), kernel, progress);
+  };
+  using enum Scalar;
+  const Scalar scalar = runs.component.scalar;
+  if (!is_packed(runs)) return with(TallyKernel{runs});
+  if (scalar == f32) return with(FloatTallyKernel<f32>{runs});
+  if (scalar == f16) return with(FloatTallyKernel<f16>{runs});
+  if (scalar == bf16) return with(FloatTallyKernel<bf16>{runs});
+  return scalar == u8 ? with(FloatTallyKernel<u8>{runs}) : with(TallyKernel{runs});
+}
+
 // Counts as if no stride were zero.
 ArrayStatistics tally_of(Device& device, const Runs& runs, Progress& progress) {
-  const ValueTally tally = is_aligned_floats(runs)
-                               ? reduce(device, runs.tasks(), FloatTallyKernel{runs}, progress)
-                               : reduce(device, runs.tasks(), TallyKernel{runs}, progress);
+  const ValueTally tally = tally_values(device, runs, progress);
   ArrayStatistics own{tally.finite, tally.nan, tally.inf,
                       runs.count() - tally.finite - tally.nan - tally.inf};
   if (own.finite == 0) return own;

@@ -46,6 +46,12 @@ void measure_statistics(Bench& bench) {
   bench.report({noise.named("stats over copy bandwidth"), "%",
                 time.dividing(noise.size_bytes() / 1e6).times(100 / bench.copy_gb_per_s()),
                 bench.on_gpu(Goal::at_least(85))});
+  for (const std::string type : {"half", "uchar", "double"}) {
+    const int64_t count = noise.size_bytes() / Type::parse(type).size_bytes();
+    bench.run(fmt::format("view {0} --of a --type {0} --shape {1}", type, count));
+    bench.report({noise.named("stats as " + type), "ms",
+                  bench.time_ms(3, [&] { bench.run("stats " + type); })});
+  }
   noise.make(bench, "b");
   bench.report({noise.named("diff"), "ms", bench.time_ms(3, [&] { bench.run("diff a b"); })});
   bench.report({noise.named("find nan"), "ms", bench.time_ms(3, [&] { bench.run("find a nan"); })});

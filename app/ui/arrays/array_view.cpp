@@ -176,7 +176,7 @@ class LogicalView : public View {
       return std::nullopt;
     }
     const ShownArray& shown = notes.shown;
-    const Index index = shown.index_of_cell(*flat);
+    Index index = shown.index_of_cell(*flat);
     const CellRect cell = notes.plane.cell_of(shown.look.slicing, index);
     const std::string* value = hovered_value_.get(
         ui, key_of(key, *flat),

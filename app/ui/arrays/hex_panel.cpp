@@ -38,12 +38,13 @@ struct Sheet {
   float cell_width() const { return 2.8F * letter.x; }
   float row_height() const { return std::round(letter.y + px(4)); }
   float x_of(int column) const {
-    return corner.x + (digits + 2 + column / 4 * 0.7F) * letter.x + column * cell_width();
+    const int group = column / 4;
+    return corner.x + (digits + 2 + group * 0.7F) * letter.x + column * cell_width();
   }
   float text_x_of(int column) const { return x_of(row_bytes) + (column + 1) * letter.x; }
   Area cell(int64_t byte_in_page) const {
-    const ImVec2 start(x_of(byte_in_page % row_bytes),
-                       corner.y + (byte_in_page / row_bytes) * row_height());
+    const int64_t row = byte_in_page / row_bytes;
+    const ImVec2 start(x_of(byte_in_page % row_bytes), corner.y + row * row_height());
     return {start, start + ImVec2(cell_width(), row_height())};
   }
 };

@@ -59,9 +59,8 @@ std::optional<int> draw_element(Ui& ui, const Type& type, const std::vector<Type
     number(bytes.end);
     if (ui.record) ui.mark("field " + name, box);
     if (!surface.hovered || !ImGui::IsMouseHoveringRect(box.min, box.max)) continue;
-    ui.set_status(fmt::format("{}: {} bytes at offset {}",
-                              name.empty() ? spelled : spelled + " " + name, bytes.size(),
-                              bytes.begin));
+    ui.set_status(fmt::format("{}{}{}: {} bytes at offset {}", spelled, name.empty() ? "" : " ",
+                              name, bytes.size(), bytes.begin));
     if (surface.clicked) clicked = i;
   }
   number(type.size_bytes());

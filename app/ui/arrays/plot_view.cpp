@@ -168,7 +168,7 @@ Index index_along(const Line& line, int64_t element) {
 std::optional<Index> take_pointer(Ui& ui, const Surface& surface, const Line& line) {
   const double x = std::floor(line.viewport.cell_x(surface.pointer.x + 0.5));
   if (x < 0 || x >= line.length()) return std::nullopt;
-  const Index index = index_along(line, x);
+  Index index = index_along(line, x);
   std::string value;
   if (const int64_t i = int64_t(x) - line.first; i >= 0 && i < std::ssize(line.values)) {
     value = line.values[i] ? line.values[i]->text() : "never written";

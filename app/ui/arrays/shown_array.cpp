@@ -167,8 +167,10 @@ std::string fitted_number(Number number, int most) {
   std::string text = number.text();
   if (std::ssize(text) <= most) return text;
   if (!is_float(number.scalar)) return "";
-  for (int digits = std::min(most - 1, 16); digits > 0; --digits) {
-    text = without_exponent_padding(fmt::format("{:.{}g}", number.to_double(), digits));
+  const double value = number.to_double();
+  const int others = 1 + int{value < 0} + int{std::abs(value) < 1};  // point, sign, leading zero
+  for (int digits = std::min(most - others, 16); digits > 0; --digits) {
+    text = without_exponent_padding(fmt::format("{:.{}g}", value, digits));
     if (std::ssize(text) <= most) return text;
   }
   return "";

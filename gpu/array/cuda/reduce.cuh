@@ -10,6 +10,10 @@ inline constexpr int warp_size = 32;
 inline constexpr int warps_per_block = 8;
 inline constexpr int reduce_threads = warp_size * warps_per_block;
 
+// On each multiprocessor. A kernel that waits only for memory trades registers for loads in flight.
+template <class Kernel>
+inline constexpr int least_resident_blocks = requires { Kernel::waits_for_memory; } ? 4 : 1;
+
 // Calls run(task, team) for the tasks that fall to this thread's warp.
 template <class Run>
 __device__ void for_tasks_of_warp(TaskRange tasks, const Run& run) {
@@ -41,8 +45,8 @@ __device__ void merge_across_warp(Result& result) {
 }
 
 template <class Kernel, class Result>
-__global__ void reduce_kernel(TaskRange tasks, const __grid_constant__ Kernel kernel,
-                              Result* partials) {
+__global__ void __launch_bounds__(reduce_threads, least_resident_blocks<Kernel>)
+    reduce_kernel(TaskRange tasks, const __grid_constant__ Kernel kernel, Result* partials) {
   Result result;
   for_tasks_of_warp(tasks, [&](int64_t task, Team team) { kernel(task, team, result); });
   merge_across_warp(result);

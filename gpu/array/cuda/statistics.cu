@@ -32,7 +32,14 @@ void count_in_bins(Device& device, TaskRange tasks, const HistogramKernel& kerne
 }
 
 template std::vector<ValueTally> partial_results(Device&, TaskRange, const TallyKernel&);
-template std::vector<ValueTally> partial_results(Device&, TaskRange, const FloatTallyKernel&);
+template std::vector<ValueTally> partial_results(Device&, TaskRange,
+                                                 const FloatTallyKernel<Scalar::f32>&);
+template std::vector<ValueTally> partial_results(Device&, TaskRange,
+                                                 const FloatTallyKernel<Scalar::f16>&);
+template std::vector<ValueTally> partial_results(Device&, TaskRange,
+                                                 const FloatTallyKernel<Scalar::bf16>&);
+template std::vector<ValueTally> partial_results(Device&, TaskRange,
+                                                 const FloatTallyKernel<Scalar::u8>&);
 template std::vector<ExactSum> partial_results(Device&, TaskRange, const ExactSumKernel&);
 
 }  // namespace gridscope::on_cuda

@@ -79,7 +79,8 @@ TEST_P(PainterTest, OneNanOrOutlierShowsAtEveryZoom) {
   std::mt19937 random(9);
   const ArrayView array = filled("float", {301, 517}, 0);
   const CellSource source = grey_cells(array);
-  for (double zoom = 1.3; zoom > 1e-4; zoom *= 0.55) {
+  for (int step = 0; step < 16; ++step) {
+    const double zoom = 1.3 * std::pow(0.55, step);
     const Index index{static_cast<int64_t>(random() % 301), static_cast<int64_t>(random() % 517)};
     const Viewport around{index[1] - 20.3 / zoom, index[0] - 31.7 / zoom, zoom, zoom};
     poke(array, index, NAN);

@@ -62,10 +62,10 @@ TEST_P(StatisticsTest, RandomViewsOfRandomBytesMatchAPlainLoop) {
   for (uint8_t& byte : bytes) byte = random();
   const auto pick = [&](auto list) { return list[random() % list.size()]; };
   ArrayView array = array_of("uchar", bytes);
-  for (int round = 0; round < 120; ++round) {
+  for (int round = 0; round < 200; ++round) {
     array.type =
-        Type::parse(pick(std::array{"float", "float3", "half2", "bfloat16", "char4", "bool", "uint",
-                                    "struct { short a; float b[2]; short c; }"}));
+        Type::parse(pick(std::array{"float", "float3", "half2", "bfloat16", "char4", "uchar3",
+                                    "bool", "uint", "struct { short a; float b[2]; short c; }"}));
     const int64_t size = array.type.size_bytes();
     array = restrided(array, {pick(Index{1, 3}), pick(Index{1, 5, 37, 4500})},
                       {pick(Index{0, 1, -512, 37 * size}), pick(Index{size, size, -size, 16, 3})},
@@ -89,6 +89,11 @@ TEST_P(StatisticsTest, RandomViewsOfRandomBytesMatchAPlainLoop) {
     if (finite.empty()) continue;
     ASSERT_EQ(stats.min.to_double(), std::ranges::min(finite));
     ASSERT_EQ(stats.max.to_double(), std::ranges::max(finite));
+    double least_positive = INFINITY;
+    for (const double value : finite) {
+      if (value > 0) least_positive = std::min(least_positive, value);
+    }
+    ASSERT_EQ(stats.least_positive, least_positive);
     const double mean = sum / finite.size();
     ASSERT_NEAR(stats.mean, mean, std::abs(mean) * 1e-9);
   }

@@ -117,7 +117,7 @@ TEST_P(InspectionTest, ANewTypeKeepsTheBytesOfARow) {
 
 TEST_P(InspectionTest, DisplaySettingsAreCheckedSavedAndForgotten) {
   run("alloc a --type float2 --shape 2,3,4");
-  EXPECT_EQ(run("display a")["tile"], Json({0}));
+  EXPECT_EQ(run("display a")["tile"], Json(Index{0}));
   const Json chosen =
       run("display a --rows 2 --tile none --at 1,0,0 --lane y --range 1,8 --log on");
   EXPECT_EQ(chosen["columns"], 1);
