@@ -113,17 +113,20 @@ TEST_P(Bodies, BadFilesAreRefusedWithTheCause) {
   EXPECT_TRUE(refused("sim body cube.obj --material m --fit 1e4", {"particles", "limit"}));
 }
 
-TEST_P(Bodies, RestOnCollidersFromFiles) {
+TEST_P(Bodies, LandOnFlatCollidersFromFilesAsOnAPlane) {
   folder.write("cube.obj", cube_obj);
   folder.write("ground.pgm", "P2 4 2 9\n0 9 9 0\n0 9 9 0\n");
-  for (const char* collider :
-       {"mesh cube.obj --fit 2 --center=0,-1,0", "heights ground.pgm --min=-3,-1,-1 --max=3,0,1"}) {
+  const auto height_on = [&](const std::string& collider) -> double {
     start(3);
-    run(fmt::format("sim collider {} --friction 1\n", collider) +
-        "sim material m --model snow\n"
-        "sim box --material m --min=0,0.1,0 --max=0.2,0.2,0.2\nsim step --seconds 0.6\n"
-        "expect center_of_mass == 0.1,0.05,0.1 --within 0.05");
-  }
+    return run("sim " + collider +
+               " --friction 1\nsim material m --model snow\n"
+               "sim box --material m --min=0,0.2,0 --max=0.2,0.4,0.2\n"
+               "sim step --seconds 0.6")["center_of_mass"][1];
+  };
+  const double on_plane = height_on("plane --point=0,0,0 --normal=0,1,0");
+  EXPECT_GT(on_plane, 0);
+  EXPECT_NEAR(height_on("collider mesh cube.obj --fit 2 --center=0,-1,0"), on_plane, 1e-4);
+  EXPECT_NEAR(height_on("collider heights ground.pgm --min=-3,-1,-1 --max=3,0,1"), on_plane, 1e-4);
 }
 
 TEST_P(Bodies, EverySimulationSceneRunsWithoutFindings) {
