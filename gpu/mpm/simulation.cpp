@@ -212,7 +212,8 @@ std::vector<Finding> Simulation::findings() const {
     findings.push_back(
         {.kind = "recycled-block",
          .message = "reset_grid is skipped, so each block starts with the values of its slot's "
-                    "previous owner and mass piles up; turn it on with `sim set --reset-grid on`"});
+                    "previous owner: mass piles up, and old velocities count as momentum; turn it "
+                    "on with `sim set --reset-grid on`"});
   }
   for (Finding& finding : findings) finding.subject = "grid";
   return findings;

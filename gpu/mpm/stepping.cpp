@@ -19,6 +19,22 @@ int64_t grown_capacity(const SolverState& state) {
   return std::min<int64_t>(wanted, homeless);
 }
 
+// Matter that a fixed dt has blown to dust takes 8 blocks a particle, and would crawl on until
+// memory ran out.
+Simulation::Stopped check_blown_apart(const SolverState& state) {
+  const int32_t blocks = state.grids.next.block_capacity;
+  const double cells = state.bounds.node_speed * state.scene.fixed_dt * state.scene.cells_per_metre;
+  if (state.clock.first_unstable_substep == 0 || cells < 1 ||
+      blocks < std::max(4096, state.particles.count / 4))
+    return {};
+  return fmt::format(
+      "at substep {} the particles have flown apart: they reach more than {} blocks, and cross up "
+      "to {:.3g} cells in one dt of {:g} s; go back, and lower dt or make it adaptive with `sim "
+      "set "
+      "--dt 0`",
+      format_count(state.clock.substeps + 1), format_count(blocks), cells, state.scene.fixed_dt);
+}
+
 void check_count(int64_t count, std::string_view what) {
   if (count >= 0 && count <= max_substeps_per_step) return;
   refuse("one step takes 0 to {} {}, not {}", format_count(max_substeps_per_step), what,
@@ -33,6 +49,7 @@ Simulation::Stopped Simulation::Parts::grow_grids() {
   device.copy(spoilt.keys, spoilt.previous_owners, spoilt.block_capacity * sizeof(BlockKey));
   rehash(device, spoilt);
   state.overflowed = false;
+  if (Stopped stopped = check_blown_apart(state)) return stopped;
 
   int64_t capacity = grown_capacity(state);
   const int64_t before = spoilt.block_capacity;

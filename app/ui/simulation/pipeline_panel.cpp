@@ -140,7 +140,7 @@ void draw_outcome(Ui& ui, const Moment& moment) {
       "{} of {} nodes asked the colliders",
       format_count(static_cast<int64_t>(moment.clock().collider_queries)), format_count(nodes));
   if (scene.skip_reset_grid) {
-    paragraph("Blocks now start with what their slots last held, and mass piles up.",
+    paragraph("Slots keep their last values: mass piles up, and old velocities count as momentum.",
               theme().warning);
   } else if (scene.skip_copy_grid_projection_data) {
     paragraph("Without the cache, " + queries + ", and prev_mass stays 0.", theme().warning);

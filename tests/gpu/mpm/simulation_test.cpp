@@ -114,6 +114,20 @@ TEST_P(Simulations, AnUnstableDtIsAFindingAndNoParticleIsLost) {
   EXPECT_EQ(HostParticles(device(), simulation).view().count, 216);
 }
 
+TEST_P(Simulations, WhatAnUnstableDtBlowsApartDoesNotFillMemory) {
+  const Scene scene{.cell_width = 0.02,
+                    .dt = 0.01,
+                    .materials = {{.model = MaterialModel::fluid}},
+                    .colliders = {plane({0, 0, 0}, {0, 1, 0}, Boundary::slip)}};
+  Simulation simulation(device(), scene);
+  simulation.add(box_of(scene, {0, 0, 0}, glm::dvec3(0.3)));
+  Progress progress;
+  EXPECT_NE(simulation.step_substeps(1000, progress).value_or("").find("flown apart"),
+            std::string::npos);
+  EXPECT_LT(simulation.device_bytes(), 200 << 20);
+  EXPECT_EQ(HostParticles(device(), simulation).view().count, 27000);
+}
+
 TEST_P(Simulations, ParticlesThatLeaveTheKeysAreSetAsideAndOthersGoOn) {
   const Scene scene{
       .dim = 2, .cell_width = 1, .gravity = {}, .dt = 0.1, .materials = {{.young = 1}}};
