@@ -7,6 +7,7 @@ dependencies:
   - cuda-cudart-dev=12.9.79
   - cuda-cudart-static=12.9.79
   - cuda-nvtx-dev=12.9.79
+  - cuda-sanitizer-api=12.9.79
   - gxx_linux-64=14.4.0
   - cmake=4.4.4
   - ninja=1.13.2
@@ -38,10 +39,14 @@ dependencies:
   - libjpeg-turbo=3.2.0
   - openexr=3.4.15
   - assimp=6.0.5
+  - cmark-gfm=0.29.0.gfm.8
+  - openssl=3.6.5
   # Tests and checks
   - gtest=1.17.0
   - rapidcheck=2023.4.13
   - clang-tools=22.1.0
   - clang-22=22.1.0 # the compiler headers that clang-tidy reads
-  - xorg-xvfb-server=21.1.24
   - xdotool=4.20260303.1
+  - python=3.11
+  - ruff=0.16.9
+  - mypy=2.3.0

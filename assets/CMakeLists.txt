@@ -1,7 +1,9 @@
 # The program finds its assets at ../share/gridscope, in the build folder as in an installed tree.
 set(share ${PROJECT_BINARY_DIR}/share/gridscope)
 file(MAKE_DIRECTORY ${share}/fonts)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/scenes ${share}/scenes SYMBOLIC)
+foreach(folder IN ITEMS scenes lessons)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${share}/${folder} SYMBOLIC)
+endforeach()
 
 foreach(font IN ITEMS Ubuntu-R Ubuntu-M SourceCodePro-Regular)
   find_file(FONT_${font} ${font}.ttf REQUIRED
@@ -9,4 +11,4 @@ foreach(font IN ITEMS Ubuntu-R Ubuntu-M SourceCodePro-Regular)
   file(COPY_FILE ${FONT_${font}} ${share}/fonts/${font}.ttf ONLY_IF_DIFFERENT)
 endforeach()
 
-install(DIRECTORY scenes ${share}/fonts DESTINATION share/gridscope)
+install(DIRECTORY scenes lessons ${share}/fonts DESTINATION share/gridscope)

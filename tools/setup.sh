@@ -18,7 +18,7 @@ TEXT
   fi
   echo "gridscope: installing the tool chain into $prefix (once, about 3 GB)"
   rm -rf "$prefix" "$root/build/CMakeCache.txt"
-  "$manager" env create --yes --quiet --prefix "$prefix" --file "$root/environment.yml"
+  "$manager" env create --yes --prefix "$prefix" --file "$root/environment.yml"
   cp "$root/environment.yml" "$prefix/installed.yml"
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/commands/registry.hpp"
 #include "app/commands/subject.hpp"
+#include "app/workspace/presentation.hpp"
 
 namespace gridscope {
 
@@ -161,6 +162,7 @@ std::string Interpreter::travel(std::deque<Step>& from, std::deque<Step>& to,
   // Where the user is looking is not part of a step.
   Workspace& target = step.workspace;
   target.theme = workspace.theme;
+  target.edit<Presenting>() = workspace.get<Presenting>();
   target.panel = workspace.panel;
   target.playing = false;
   for (std::size_t i = 0; i < std::min(target.panes.size(), workspace.panes.size()); ++i) {

@@ -3,7 +3,9 @@
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/core_commands.hpp"
 #include "app/commands/grids/grid_commands.hpp"
+#include "app/commands/lessons/lesson_commands.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
+#include "app/commands/pictures/picture_commands.hpp"
 #include "app/commands/simulation/simulation_commands.hpp"
 #include "app/commands/subject.hpp"
 #include "app/commands/textures/texture_commands.hpp"
@@ -44,6 +46,11 @@ CommandTable make_command_table(Interpreter& interpreter) {
 
   table.begin_topic("Pictures");
   add_presentation_commands(table, interpreter);
+  add_label_commands(table);
+  add_capture_commands(table, interpreter);
+
+  table.begin_topic("Lessons");
+  add_lesson_commands(table, interpreter);
 
   table.begin_topic("Scripts");
   add_script_commands(table, interpreter);
@@ -64,6 +71,7 @@ const std::vector<Subject>& all_subjects() {
 
     list.push_back(grid_subject());
 
+    list.push_back(label_subject());
     list.push_back(scene_subject());
     return list;
   }();

@@ -1,13 +1,15 @@
-// Saves a picture as an 8-bit RGBA PNG.
+// Pictures as 8-bit RGBA PNGs. Rows run from the top, and red is a pixel's lowest byte.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <vector>
 
 namespace gridscope {
 
-// Rows run from the top, and red is a pixel's lowest byte. The file is replaced atomically.
+std::vector<std::byte> encode_png(int width, int height, std::span<const uint32_t> rgba);
+// The file is replaced atomically.
 void write_png(const std::filesystem::path& path, int width, int height,
                std::span<const uint32_t> rgba);
 

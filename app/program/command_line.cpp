@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/commands/language/words.hpp"
+#include "app/lessons/lesson.hpp"
 #include "app/program/program.hpp"
 #include "app/ui/desktop.hpp"
 #include "gpu/core/text.hpp"
@@ -53,6 +55,23 @@ int open_window(const ProgramOptions& options, const std::vector<std::string>& w
   return 0;
 }
 
+int open_lesson(const ProgramOptions& options, const std::vector<std::string>& words) {
+  const std::vector<Lesson> lessons = built_in_lessons();
+  if (words.empty()) {
+    for (const Lesson& lesson : lessons)
+      print_line(fmt::format("{:<16}{}", lesson.name, lesson.title));
+    return 0;
+  }
+  const auto found = std::ranges::find(lessons, lower_case(words[0]), &Lesson::name);
+  if (found == lessons.end() && !std::filesystem::exists(words[0])) {
+    refuse("there is no lesson or file '{}'; `gridscope lesson` lists the lessons", words[0]);
+  }
+  const Lesson lesson =
+      found != lessons.end() ? *found : read_lesson(std::filesystem::absolute(words[0]));
+  run_desktop(options.device, options.interop, {}, "lesson open " + quote(lesson.path.string()));
+  return 0;
+}
+
 }  // namespace
 
 Action parse_command_line(int argc, char** argv) {
@@ -96,6 +115,8 @@ Action parse_command_line(int argc, char** argv) {
   CLI::App* check = add_subcommand("check", "Print the findings of captures",
                                    "Print one line of JSON for each capture");
   check->add_option("CAPTURE", words, ".gscap files")->required();
+  CLI::App* lesson = add_subcommand("lesson", "List the lessons, or open one", nullptr);
+  lesson->add_option("NAME", words, "A lesson's name, or a Markdown file")->expected(0, 1);
   CLI::App* bench = add_subcommand("bench", "Measure this machine", "Print the figures as JSON");
   bench->add_option("FILTER", words, "Only benchmarks whose names contain one of these");
   CLI::App* doctor = add_subcommand(
@@ -111,6 +132,7 @@ Action parse_command_line(int argc, char** argv) {
   }
   if (scripts->parsed()) return [=] { return run_scripts(options, run); };
   if (check->parsed()) return [=] { return check_captures(options, words); };
+  if (lesson->parsed()) return [=] { return open_lesson(options, words); };
   if (bench->parsed()) return [=] { return run_benchmarks(options, words); };
   if (doctor->parsed()) return [=] { return run_doctor(options); };
   return [=] { return open_window(options, files, names); };

@@ -4,7 +4,9 @@
 
 #include "app/commands/language/script.hpp"
 #include "app/commands/reply_text.hpp"
+#include "app/program/interruption.hpp"
 #include "app/program/program.hpp"
+#include "app/program/progress_bar.hpp"
 #include "app/ui/headless_display.hpp"
 
 namespace gridscope {
@@ -23,20 +25,33 @@ class ScriptRunner {
   int status() const { return status_; }
 
   void run(Script& script) {
-    for (bool more = true; more && (status_ == 0 || keep_going_);) {
-      try {
-        const std::optional<std::string> line = script.next_line();
-        more = line.has_value();
-        if (more) print(interpreter_.run(*line, script.folder()));
-      } catch (const Error& error) {
-        if (json_) print({{"ok", false}, {"error", error.what()}});
-        fmt::print(stderr, "{}: {}\n", script.place(), error.what());
-        status_ = std::max(status_, exit_status_of(error));
-      }
+    while (status_ == 0 || keep_going_) {
+      std::optional<std::string> line;
+      if (!attempt(script, [&] { line = script.next_line(); })) continue;
+      if (!line) break;
+      interruption_.guard(engine_.progress(),
+                          [&] { attempt(script, [&] { print(run_line(*line, script)); }); });
     }
   }
 
  private:
+  bool attempt(const Script& script, const std::function<void()>& action) {
+    try {
+      action();
+      return true;
+    } catch (const Error& error) {
+      if (json_) print({{"ok", false}, {"error", error.what()}});
+      fmt::print(stderr, "{}: {}\n", script.place(), error.what());
+      status_ = std::max(status_, exit_status_of(error));
+      return false;
+    }
+  }
+
+  Json run_line(const std::string& line, const Script& script) {
+    const ProgressBar bar(engine_.progress());
+    return interpreter_.run(line, script.folder());
+  }
+
   void print(const Json& reply) const {
     if (reply.is_null()) return;
     const std::string text = json_ ? json_text(reply) : reply_text(reply);
@@ -46,6 +61,7 @@ class ScriptRunner {
   bool json_;
   bool keep_going_;
   int status_ = 0;
+  Interruption interruption_;
   Engine engine_;
   HeadlessDisplay display_;
   Interpreter interpreter_{engine_, &display_};

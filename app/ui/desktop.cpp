@@ -5,6 +5,7 @@
 
 #include "app/commands/worker.hpp"
 #include "app/ui/files.hpp"
+#include "app/ui/guide/library.hpp"
 #include "app/ui/shell/shell.hpp"
 #include "app/ui/window_display.hpp"
 #include "render/context/window.hpp"
@@ -39,6 +40,7 @@ class Desktop {
     });
     frontend_.emplace(*worker_, renderer_);
     frontend_->shell().layout = layout;
+    ui().shared<Library>().recent_files = layout.recent_files;
     ImGui_ImplGlfw_InitForOpenGL(window_.handle(), true);
   }
   Desktop(const Desktop&) = delete;
@@ -65,6 +67,7 @@ class Desktop {
       if (needs_frame()) draw();
     }
     shell.layout.theme = ui().workspace().theme;
+    shell.layout.recent_files = ui().shared<Library>().recent_files;
     shell.layout.save();
   }
 
@@ -117,13 +120,17 @@ class Desktop {
 }  // namespace
 
 void run_desktop(DeviceChoice device, InteropChoice interop,
-                 const std::vector<std::filesystem::path>& files) {
+                 const std::vector<std::filesystem::path>& files, const std::string& line) {
   // CUDA and OpenGL each take a few tenths of a second to start, so they start together.
   auto opening = std::async(std::launch::async, open_device, device);
   Window window;
   Desktop desktop(window, opening.get(), interop);
-  if (files.empty()) desktop.ui().post(fmt::format("scene {}", opening_scene));
+  if (files.empty() && line.empty()) {
+    desktop.ui().shared<Library>().shows_welcome = true;
+    desktop.ui().post(fmt::format("scene {}", opening_scene));
+  }
   for (const std::filesystem::path& path : files) open_file(desktop.ui(), path);
+  if (!line.empty()) desktop.ui().post(line);
   desktop.run();
 }
 

@@ -8,8 +8,9 @@
 
 namespace gridscope {
 
-// Opens the files, or with none the opening scene, and returns when the window is closed.
+// Opens the files and then runs the line; with neither, the opening scene. Returns when the window
+// is closed.
 void run_desktop(DeviceChoice device, InteropChoice interop,
-                 const std::vector<std::filesystem::path>& files);
+                 const std::vector<std::filesystem::path>& files, const std::string& line = "");
 
 }  // namespace gridscope

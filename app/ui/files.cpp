@@ -1,6 +1,7 @@
 #include "app/ui/files.hpp"
 
 #include "app/files/array_file.hpp"
+#include "app/ui/guide/library.hpp"
 
 namespace gridscope {
 namespace {
@@ -14,15 +15,26 @@ bool is_raw_dump(const std::filesystem::path& path) {
   }
 }
 
+void remember(Library& library, const std::string& path) {
+  std::vector<std::string>& recent = library.recent_files;
+  std::erase(recent, path);
+  recent.insert(recent.begin(), path);
+  recent.resize(std::min(recent.size(), Library::most_recent_files));
+  library.shows_welcome = false;
+}
+
 }  // namespace
 
 void open_file(Ui& ui, const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   const std::string word = quote(absolute(path).string());
+  remember(ui.shared<Library>(), absolute(path));
   if (extension == ".gscap") {
     ui.post("load " + word);
   } else if (extension == ".gs") {
     ui.post("source " + word);
+  } else if (extension == ".md") {
+    ui.post("lesson open " + word);
   } else if (is_raw_dump(path)) {
     ui.shared<RawFileRequest>().path = absolute(path);
     ui.redraw();
@@ -33,7 +45,7 @@ void open_file(Ui& ui, const std::filesystem::path& path) {
 
 void browse_to_open(Ui& ui) {
   std::vector<std::string> extensions = array_file_extensions();
-  extensions.insert(extensions.end(), {".gscap", ".gs", ".raw", ".bin"});
+  extensions.insert(extensions.end(), {".gscap", ".gs", ".md", ".raw", ".bin"});
   browse(ui, {.title = "Open", .extensions = std::move(extensions), .chosen = open_file});
 }
 

@@ -5,8 +5,9 @@
 
 namespace gridscope {
 
-// Loads a capture, runs a script, or opens and shows a data file. A file that does not describe
-// itself is left in ui.shared<RawFileRequest>(), for the dialog that asks for its type and shape.
+// Loads a capture, runs a script or a lesson, or opens and shows a data file. A file that does not
+// describe itself is left in ui.shared<RawFileRequest>(), for the dialog that asks for its type and
+// shape.
 void open_file(Ui& ui, const std::filesystem::path& path);
 
 struct RawFileRequest {

@@ -4,8 +4,14 @@
 #include <implot.h>
 
 #include "app/ui/shell/shell.hpp"
+#include "app/workspace/presentation.hpp"
 
 namespace gridscope {
+namespace {
+
+constexpr double presenting_scale = 1.35;
+
+}  // namespace
 
 Frontend::Frontend(Link& link, Renderer& renderer)
     : ui_(link, renderer),
@@ -40,6 +46,7 @@ void Frontend::draw(double scale, bool view_only, bool timings) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   ui_.refresh();
+  if (ui_.workspace().get<Presenting>().on) scale *= presenting_scale;
   if (const std::pair style(ui_.workspace().theme, scale); styled_for_ != style) {
     apply_theme(style.first, scale);
     styled_for_ = style;

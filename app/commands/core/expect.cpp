@@ -15,29 +15,6 @@ using Order = std::partial_ordering;
 
 [[noreturn]] void fail(const std::string& message) { throw Error(ErrorKind::expectation, message); }
 
-Json look_up(const Json& reply, const std::string& key) {
-  const Json* part = &reply;
-  for (const std::string& step : split(key, '.')) {
-    if (part->is_object() && part->contains(step)) {
-      part = &part->at(step);
-    } else if (part->is_object()) {
-      std::vector<std::string> keys;
-      for (const auto& item : part->items()) keys.push_back(item.key());
-      fail(fmt::format("the last reply has no '{}'; its keys there are: {}", key,
-                       fmt::join(keys, ", ")));
-    } else if (part->is_array() && step == "length") {
-      return part->size();
-    } else if (const auto index = read_whole_number(step);
-               part->is_array() && index && index->bits() < part->size()) {
-      part = &part->at(index->bits());
-    } else {
-      fail(fmt::format("the last reply has no '{}': there is no '{}' in {:.200}", key, step,
-                       json_text(*part)));
-    }
-  }
-  return *part;
-}
-
 // A long double holds every 64-bit integer and every double exactly.
 Order compare_number(const Json& found, const std::string& text, double within) {
   static_assert(std::numeric_limits<long double>::digits >= 64);
@@ -76,6 +53,29 @@ Order compare(const Json& found, const std::string& text, double within) {
 }
 
 }  // namespace
+
+Json look_up(const Json& reply, const std::string& key) {
+  const Json* part = &reply;
+  for (const std::string& step : split(key, '.')) {
+    if (part->is_object() && part->contains(step)) {
+      part = &part->at(step);
+    } else if (part->is_object()) {
+      std::vector<std::string> keys;
+      for (const auto& item : part->items()) keys.push_back(item.key());
+      fail(fmt::format("the last reply has no '{}'; its keys there are: {}", key,
+                       fmt::join(keys, ", ")));
+    } else if (part->is_array() && step == "length") {
+      return part->size();
+    } else if (const auto index = read_whole_number(step);
+               part->is_array() && index && index->bits() < part->size()) {
+      part = &part->at(index->bits());
+    } else {
+      fail(fmt::format("the last reply has no '{}': there is no '{}' in {:.200}", key, step,
+                       json_text(*part)));
+    }
+  }
+  return *part;
+}
 
 Json check_expectation(const Json& reply, const Expectation& expectation) {
   const auto comparison = parse_enum<Comparison>(expectation.comparison, "OP");

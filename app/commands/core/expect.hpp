@@ -12,6 +12,9 @@ struct Expectation {
   double within = 0;
 };
 
+// Throws an Error of kind `expectation` if the reply has no such key.
+Json look_up(const Json& reply, const std::string& key);
+
 // Returns the value that was found. Throws an Error of kind `expectation` if the check fails.
 Json check_expectation(const Json& reply, const Expectation& expectation);
 

@@ -1,9 +1,9 @@
-// Commands that choose what the window shows, and take pictures of it.
+// Commands that choose what the window shows.
 #include <cmath>
 
 #include "app/commands/core/core_commands.hpp"
 #include "app/commands/interpreter.hpp"
-#include "app/files/png_writer.hpp"
+#include "app/workspace/presentation.hpp"
 
 namespace gridscope {
 namespace {
@@ -102,29 +102,31 @@ Json camera(Engine& engine, const Arguments& arguments) {
           {"pitch", pane.orbit.pitch_degrees}};
 }
 
-Json screenshot(Interpreter& interpreter, const Arguments& arguments) {
-  const std::filesystem::path path = arguments.path("PATH");
-  if (lower_case(path.extension().string()) != ".png") {
-    refuse("a screenshot is a PNG, so end '{}' in .png", path.filename().string());
+Json showing(Engine& engine, const Arguments&) {
+  const Workspace& workspace = engine.workspace;
+  Json panes = Json::array();
+  for (const Pane& pane : workspace.panes)
+    panes.push_back({{"name", pane.subject}, {"view", pane.view}});
+  Json selection;
+  if (const Array* array = workspace.arrays.find(workspace.selection.array)) {
+    const int64_t flat = workspace.selection.flat;
+    selection = {{"name", array->name},
+                 {"index", flat < 0 ? Json() : Json(array->layout.index_of_flat(flat))},
+                 {"padding", flat < 0},
+                 {"offset", workspace.selection.offset_bytes}};
   }
-  Display& display = interpreter.display();
-  const ImageSize size =
-      arguments.has("--size") ? ImageSize::parse(arguments.text("--size")) : display.default_size();
-  // Text keeps its share of the picture past 1080p.
-  const double usual_scale = std::max(1.0, std::min(size.width / 1920.0, size.height / 1080.0));
-  const Screenshot picture =
-      display.capture(interpreter, {.size = size,
-                                    .scale = bounded(arguments, "--scale", 0.5, 8, usual_scale),
-                                    .view_only = arguments.has("--view-only"),
-                                    .timings = arguments.has("--timings")});
-  write_png(path, size.width, size.height, picture.rgba);
-  Json reply{{"path", path.string()},
-             {"width", size.width},
-             {"height", size.height},
-             {"renderer", picture.renderer},
-             {"interop", picture.interop}};
-  if (!picture.interop) reply["reason"] = picture.path_reason;
-  return reply;
+  return {{"panes", std::move(panes)},
+          {"selection", std::move(selection)},
+          {"panel", workspace.panel},
+          {"theme", workspace.theme},
+          {"cursor", workspace.cursor}};
+}
+
+Json present(Engine& engine, const Arguments& arguments) {
+  const bool on = arguments.on_off("SWITCH");
+  engine.workspace.edit<Presenting>().on = on;
+  engine.workspace.theme = on ? ThemeName::light : ThemeName::dark;
+  return nullptr;
 }
 
 auto set_playing(bool playing) {
@@ -167,13 +169,12 @@ void add_presentation_commands(CommandTable& table, Interpreter& interpreter) {
   table.add({"play", "Lets the window step the simulation, a frame at a time.", Effect::views,
              set_playing(true)});
   table.add({"pause", "Stops playing.", Effect::views, set_playing(false)});
-  table.add({"screenshot PATH [--view-only] [--size WxH] [--scale S] [--timings]",
-             "Saves the whole window with its panels, or the view alone, as a PNG. `--scale` "
-             "enlarges text. Timings are left out unless asked for. Replies `width`, `height`, "
-             "`renderer` and `interop`.",
-             Effect::reads, [&](Engine&, const Arguments& arguments) {
-               return screenshot(interpreter, arguments);
-             }});
+  table.add({"present SWITCH", "Turns presentation `on` or `off`: large text, and the light theme.",
+             Effect::views, present});
+  table.add({"showing",
+             "Replies the `panes`, the `selection`, the front `panel`, the `theme` and the "
+             "timeline's `cursor`.",
+             Effect::reads, showing});
 }
 
 }  // namespace gridscope

@@ -1,5 +1,6 @@
 // Commands on the workspace as a whole: what is in it, and saving and loading it.
 #include "app/commands/core/core_commands.hpp"
+#include "app/workspace/presentation.hpp"
 
 namespace gridscope {
 namespace {
@@ -63,6 +64,7 @@ Json load(Engine& engine, const Arguments& arguments) {
 Json reset(Engine& engine, const Arguments&) {
   Workspace empty;
   empty.theme = engine.workspace.theme;
+  empty.edit<Presenting>() = engine.workspace.get<Presenting>();
   empty.panel = engine.workspace.panel;
   engine.workspace = std::move(empty);
   return nullptr;

@@ -46,7 +46,7 @@ class ConsolePanel final : public Panel {
     const bool entered = ImGui::InputTextWithHint(
         "##input", "Type a command", &line_,
         ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CallbackCompletion |
-            ImGuiInputTextFlags_CallbackHistory,
+            ImGuiInputTextFlags_CallbackHistory | ImGuiInputTextFlags_CallbackAlways,
         [](ImGuiInputTextCallbackData* data) {
           static_cast<ConsolePanel*>(data->UserData)->edit(*data);
           return 0;
@@ -65,7 +65,10 @@ class ConsolePanel final : public Panel {
 
   void edit(ImGuiInputTextCallbackData& data) {
     std::string text;
-    if (data.EventFlag == ImGuiInputTextFlags_CallbackCompletion) {
+    if (data.EventFlag == ImGuiInputTextFlags_CallbackAlways) {
+      text = std::exchange(Ui::current().shared<ConsoleState>().offered_line, {});
+      if (text.empty()) return;
+    } else if (data.EventFlag == ImGuiInputTextFlags_CallbackCompletion) {
       text = complete(Ui::current().link().table(), Ui::current().workspace(), data.Buf).line;
     } else {
       const int step = data.EventKey == ImGuiKey_UpArrow ? -1 : 1;

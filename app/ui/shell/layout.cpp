@@ -5,6 +5,11 @@
 #include "app/ui/widgets/controls.hpp"
 
 namespace gridscope {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowLayout, objects_width, inspector_width,
+                                                lower_height, first_pane_share, theme, guide_width,
+                                                recent_files)
+
 namespace {
 
 std::filesystem::path settings_path() {
@@ -20,9 +25,7 @@ std::filesystem::path settings_path() {
 
 WindowLayout WindowLayout::load() {
   try {
-    const Json saved = Json::parse(std::ifstream(settings_path()));
-    return {saved.at("objects_width"), saved.at("inspector_width"), saved.at("lower_height"),
-            saved.at("first_pane_share"), saved.at("theme")};
+    return Json::parse(std::ifstream(settings_path()));
   } catch (const std::exception&) {
     return {};
   }
@@ -31,12 +34,7 @@ WindowLayout WindowLayout::load() {
 void WindowLayout::save() const {
   std::error_code read_only_home;
   create_directories(settings_path().parent_path(), read_only_home);
-  std::ofstream(settings_path()) << Json{{"objects_width", objects_width},
-                                         {"inspector_width", inspector_width},
-                                         {"lower_height", lower_height},
-                                         {"first_pane_share", first_pane_share},
-                                         {"theme", theme}}
-                                 << '\n';
+  std::ofstream(settings_path()) << json_text(*this) << '\n';
 }
 
 float drag_seam(std::string_view name, Seam seam, const Area& gap) {

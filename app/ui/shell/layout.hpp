@@ -12,6 +12,8 @@ struct WindowLayout {
   float lower_height = 210;
   float first_pane_share = 0.5F;
   ThemeName theme = ThemeName::dark;
+  float guide_width = 330;  // of the left column, while it holds a lesson
+  std::vector<std::string> recent_files;
 
   // In $XDG_CONFIG_HOME/gridscope. A missing or damaged file gives the defaults.
   static WindowLayout load();

@@ -1,5 +1,8 @@
 #include "app/ui/shell/shell.hpp"
 
+#include "app/ui/guide/labels.hpp"
+#include "app/ui/guide/library.hpp"
+#include "app/ui/guide/welcome.hpp"
 #include "app/ui/panels/core_panels.hpp"
 
 namespace gridscope {
@@ -27,6 +30,7 @@ void Shell::draw(Ui& ui, bool view_only, double frame_ms) {
   ImGui::PopStyleVar(3);
   if (view_only) {
     panes_.draw(ui, {{}, screen}, layout, false);
+    draw_labels(ui, {{}, screen});
   } else {
     const Area body{{0, std::round(ImGui::GetFrameHeight() + px(14))},
                     {screen.x, screen.y - std::round(px(25))}};
@@ -39,6 +43,7 @@ void Shell::draw(Ui& ui, bool view_only, double frame_ms) {
     region(
         "status", {{0, body.max.y}, screen}, {px(14), px(6)}, theme().bar,
         [&] { messages_.draw_status(ui); }, no_scrolling);
+    LessonPanel::draw_highlight(ui);
     messages_.draw_device_loss(ui);
     panels_.draw_dialogs(ui);
     if (Ui::pressed(ImGuiKey_GraveAccent)) focus_console(ui);
@@ -46,33 +51,50 @@ void Shell::draw(Ui& ui, bool view_only, double frame_ms) {
   ImGui::End();
 }
 
+void Shell::draw_left(Ui& ui, const Area& column) {
+  bool& welcomes = ui.shared<Library>().shows_welcome;
+  if (LessonPanel::applies(ui.workspace())) {
+    welcomes = false;
+    region(
+        "lesson", column, {px(16), px(8)}, theme().panel, [&] { lesson_.draw(ui); }, no_scrolling);
+  } else if (welcomes) {
+    region("welcome", column, {px(14), px(10)}, theme().panel, [&] { draw_welcome(ui); });
+  } else {
+    ui.set_scope("Objects");
+    region("objects", column, {px(8), px(6)}, theme().panel, [&] { objects_.draw(ui); });
+  }
+}
+
 void Shell::draw_body(Ui& ui, const Area& body) {
   const float gap = std::round(px(4));
-  const float left = fitted(layout.objects_width, body.width() * 0.22F);
-  const float right = body.max.x - fitted(layout.inspector_width, body.width() * 0.4F);
+  // A lesson needs the window's whole height.
+  const bool in_lesson = LessonPanel::applies(ui.workspace());
+  float& left_width = in_lesson ? layout.guide_width : layout.objects_width;
+  const float left = fitted(left_width, body.width() * 0.25F);
+  const float right = body.max.x - fitted(layout.inspector_width, body.width() * 0.34F);
   const float lower = body.max.y - fitted(layout.lower_height, body.height() * 0.7F);
   const Area views{{left + gap, body.min.y}, {right - gap, lower - gap}};
+  const float left_end = in_lesson ? body.max.y : views.max.y;
+  const float lower_start = in_lesson ? views.min.x : 0;
 
   panels_.follow(ui.workspace());
-  ui.set_scope("Objects");
-  region("objects", {body.min, {left, views.max.y}}, {px(8), px(6)}, theme().panel,
-         [&] { objects_.draw(ui); });
+  draw_left(ui, {body.min, {left, left_end}});
   panes_.draw(ui, views, layout, true);
+  draw_labels(ui, views);
   region("inspector", {{right, body.min.y}, body.max}, {px(14), px(6)}, theme().panel,
          [&] { panels_.draw_inspector(ui); });
-  panels_.draw_lower(ui, {{0, lower}, {views.max.x, body.max.y}});
+  panels_.draw_lower(ui, {{lower_start, lower}, {views.max.x, body.max.y}});
 
   const auto resize = [](float& length, float now_pixels, float pull) {
     if (pull != 0) length = std::max(now_pixels + pull, 0.0F) / px(1);
   };
-  resize(
-      layout.objects_width, left,
-      drag_seam("Objects seam", Seam::upright, {{left, body.min.y}, {views.min.x, views.max.y}}));
+  resize(left_width, left,
+         drag_seam("Objects seam", Seam::upright, {{left, body.min.y}, {views.min.x, left_end}}));
   resize(layout.inspector_width, body.max.x - right,
          -drag_seam("Inspector seam", Seam::upright,
                     {{views.max.x, body.min.y}, {right, body.max.y}}));
   resize(layout.lower_height, body.max.y - lower,
-         -drag_seam("Lower seam", Seam::level, {{0, views.max.y}, {views.max.x, lower}}));
+         -drag_seam("Lower seam", Seam::level, {{lower_start, views.max.y}, {views.max.x, lower}}));
 
   if (ui.shared<ConsoleState>().has_last_word(ui)) messages_.dismiss_refusal(ui);
   messages_.draw_refusal(ui, views);

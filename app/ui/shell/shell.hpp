@@ -1,6 +1,7 @@
 // Arranges the whole window.
 #pragma once
 
+#include "app/ui/guide/lesson_panel.hpp"
 #include "app/ui/shell/messages.hpp"
 #include "app/ui/shell/object_list.hpp"
 #include "app/ui/shell/panels.hpp"
@@ -20,8 +21,10 @@ class Shell {
  private:
   // Between the top bar and the status bar.
   void draw_body(Ui& ui, const Area& body);
+  void draw_left(Ui& ui, const Area& column);
 
   TopBar top_bar_;
+  LessonPanel lesson_;
   ObjectList objects_;
   Panes panes_;
   Panels panels_;

@@ -1,8 +1,11 @@
 #include "app/ui/shell/top_bar.hpp"
 
 #include "app/ui/files.hpp"
+#include "app/ui/guide/library.hpp"
+#include "app/ui/panels/core_panels.hpp"
 #include "app/ui/shell/transport.hpp"
 #include "app/ui/widgets/widgets.hpp"
+#include "app/workspace/presentation.hpp"
 #include "render/renderer.hpp"
 
 namespace gridscope {
@@ -83,8 +86,31 @@ void draw_device(Ui& ui, double frame_ms) {
                       ui.device().reason, renderer.name()));
 }
 
+void draw_scenes(Ui& ui) {
+  const std::vector<SceneFile>& scenes = ui.shared<Library>().scenes;
+  for (auto first = scenes.begin(); first != scenes.end();) {
+    const std::string& group = first->group;
+    const auto end = std::find_if(first, scenes.end(),
+                                  [&](const SceneFile& scene) { return scene.group != group; });
+    const bool open = ImGui::BeginMenu(group.empty() ? "Other" : group.c_str());
+    ui.mark(group);
+    for (; open && first != end; ++first) {
+      if (menu_item(first->title)) ui.post("scene " + quote(first->name));
+      tooltip(first->description);
+    }
+    if (open) ImGui::EndMenu();
+    first = end;
+  }
+}
+
+void draw_lessons(Ui& ui) {
+  for (const Lesson& lesson : ui.shared<Library>().lessons) {
+    if (menu_item(lesson.title)) ui.post("lesson " + quote(lesson.name));
+  }
+}
+
 void draw_keys() {
-  constexpr std::array<std::array<const char*, 2>, 12> keys{{
+  constexpr std::array<std::array<const char*, 2>, 15> keys{{
       {"Click", "Select an element, a byte, a block or a particle"},
       {"Drag", "Pan, or orbit in 3D; the right button always pans"},
       {"Wheel, + and -", "Zoom"},
@@ -95,6 +121,9 @@ void draw_keys() {
       {"J, K", "One substep, one kernel"},
       {"Home", "Back to the start"},
       {"Backtick", "Type a command"},
+      {"Ctrl+K", "Find anything"},
+      {"Page Down, Up", "On and back in a lesson"},
+      {"F5", "Present: large text and the light theme"},
       {"Ctrl+O, Ctrl+S", "Open a file, save a capture"},
       {"Ctrl+Z, Ctrl+Y", "Undo, redo"},
   }};
@@ -134,6 +163,7 @@ void TopBar::draw_menus(Ui& ui, WindowLayout& layout) {
                 {"Redo", "Ctrl+Y", control | ImGuiKey_Y, posting("redo"), ui.published().can_redo},
                 {"Empty the workspace", "", 0, posting("reset")}});
   const bool light = ui.workspace().theme == ThemeName::light;
+  const bool presenting = ui.workspace().get<Presenting>().on;
   const bool linked = ui.workspace().panes_linked;
   menu("View",
        {{"Fit", "F", ImGuiKey_F, posting(fmt::format("camera --fit --pane {}", ui.focus() + 1))},
@@ -141,19 +171,16 @@ void TopBar::draw_menus(Ui& ui, WindowLayout& layout) {
          true, linked},
         {"Light theme", "Ctrl+T", control | ImGuiKey_T,
          posting(light ? "theme dark" : "theme light"), true, light},
+        {"Present", "F5", ImGuiKey_F5, posting(presenting ? "present off" : "present on"), true,
+         presenting},
         {"Reset the layout", "", 0, [&] { layout = {}; }}});
   menu("Scenes", [&] { draw_scenes(ui); });
-  menu("Help", {{"Mouse and keys", "F1", ImGuiKey_F1, [&] { shows_keys_ = true; }},
+  menu("Lessons", [&] { draw_lessons(ui); });
+  menu("Help", {{"Welcome", "", 0, [&] { ui.shared<Library>().shows_welcome = true; }},
+                {"Find anything…", "Ctrl+K", control | ImGuiKey_K,
+                 [&] { ui.shared<PaletteRequest>().asked = true; }},
+                {"Mouse and keys", "F1", ImGuiKey_F1, [&] { shows_keys_ = true; }},
                 {"List the commands", "", 0, posting("panel Console\nhelp")}});
-}
-
-void TopBar::draw_scenes(Ui& ui) const {
-  std::string group;
-  for (const SceneFile& scene : scenes_) {
-    if (std::exchange(group, scene.group) != scene.group) subheading(group);
-    if (menu_item(scene.title)) ui.post("scene " + quote(scene.name));
-    tooltip(scene.description);
-  }
 }
 
 }  // namespace gridscope

@@ -1,6 +1,8 @@
 // The command line: what scripts see on stdout and stderr, and in the exit status.
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "app/capture/json.hpp"
 #include "app/files/array_file.hpp"
 #include "tests/support/each_device.hpp"
@@ -75,6 +77,7 @@ TEST_P(Program, BadArgumentsAreStatusTwo) {
            {"$run -c 'alloc a --type double --shape 100000,100000,100'", "free"},
            {"gridscope run --device gpu -c list", "auto, cuda, cpu"},
            {"gridscope docter", "did you mean 'doctor'"},
+           {"gridscope lesson nothing", "nothing"},
            {"gridscope bench nothing", "nothing"},
            {"gridscope check missing.gscap", "missing.gscap"}}) {
     const Outcome outcome = shell(command);
@@ -112,6 +115,39 @@ TEST_P(Program, DrawsTheSamePictureWithAndWithoutInterop) {
   EXPECT_EQ(first.layout.shape()[1], 640);
   EXPECT_GT(std::set(first.bytes.begin(), first.bytes.end()).size(), 50);
   EXPECT_TRUE(first.bytes == read_host_array(folder.path() / "shot.png").bytes);
+}
+
+TEST_P(Program, MakesVideosThroughFfmpeg) {
+  NEEDS_GRAPHICS(can_draw() && shell("command -v ffmpeg").status == 0,
+                 "there is no ffmpeg, or no OpenGL");
+  for (const std::string name : {"-é: $a.MP4", "b.gif"}) {
+    folder.write("film.gs",
+                 fmt::format("scene pitch\nmovie './{}' --frames 5 --fps 10 --size 321x201", name));
+    const Outcome outcome = shell(
+        "$run film.gs >/dev/null && ffprobe -v error -count_frames -show_entries "
+        "stream=nb_read_frames -of csv=p=0 './" +
+        name + "'");
+    EXPECT_EQ(outcome.out, "5\n") << outcome.err;
+  }
+  const Outcome without = shell("PATH=${PATH%%:*} $run film.gs");
+  EXPECT_THAT(without.err, HasSubstr("needs ffmpeg"));
+}
+
+TEST_P(Program, AnInterruptedRunLeavesOnlyWholeFiles) {
+  NEEDS_GRAPHICS(can_draw(), "there is no OpenGL 4.3; install Mesa");
+  Process film(
+      fmt::format(
+          "exec gridscope run --device {} -c 'scene pitch' -c 'movie frames --frames 100000' &>log",
+          name_of(GetParam())),
+      folder.path());
+  ASSERT_TRUE(eventually([&] { return exists(folder.path() / "frames/00002.png"); }));
+  kill(film.id(), SIGTERM);
+  EXPECT_EQ(film.wait(), 128 + SIGTERM);
+  EXPECT_THAT(folder.read("log"), HasSubstr("cancelled"));
+  for (const auto& entry : std::filesystem::directory_iterator(folder.path() / "frames")) {
+    EXPECT_THAT(entry.path().filename().string(), StartsWith("0"));
+    EXPECT_EQ(read_host_array(entry.path()).layout.shape()[1], 1600);
+  }
 }
 
 TEST_P(Program, DoctorTriesInterop) {

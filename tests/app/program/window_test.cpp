@@ -41,7 +41,7 @@ class RealWindow : public OnEachDevice {
                                arguments),
                    folder.path());
     ASSERT_TRUE(eventually(
-        [&] { return shell("xdotool search --onlyvisible --name gridscope").status == 0; }));
+        [&] { return shell("xdotool search --onlyvisible --class gridscope").status == 0; }));
     hand("windowfocus %1");
   }
 
@@ -50,7 +50,7 @@ class RealWindow : public OnEachDevice {
   }
 
   void hand(const std::string& actions) {
-    const Outcome outcome = shell("xdotool search --onlyvisible --name gridscope " + actions);
+    const Outcome outcome = shell("xdotool search --onlyvisible --class gridscope " + actions);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
   }
 

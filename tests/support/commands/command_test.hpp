@@ -17,6 +17,8 @@ class CommandTest : public OnEachDevice {
   // Succeeds if the line is refused with each of `parts` in the message, and changes nothing.
   testing::AssertionResult refused(const std::string& line,
                                    std::initializer_list<std::string_view> parts);
+  // What a refusal must leave as it is.
+  Json fingerprint();
   // The kinds of the findings so far.
   Words finding_kinds();
 
@@ -28,8 +30,6 @@ class CommandTest : public OnEachDevice {
   TemporaryFolder folder;
 
  private:
-  Json fingerprint();
-
   std::optional<Engine> engine_;
   std::optional<Interpreter> interpreter_;
 };
