@@ -32,6 +32,21 @@ TEST_P(ArrayViewTest, OneNanIsSeenFromFarAndJumpedTo) {
   EXPECT_TRUE(shows("0.28314"));  // its left neighbour: 566 / 1999
 }
 
+TEST_P(ArrayViewTest, PointingAtTheMemoryMapMarksTheCell) {
+  show("alloc a --type int --shape 3,3 --values 0,0,0,0,0,0,0,0,0\nshow a --view memory --pane 2");
+  const auto edge_of_middle_cell = [&] {
+    std::vector<Rgba> colors;
+    for (const float dy : {-1.0F, 0.0F, 1.0F}) {
+      colors.push_back(pixel_at(cell(1, 0.5, 3, 3) + ImVec2(0, dy)));
+    }
+    return colors;
+  };
+  const std::vector<Rgba> plain = edge_of_middle_cell();
+  move_to(area_of("memory view").center());
+  ASSERT_EQ(ui().hover().bytes.begin / 4, 4);
+  EXPECT_NE(edge_of_middle_cell(), plain);
+}
+
 TEST_P(ArrayViewTest, AxesAreTiledOrScrubbed) {
   show("pattern a --shape 3,2,2 --kind ramp");
   EXPECT_TRUE(shows("[2, :, :]"));
