@@ -12,3 +12,7 @@ foreach(font IN ITEMS Ubuntu-R Ubuntu-M SourceCodePro-Regular)
 endforeach()
 
 install(DIRECTORY scenes lessons ${share}/fonts DESTINATION share/gridscope)
+install(FILES desktop/gridscope.desktop DESTINATION share/applications)
+install(FILES desktop/gridscope.svg DESTINATION share/icons/hicolor/scalable/apps)
+install(FILES desktop/gridscope.xml DESTINATION share/mime/packages)
+install(FILES desktop/completion.bash DESTINATION share/bash-completion/completions RENAME gridscope)

@@ -9,3 +9,20 @@ foreach(component IN ITEMS program tests)
                 include(\"${CMAKE_CURRENT_LIST_DIR}/bundle_libraries.cmake\")"
           COMPONENT ${component} ${exclude})
 endforeach()
+
+install(FILES README.md DESTINATION share/doc/gridscope)
+install(DIRECTORY docs DESTINATION share/doc/gridscope)
+
+cmake_path(GET fmt_DIR PARENT_PATH environment)
+cmake_path(SET environment NORMALIZE ${environment}/../..)
+if(EXISTS ${environment}/conda-meta)
+  find_package(Python 3.11 REQUIRED)
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${Python_EXECUTABLE}\"
+                  \"${PROJECT_SOURCE_DIR}/tools/notices.py\" \"${environment}\"
+                  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")")
+endif()
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME gridscope-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+include(CPack)

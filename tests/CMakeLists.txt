@@ -55,8 +55,9 @@ gridscope_tests(app/files gridscope_files)
 gridscope_tests(app/commands/* gridscope_test_commands)
 gridscope_tests(app/ui/* gridscope_test_ui)
 gridscope_tests(app/program gridscope_test_program GTest::gmock)
-gridscope_tests(project gridscope_test_program)
-target_compile_definitions(test_project PRIVATE "GRIDSCOPE_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
+gridscope_tests(project gridscope_test_program GTest::gmock)
+target_compile_definitions(test_project PRIVATE "GRIDSCOPE_SOURCE=\"${PROJECT_SOURCE_DIR}\""
+                                                "GRIDSCOPE_BUILD=\"${PROJECT_BINARY_DIR}\"")
 # Its tests compile the code that "Copy as CUDA" gives.
 target_compile_definitions(test_app_commands_memsets PRIVATE
   "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\"")

@@ -3,6 +3,7 @@
 #include "app/bench/bench.hpp"
 #include "app/bench/grids/grid_benchmarks.hpp"
 #include "app/bench/memsets/memset_benchmarks.hpp"
+#include "app/bench/movies/movie_benchmarks.hpp"
 #include "app/bench/simulation/simulation_benchmarks.hpp"
 #include "app/bench/textures/texture_benchmarks.hpp"
 
@@ -11,15 +12,11 @@ namespace gridscope {
 std::vector<Benchmark> all_benchmarks() {
   std::vector<Benchmark> all;
   add_array_benchmarks(all);
-
   add_texture_benchmarks(all);
-
   add_memset_benchmarks(all);
-
   add_grid_benchmarks(all);
-
   add_simulation_benchmarks(all);
-
+  add_movie_benchmarks(all);
   return all;
 }
 

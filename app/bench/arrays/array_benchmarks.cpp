@@ -5,6 +5,7 @@
 #include <fstream>
 #include <thread>
 
+#include "app/bench/temporary_path.hpp"
 #include "app/files/input_file.hpp"
 
 namespace gridscope {
@@ -122,14 +123,6 @@ int64_t memory_growth_bytes(const std::function<void()>& work) {
   return most - before;
 }
 
-struct TemporaryFile {
-  fs::path path = fs::temp_directory_path() / fmt::format("gridscope-bench-{}.npy", getpid());
-  ~TemporaryFile() {
-    std::error_code ignored;
-    fs::remove(path, ignored);
-  }
-};
-
 // As `cat FILE > /dev/null` does it.
 void read_through(const fs::path& path, std::span<std::byte> buffer) {
   const InputFile file(path);
@@ -141,7 +134,7 @@ void read_through(const fs::path& path, std::span<std::byte> buffer) {
 void measure_opening(Bench& bench) {
   constexpr int runs = 3;
   const Noise noise = usual_noise(bench, runs + 1);
-  const TemporaryFile file;
+  const TemporaryPath file(".npy");
   if (std::cmp_less(fs::space(file.path.parent_path()).available, 2 * noise.size_bytes())) {
     refuse("it needs {} in {}; TMPDIR chooses another folder", format_bytes(2 * noise.size_bytes()),
            file.path.parent_path().string());

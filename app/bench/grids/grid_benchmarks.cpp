@@ -1,24 +1,14 @@
 #include "app/bench/grids/grid_benchmarks.hpp"
 
+#include "app/bench/simulation/simulation_benchmarks.hpp"
 #include "app/workspace/grids/grid_picture.hpp"
-#include "gpu/mpm/cube_scene.hpp"
 
 namespace gridscope {
 namespace {
 
 // The benchmark cube, some way into its fall. Returns its count of particles.
 int64_t show_cube(Bench& bench, int cells_a_side) {
-  const Scene scene = cube_scene();
-  const Lattice lattice = cube_lattice(cells_a_side);
-  const auto listed = [](glm::dvec3 v) { return fmt::format("{},{},{}", v.x, v.y, v.z); };
-  bench.run(fmt::format(
-      "sim new --dim 3 --cell {} --gravity={} --dt {}\n"
-      "sim material jelly --model corotated --density 1000 --young 5000 --poisson 0.4\n"
-      "sim plane --point={} --normal=0,1,0 --boundary slip\n"
-      "sim box --material jelly --min={} --max={} --velocity=0,-1,0\n"
-      "show grid",
-      scene.cell_width, listed(scene.gravity), scene.dt, listed(scene.colliders.front().position),
-      listed(lattice.min), listed(lattice.max)));
+  bench.run(cube_script(cells_a_side) + "\nshow grid");
   return bench.run("sim step --substeps 600")["particles"];
 }
 

@@ -1,4 +1,5 @@
 """Writes torus-blocks.npy and torus-nodes.npy: a narrow band of signed distances around a torus."""
+
 import numpy as np
 
 SIDE = 4
