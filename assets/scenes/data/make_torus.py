@@ -5,7 +5,7 @@ import numpy as np
 SIDE = 4
 
 
-def distance(x, y, z):
+def distance(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
     return np.hypot(np.hypot(x + 0.5, z + 0.5) - 19, y + 0.5) - 7
 
 
@@ -13,7 +13,7 @@ z, y, x = np.indices((SIDE,) * 3)
 band = []
 for k, j, i in np.ndindex(16, 6, 16):
     block = (i - 8, j - 3, k - 8)
-    d = distance(*(SIDE * b + offset for b, offset in zip(block, (x, y, z))))
+    d = distance(*(SIDE * b + offset for b, offset in zip(block, (x, y, z), strict=True)))
     if (abs(d) < 2).any():
         band.append((block, np.where(abs(d) < 2, d, 0)))
 
@@ -21,5 +21,8 @@ for k, j, i in np.ndindex(16, 6, 16):
 slots = np.random.default_rng(1).permutation(len(band))
 nodes = np.zeros((len(band) + 24, SIDE, SIDE, SIDE), np.float16)
 nodes[slots] = [values for _, values in band]
-np.save("torus-blocks.npy", np.int32([(*block, slot) for (block, _), slot in zip(band, slots)]))
+np.save(
+    "torus-blocks.npy",
+    np.int32([(*block, slot) for (block, _), slot in zip(band, slots, strict=True)]),
+)
 np.save("torus-nodes.npy", nodes)
