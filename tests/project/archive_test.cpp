@@ -22,7 +22,7 @@ sample t --at 1,1
 expect value.0 == 2.5
 memset a --value 0 --element-size 4 --width 2
 expect bytes_written == 8
-lesson open pitch
+lesson pitch
 save all.gscap
 load all.gscap
 )";
@@ -40,7 +40,8 @@ TEST(Archive, RunsTheMainJobFromAnyFolder) {
 
   // The loader reports every folder that it searches.
   folder.write("job.gs", main_job);
-  const std::string searched = output_of("env -i LD_DEBUG=libs 'é b/bin/gridscope' run job.gs");
+  output_of("env -i LD_DEBUG=libs LD_DEBUG_OUTPUT=loader 'é b/bin/gridscope' run job.gs");
+  const std::string searched = output_of("grep -h 'trying file' loader.*");
   EXPECT_THAT(searched, HasSubstr("é b/bin/../lib/"));
   EXPECT_THAT(searched, Not(HasSubstr(GRIDSCOPE_SOURCE)));
   EXPECT_TRUE(exists(folder.path() / "grid.png"));

@@ -49,7 +49,7 @@ TEST_P(Page, HasWorkingExamplesAndLinks) {
   const Outcome outcome = run_shell("gridscope run page.gs --size 800x450", folder.path());
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 
-  const std::regex link(R"(\]\(([^)#:]+)[)#])");
+  const std::regex link(R"(\]\(([^)#: ]+)[)#])");
   for (std::sregex_iterator it(text.begin(), text.end(), link); it != std::sregex_iterator();
        ++it) {
     EXPECT_TRUE(exists(path.parent_path() / it->str(1))) << it->str(1);

@@ -7,7 +7,8 @@
 namespace gridscope {
 namespace {
 
-constexpr const char* opening = R"(reset
+constexpr const char* opening = R"(history --budget 100000000 --snapshot-budget 100000000
+reset
 alloc a --type float --shape 4,4 --pitch 32 --values 1,2,nan,4,5
 alloc b --type float --shape 4,4 --values 1,2,3
 alloc c --type int2 --shape 3 --values 0,0,1,0,1,1
@@ -114,7 +115,12 @@ TEST_P(RandomCommands, ARefusalChangesNothing) {
         ++succeeded;
       } catch (const Error& error) {
         ASSERT_NE(error.kind(), ErrorKind::device_lost) << line;
-        ASSERT_EQ(fingerprint(), before) << "round " << round << ": " << line;
+        // With a budget of a few bytes, history cannot take a script back, and says so.
+        if (engine().history().budget_bytes() < 1000 &&
+            std::ranges::count(finding_kinds(), "not-undone") > 0)
+          break;
+        ASSERT_EQ(Json::diff(before, fingerprint()), Json::array())
+            << "round " << round << ": " << line << ": " << error.what();
         EXPECT_EQ(std::string(error.what()).find("std::"), std::string::npos)
             << line << ": " << error.what();
       }

@@ -33,7 +33,9 @@ TEST_P(ArrayViewTest, OneNanIsSeenFromFarAndJumpedTo) {
 }
 
 TEST_P(ArrayViewTest, PointingAtTheMemoryMapMarksTheCell) {
-  show("alloc a --type int --shape 3,3 --values 0,0,0,0,0,0,0,0,0\nshow a --view memory --pane 2");
+  show(
+      "alloc a --type int --shape 3,3 --values 0,0,0,0,0,0,0,0,0\nshow a --view memory --pane 2\n"
+      "camera --pane 2 --center 6,1.5 --zoom 30");
   const auto edge_of_middle_cell = [&] {
     std::vector<Rgba> colors;
     for (const float dy : {-1.0F, 0.0F, 1.0F}) {
