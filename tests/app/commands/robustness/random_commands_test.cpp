@@ -24,6 +24,40 @@ export b f.npy)";
 
 class RandomCommands : public CommandTest {
  protected:
+  // `attempt` says whether the line ran. GRIDSCOPE_RANDOM_ROUNDS asks for more, and prints each.
+  void each_line(const std::function<bool(const std::string&)>& attempt) {
+    const char* asked = std::getenv("GRIDSCOPE_RANDOM_ROUNDS");
+    const int rounds = asked != nullptr ? std::stoi(asked) : 60;
+    int succeeded = 0;
+    for (int round = 0; round < rounds; ++round) {
+      random_.seed(round);
+      run(opening);
+      for (int i = 0; i < 100 && !HasFailure(); ++i) {
+        const std::string line = random_line();
+        // These are valid at any length, and would run until they are cancelled.
+        if (line.starts_with("sim step") && line.find_first_of("ex9", 15) != std::string::npos)
+          continue;
+        if (line.starts_with("texture-bench")) continue;
+        if (asked != nullptr) fmt::print(stderr, "{}: {}\n", round, line);
+        SCOPED_TRACE(fmt::format("round {}: {}", round, line));
+        succeeded += attempt(line) ? 1 : 0;
+      }
+    }
+    EXPECT_GT(succeeded, rounds * 15);
+  }
+
+  bool succeeds(const std::string& line) {
+    try {
+      run(line);
+      return true;
+    } catch (const Error& error) {
+      EXPECT_NE(error.kind(), ErrorKind::device_lost);
+      EXPECT_EQ(std::string(error.what()).find("std::"), std::string::npos) << error.what();
+      return false;
+    }
+  }
+
+ private:
   std::string random_line() {
     const Command& command = pick(interpreter().table().all());
     Words words = split(command.usage.name, ' ');
@@ -40,14 +74,11 @@ class RandomCommands : public CommandTest {
     return join_words(words);
   }
 
-  std::mt19937_64 random;
-
- private:
-  bool one_in(uint64_t count) { return random() % count == 0; }
+  bool one_in(uint64_t count) { return random_() % count == 0; }
 
   template <class T>
   const T& pick(const std::vector<T>& items) {
-    return items[random() % items.size()];
+    return items[random_() % items.size()];
   }
 
   std::string number() {
@@ -91,42 +122,24 @@ class RandomCommands : public CommandTest {
     if (!is_list) return number();
     return one_in(5) ? number() : number() + ',' + number();
   }
+
+  std::mt19937_64 random_;
 };
 RUN_ON_EACH_DEVICE(RandomCommands);
 
-// GRIDSCOPE_RANDOM_ROUNDS makes it longer.
 TEST_P(RandomCommands, ARefusalChangesNothing) {
-  const char* asked = std::getenv("GRIDSCOPE_RANDOM_ROUNDS");
-  const int rounds = asked != nullptr ? std::stoi(asked) : 40;
-  int succeeded = 0;
-  for (int round = 0; round < rounds; ++round) {
-    random.seed(round);
-    run(opening);
-    for (int i = 0; i < 100; ++i) {
-      const std::string line = random_line();
-      // These are valid at any length, and would run until they are cancelled.
-      if (line.starts_with("sim step") && line.find_first_of("ex9", 15) != std::string::npos)
-        continue;
-      if (line.starts_with("texture-bench")) continue;
-      if (asked != nullptr) folder.write("last line", fmt::format("{} {}\n", round, line));
-      const Json before = fingerprint();
-      try {
-        run(line);
-        ++succeeded;
-      } catch (const Error& error) {
-        ASSERT_NE(error.kind(), ErrorKind::device_lost) << line;
-        // With a budget of a few bytes, history cannot take a script back, and says so.
-        if (engine().history().budget_bytes() < 1000 &&
-            std::ranges::count(finding_kinds(), "not-undone") > 0)
-          break;
-        ASSERT_EQ(Json::diff(before, fingerprint()), Json::array())
-            << "round " << round << ": " << line << ": " << error.what();
-        EXPECT_EQ(std::string(error.what()).find("std::"), std::string::npos)
-            << line << ": " << error.what();
-      }
-    }
-  }
-  EXPECT_GT(succeeded, rounds * 15);
+  each_line([&](const std::string& line) {
+    if (line.starts_with("history --")) return false;
+    const Json before = fingerprint();
+    if (succeeds(line)) return true;
+    EXPECT_EQ(Json::diff(before, fingerprint()), Json::array());
+    return false;
+  });
+}
+
+// History then cannot take every command back, so the workspace is not compared.
+TEST_P(RandomCommands, RunWithABudgetOfAFewBytes) {
+  each_line([&](const std::string& line) { return succeeds(line); });
 }
 
 }  // namespace
