@@ -1,24 +1,47 @@
 #include "app/files/png_writer.hpp"
 
 #include <png.h>
+#include <zlib.h>
 
 #include "app/files/atomic_file.hpp"
 #include "gpu/core/error.hpp"
 
 namespace gridscope {
+namespace {
+
+void on_error(png_structp, const char* message) { refuse("cannot encode a PNG: {}", message); }
+
+void append(png_structp png, png_bytep data, std::size_t count) {
+  const auto bytes = std::as_bytes(std::span(data, count));
+  auto& all = *static_cast<std::vector<std::byte>*>(png_get_io_ptr(png));
+  all.insert(all.end(), bytes.begin(), bytes.end());
+}
+
+struct Handles {
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, on_error, nullptr);
+  png_infop info = png_create_info_struct(png);
+  ~Handles() { png_destroy_write_struct(&png, &info); }
+};
+
+}  // namespace
 
 std::vector<std::byte> encode_png(int width, int height, std::span<const uint32_t> rgba) {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(width),
-                  .height = static_cast<png_uint_32>(height),
-                  .format = PNG_FORMAT_RGBA,
-                  .flags = PNG_IMAGE_FLAG_FAST};
-  png_alloc_size_t size_bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
-  const auto room = std::make_unique_for_overwrite<std::byte[]>(size_bytes);
-  if (png_image_write_to_memory(&image, room.get(), &size_bytes, 0, rgba.data(), 0, nullptr) == 0) {
-    refuse("cannot encode a PNG of {}x{}: {}", width, height, image.message);
+  std::vector<std::byte> bytes;
+  const Handles handles;
+  const auto [png, info] = std::pair(handles.png, handles.info);
+  png_set_write_fn(png, &bytes, append, [](png_structp) {});
+  png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // On the window's pictures this takes half the time of libpng's fast setting, at the same size.
+  png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_SUB);
+  png_set_compression_strategy(png, Z_RLE);
+  png_write_info(png, info);
+  png_set_filler(png, 0, PNG_FILLER_AFTER);
+  for (int64_t y = 0; y < height; ++y) {
+    png_write_row(png, reinterpret_cast<png_const_bytep>(&rgba[y * width]));
   }
-  return {room.get(), room.get() + size_bytes};
+  png_write_end(png, nullptr);
+  return bytes;
 }
 
 void write_png(const std::filesystem::path& path, int width, int height,

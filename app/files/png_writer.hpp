@@ -1,4 +1,4 @@
-// Pictures as 8-bit RGBA PNGs. Rows run from the top, and red is a pixel's lowest byte.
+// Pictures as opaque 8-bit PNGs. Rows run from the top, and red is a pixel's lowest byte.
 #pragma once
 
 #include <cstdint>

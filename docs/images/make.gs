@@ -1,8 +1,9 @@
 # Takes the manual's pictures. On a card: ./gridscope run docs/images/make.gs
 scene welcome
 sim step --seconds 0.37
-grid pick --at 560,330 --size 1000x600 --block
-screenshot grid.png
+camera --target=0.02,0.13,0 --distance 1
+grid pick --at 600,300 --size 1000x600 --block
+screenshot grid.png --timings
 
 scene texture-addressing
 screenshot texture.png

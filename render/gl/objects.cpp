@@ -2,7 +2,6 @@
 
 #include <glad/glad.h>
 
-#include <algorithm>
 #include <array>
 
 #include "gpu/core/error.hpp"
@@ -57,16 +56,25 @@ void Framebuffer::bind(int width, int height) {
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, color_.name.get(), 0);
 }
 
-std::vector<uint32_t> Framebuffer::read() const {
-  const int64_t width = color_.width;
-  std::vector<uint32_t> pixels(width * color_.height);
+// OpenGL turns the picture over and makes it opaque, so that the host makes no pass over it.
+std::vector<uint32_t> Framebuffer::read() {
+  const int width = color_.width;
+  const int height = color_.height;
+  if (!upright_) upright_ = std::make_unique<Framebuffer>();
+  upright_->bind(width, height);
+  glDisable(GL_SCISSOR_TEST);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, name_.get());
+  glBlitFramebuffer(0, 0, width, height, 0, height, width, 0, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  constexpr std::array<float, 4> opaque{0, 0, 0, 1};
+  glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_TRUE);
+  glClearBufferfv(GL_COLOR, 0, opaque.data());
+  glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+
+  std::vector<uint32_t> pixels(int64_t{width} * height);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, upright_->name_.get());
+  glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
   glBindFramebuffer(GL_FRAMEBUFFER, name_.get());
-  glReadPixels(0, 0, color_.width, color_.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
   check_gl("reading a picture back");
-  for (int64_t top = 0, bottom = color_.height - 1; top < bottom; ++top, --bottom) {
-    std::swap_ranges(&pixels[top * width], &pixels[top * width] + width, &pixels[bottom * width]);
-  }
-  for (uint32_t& pixel : pixels) pixel |= 0xFF000000;
   return pixels;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -48,11 +49,12 @@ class Framebuffer {
   // Makes it the target of drawing, at this size.
   void bind(int width, int height);
   // Opaque RGBA, rows from the top.
-  std::vector<uint32_t> read() const;
+  std::vector<uint32_t> read();
 
  private:
   GlTexture color_;
   GlName name_;
+  std::unique_ptr<Framebuffer> upright_;
 };
 
 // Waits for all drawing, and throws if any of it failed.
