@@ -5,6 +5,10 @@ camera --target=0.02,0.13,0 --distance 1
 grid pick --at 600,300 --size 1000x600 --block
 screenshot grid.png --timings
 
+scene kernel-by-kernel
+sim step --kernels 2
+screenshot blocks.png
+
 scene texture-addressing
 screenshot texture.png
 
