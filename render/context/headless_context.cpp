@@ -1,9 +1,10 @@
 #include "render/context/headless_context.hpp"
 
 #define EGL_NO_X11
+#include <glad/glad.h>
+
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <glad/glad.h>
 
 #include <algorithm>
 
@@ -38,7 +39,8 @@ bool is_card_of(EGLDeviceEXT egl_device, const DeviceInfo& device) {
 
 HeadlessContext::HeadlessContext(const DeviceInfo& device) {
   std::vector<EGLDeviceEXT> candidates = list_devices();
-  std::ranges::stable_partition(candidates, [&](EGLDeviceEXT one) { return is_card_of(one, device); });
+  std::ranges::stable_partition(candidates,
+                                [&](EGLDeviceEXT one) { return is_card_of(one, device); });
   if (std::ranges::any_of(candidates, [&](EGLDeviceEXT one) { return start_on(one); })) return;
   throw Error(ErrorKind::device,
               fmt::format("drawing needs OpenGL 4.3, and none of EGL's {} devices has it; install "
@@ -47,8 +49,13 @@ HeadlessContext::HeadlessContext(const DeviceInfo& device) {
 }
 
 bool HeadlessContext::start_on(void* egl_device) {
-  constexpr std::array<EGLint, 7> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3,
-      EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+  constexpr std::array<EGLint, 7> version{EGL_CONTEXT_MAJOR_VERSION,
+                                          4,
+                                          EGL_CONTEXT_MINOR_VERSION,
+                                          3,
+                                          EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                          EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                          EGL_NONE};
   display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, egl_device, nullptr);
   if (eglInitialize(display_, nullptr, nullptr) == EGL_FALSE) return false;
   eglBindAPI(EGL_OPENGL_API);
