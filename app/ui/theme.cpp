@@ -56,7 +56,7 @@ void set_colors(ImGuiStyle& style, const Theme& from) {
   set(from.faint, {ImGuiCol_ScrollbarGrabHovered});
   set(from.accent, {ImGuiCol_CheckMark, ImGuiCol_PlotHistogram, ImGuiCol_NavCursor,
                     ImGuiCol_TextLink, ImGuiCol_SeparatorHovered, ImGuiCol_SeparatorActive});
-  set(with_alpha(from.accent, 150), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
+  set(with_alpha(from.accent, 96), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
   set(with_alpha(from.accent, 80),
       {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg});
   set(with_alpha(from.accent, 44), {ImGuiCol_Header});

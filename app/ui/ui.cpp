@@ -1,11 +1,14 @@
 #include "app/ui/ui.hpp"
 
+#include <imgui_internal.h>
+
 namespace gridscope {
 namespace {
 
-struct HeldModifiers {
-  ImGuiKeyChord now = 0;
-  ImGuiKeyChord before = 0;  // in the frame before
+struct Keyboard {
+  ImGuiKeyChord modifiers = 0;
+  ImGuiKeyChord modifiers_before = 0;  // in the frame before
+  bool had_popup = false;  // when the frame began; the key that closes it is no shortcut
 };
 
 }  // namespace
@@ -22,10 +25,10 @@ Ticket Ui::post_latest(const std::string& key, std::string lines) {
 }
 
 bool Ui::pressed(ImGuiKeyChord keys) {
-  if (ImGui::GetIO().WantTextInput || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup))
-    return false;
+  const auto& keyboard = current().shared<Keyboard>();
+  if (ImGui::GetIO().WantTextInput || keyboard.had_popup) return false;
   // In a slow frame, a key may go down and its modifier come up.
-  const ImGuiKeyChord held = ImGui::GetIO().KeyMods | current().shared<HeldModifiers>().before;
+  const ImGuiKeyChord held = ImGui::GetIO().KeyMods | keyboard.modifiers_before;
   return held == (keys & ImGuiMod_Mask_) &&
          ImGui::IsKeyPressed(static_cast<ImGuiKey>(keys & ~ImGuiMod_Mask_));
 }
@@ -49,8 +52,14 @@ void Ui::begin_frame(bool timings) {
   wants_frame_ = false;
   hover_ = std::exchange(next_hover_, {});
   status_.clear();
-  auto& modifiers = shared<HeldModifiers>();
-  modifiers = {ImGui::GetIO().KeyMods, modifiers.now};
+  auto& keyboard = shared<Keyboard>();
+  keyboard.modifiers_before = std::exchange(keyboard.modifiers, ImGui::GetIO().KeyMods);
+  keyboard.had_popup = !GImGui->OpenPopupStack.empty();
+  // ImGui does this only with its keyboard navigation, which would take the arrow keys.
+  if (ImGui::IsKeyPressed(ImGuiKey_Escape) && keyboard.had_popup &&
+      ImGui::GetTopMostPopupModal() == nullptr && !ImGui::GetIO().WantTextInput) {
+    ImGui::ClosePopupToLevel(0, true);
+  }
   if (record) record.emplace();
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ++presses_;
 }

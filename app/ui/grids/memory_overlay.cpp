@@ -54,7 +54,7 @@ Row draw_heading(const Area& area, const std::string& title, std::string facts,
     row.text(title, theme().text);
   }
   const UseFont font(Font::body, small_size + 1);
-  row.text(facts, theme().dim);
+  row.text(shortened(facts, area.width() - text_size(title).x - px(32)), theme().dim);
   return Row(area.min + ImVec2(px(14), px(35)));
 }
 
@@ -78,7 +78,7 @@ void draw_memory_headings(const Area& picture, const GridPicture& painted, const
   const ProbeCensus& census = painted.census;
   const UseFont font(Font::body, small_size);
   draw_heading(area_of(picture, layout.hash_region), "Hash table",
-               fmt::format("{} slots · {:.0f}% full · {:.2f} reads a search, {} at most",
+               fmt::format("{} slots · {:.0f}% full · {:.2f} probes, {} at most",
                            format_count(grid.table.capacity), 100 * census.load(grid),
                            census.mean_reads(), census.longest),
                layout.hash)

@@ -32,6 +32,8 @@ class Tiles {
       if (!block) continue;
       for (const auto& node : block->nodes) range.add(magnitude_of(node[field_of(previous)]));
     }
+    // Values that differ only by rounding must not span the colours.
+    if (range.high() - range.low() < 1e-4 * range.high()) range.add(0);
     look_ = node_look(report.grid.fields[field], range, ui.workspace().palette());
   }
 

@@ -20,10 +20,10 @@ void list(const char* title, const std::function<void()>& rows) {
 
 void draw_scenes(Ui& ui, Library& library) {
   // One of each group; the menu has them all.
-  std::string group;
+  constexpr std::array featured{"wrong-tensor", "memset-mistakes", "plough", "kernel-by-kernel",
+                                "texture-addressing"};
   for (const SceneFile& scene : library.scenes) {
-    if (std::exchange(group, scene.group) == scene.group) continue;
-    if (!list_row(scene.title, false, scene.group)) continue;
+    if (std::ranges::count(featured, scene.name) == 0 || !list_row(scene.title, false)) continue;
     ui.post("scene " + quote(scene.name));
     library.shows_welcome = false;
   }

@@ -6,6 +6,10 @@
 namespace gridscope {
 namespace {
 
+float tab_width(const std::string& title, const std::string& badge, float margin) {
+  return text_size(title).x + (badge.empty() ? 0 : text_size(badge).x + px(7)) + 2 * margin;
+}
+
 bool is_section(Place place) { return place == Place::inspector || place == Place::folded; }
 
 }  // namespace
@@ -72,18 +76,18 @@ void Panels::draw_inspector(Ui& ui) {
   if (!any) empty_state("Inspector", "What is selected in a view is explained here.");
 }
 
-void Panels::draw_tab(Ui& ui, Entry& entry) const {
+void Panels::draw_tab(Ui& ui, Entry& entry, float squeeze) const {
   const std::string& title = entry.kind->title;
   const bool front = title == front_tab_;
   const std::string badge = entry.panel->badge(ui);
-  const UseFont font(Font::strong);
-  const float badge_width = badge.empty() ? 0 : text_size(badge).x + px(7);
-  const ImVec2 size(text_size(title).x + badge_width + px(24), ImGui::GetWindowHeight());
+  const UseFont font(Font::strong, std::floor(2 * body_size * squeeze) / 2);
+  const float margin = px(12) * squeeze * squeeze;
+  const ImVec2 size(tab_width(title, badge, margin), ImGui::GetWindowHeight());
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   if (ImGui::InvisibleButton(title.c_str(), size) && !front) ui.post("panel " + quote(title));
   ui.mark(title);
   ImDrawList* draw = ImGui::GetWindowDrawList();
-  const ImVec2 at = corner + ImVec2(px(12), (size.y - ImGui::GetFontSize()) / 2);
+  const ImVec2 at = corner + ImVec2(margin, (size.y - ImGui::GetFontSize()) / 2);
   draw->AddText(at, front || ImGui::IsItemHovered() ? theme().text : theme().dim, title.c_str());
   draw->AddText(at + ImVec2(text_size(title).x + px(7), 0), theme().warning, badge.c_str());
   if (front) {
@@ -111,7 +115,12 @@ void Panels::draw_lower(Ui& ui, const Area& area) {
   region(
       "tabs", {area.min, {area.max.x, line}}, {px(2), 0}, theme().panel,
       [&] {
-        for (Entry* tab : tabs) draw_tab(ui, *tab);
+        const UseFont font(Font::strong);
+        float wanted = 0;
+        for (Entry* tab : tabs)
+          wanted += tab_width(tab->kind->title, tab->panel->badge(ui), px(12));
+        const float squeeze = std::clamp(ImGui::GetContentRegionAvail().x / wanted, 0.6F, 1.0F);
+        for (Entry* tab : tabs) draw_tab(ui, *tab, squeeze);
       },
       no_scrolling);
   region(front_tab_.c_str(), {{area.min.x, line + 1}, area.max}, {px(14), px(8)}, theme().panel,

@@ -26,7 +26,8 @@ class Panels {
 
   static void draw_panel(Ui& ui, Entry& entry);
   static void draw_section(Ui& ui, Entry& entry);
-  void draw_tab(Ui& ui, Entry& entry) const;
+  // `squeeze` is below 1 where the tabs would not fit.
+  void draw_tab(Ui& ui, Entry& entry, float squeeze) const;
 
   std::vector<Entry> entries_;
   std::string followed_;

@@ -4,6 +4,7 @@
 #include "app/ui/guide/library.hpp"
 #include "app/ui/guide/welcome.hpp"
 #include "app/ui/panels/core_panels.hpp"
+#include "app/workspace/presentation.hpp"
 
 namespace gridscope {
 namespace {
@@ -71,8 +72,12 @@ void Shell::draw_body(Ui& ui, const Area& body) {
   const bool in_lesson = LessonPanel::applies(ui.workspace());
   float& left_width = in_lesson ? layout.guide_width : layout.objects_width;
   const float left = fitted(left_width, body.width() * 0.25F);
-  const float right = body.max.x - fitted(layout.inspector_width, body.width() * 0.34F);
-  const float lower = body.max.y - fitted(layout.lower_height, body.height() * 0.7F);
+  // Large text must not squeeze the view out.
+  const bool presents = ui.workspace().get<Presenting>().on;
+  const float right =
+      body.max.x - fitted(layout.inspector_width, body.width() * (presents ? 0.28F : 0.34F));
+  const float lower =
+      body.max.y - fitted(layout.lower_height, body.height() * (presents ? 0.27F : 0.7F));
   const Area views{{left + gap, body.min.y}, {right - gap, lower - gap}};
   const float left_end = in_lesson ? body.max.y : views.max.y;
   const float lower_start = in_lesson ? views.min.x : 0;

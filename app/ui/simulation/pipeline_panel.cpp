@@ -14,20 +14,20 @@ struct StageText {
 };
 
 constexpr std::array<StageText, stage_count> stage_texts{{
-    {"Lists the blocks in reach",
+    {"Lists active blocks",
      "Swaps the two grids. If a particle may have left its margin, it finds the active blocks "
      "again and orders the particles under them."},
     {"Clears every node",
      "Sets every node of the next grid to its default: all zero, and not computed.", "reset-grid",
      &Scene::skip_reset_grid},
-    {"Carries the cache over",
+    {"Carries the cache",
      "Looks each block up in the previous grid, and takes its nodes' mass, status, normal and "
      "scaled direction.",
      "copy-grid-projection-data", &Scene::skip_copy_grid_projection_data},
     {"Sets the time step", "Bounds dt by the fastest node and the fastest wave."},
-    {"Scatters mass and stress",
+    {"Scatters to nodes",
      "Each particle adds mass, momentum and the impulse of its stress to 3 nodes an axis."},
-    {"Gravity, then boundaries",
+    {"Gravity, colliders",
      "Asks the colliders about nodes that are not computed, turns momentum into velocity, and "
      "applies gravity and the boundaries."},
     {"Gathers and moves",

@@ -43,7 +43,7 @@ std::string vector_argument(glm::dvec3 vector, int dim) {
 }
 
 std::string duration_text(double seconds) {
-  if (seconds >= 0.9995 || seconds < 1e-7) return fmt::format("{:.3g} s", seconds);
+  if (seconds >= 0.9995 || seconds < 1e-9) return fmt::format("{:.3g} s", seconds);
   return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3)
                               : fmt::format("{:.3g} µs", seconds * 1e6);
 }

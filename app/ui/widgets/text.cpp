@@ -29,9 +29,31 @@ Area on_card(Rgba color, const std::function<void(float width)>& contents) {
   return card;
 }
 
+void put(std::string_view text, Rgba color) {
+  ImGui::PushStyleColor(ImGuiCol_Text, color != 0 ? color : theme().text);
+  ImGui::TextUnformatted(text.data(), text.data() + text.size());
+  ImGui::PopStyleColor();
+}
+
+// ImGui would also break after a full stop or a comma, which cuts numbers in two.
+std::string broken_at_spaces(std::string text, float width) {
+  const char* const first = text.data();
+  for (const char* line = first; line < first + text.size(); ++line) {
+    const char* const last = std::find(line, first + text.size(), '\n');
+    const char* const end =
+        ImGui::GetFont()->CalcWordWrapPosition(ImGui::GetFontSize(), line, last, width);
+    const std::size_t space = text.rfind(' ', end - first);
+    const bool breaks = end < last && space != text.npos && first + space > line;
+    if (breaks) text[space] = '\n';
+    line = breaks ? first + space : end;
+  }
+  return text;
+}
+
 void wrapped_within(float width, std::string_view text, Rgba color = 0) {
+  Ui::current().note_text(text);
   ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + width);
-  plain_text(text, color);
+  put(broken_at_spaces(std::string(text), width), color);
   ImGui::PopTextWrapPos();
 }
 
@@ -47,9 +69,7 @@ void centered(std::string_view text, Rgba color) {
 
 void plain_text(std::string_view text, Rgba color) {
   Ui::current().note_text(text);
-  ImGui::PushStyleColor(ImGuiCol_Text, color != 0 ? color : theme().text);
-  ImGui::TextUnformatted(text.data(), text.data() + text.size());
-  ImGui::PopStyleColor();
+  put(text, color);
 }
 
 void dim_text(std::string_view text) { plain_text(text, theme().dim); }
@@ -65,9 +85,7 @@ void mono_text(std::string_view text, Rgba color) {
 }
 
 void paragraph(std::string_view text, Rgba color) {
-  ImGui::PushTextWrapPos(0);
-  plain_text(text, color);
-  ImGui::PopTextWrapPos();
+  wrapped_within(ImGui::GetContentRegionAvail().x, text, color);
 }
 
 void hint(std::string_view text) {

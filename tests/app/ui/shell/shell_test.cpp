@@ -22,6 +22,22 @@ TEST_P(ShellWindow, AnEmptyWorkspaceInvitesAFile) {
   EXPECT_EQ(workspace().panes[0].subject, workspace().arrays[0].name);
 }
 
+TEST_P(ShellWindow, EscapeClosesAMenuOrADialogAndNothingElse) {
+  run("scene kernel-by-kernel");
+  settle();
+  click("Menu/Scenes");
+  ASSERT_TRUE(ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup));
+  press(ImGuiKey_Escape);
+  EXPECT_FALSE(ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup));
+  press(ImGuiKey_F1);
+  ASSERT_TRUE(shows("Mouse and keys"));
+  press(ImGuiKey_Escape);
+  EXPECT_FALSE(shows("Mouse and keys"));
+  EXPECT_TRUE(shows("Virtual id"));
+  press(ImGuiKey_Escape);
+  EXPECT_FALSE(shows("Virtual id"));
+}
+
 TEST_P(ShellWindow, SavingAsksBeforeItReplaces) {
   run("alloc a --type int --shape 2");
   folder.write("old.gscap", "precious");
