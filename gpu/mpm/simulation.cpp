@@ -58,7 +58,7 @@ void validate(const Body& body, const Scene& scene) {
     refuse("a 2D body spins only about z");
 }
 
-const SimulationHeader& validated(const SimulationHeader& header) {
+SimulationHeader validated(const SimulationHeader& header) {
   const auto within = [](int64_t value, int64_t most) { return value >= 0 && value <= most; };
   const int32_t capacity = header.block_capacity;
   if (!within(header.particle_count, max_particles) || capacity < least_block_capacity ||

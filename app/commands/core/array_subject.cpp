@@ -6,7 +6,7 @@ namespace {
 
 std::string describe(const Workspace& workspace, const std::string& name) {
   const Array& array = workspace.arrays.at(name);
-  const std::string type = array.type.is_struct() ? "struct" : array.type.name();
+  std::string type = array.type.is_struct() ? "struct" : array.type.name();
   if (array.layout.rank == 0) return type;
   return fmt::format("{} · {}", type, fmt::join(array.layout.shape(), "×"));
 }

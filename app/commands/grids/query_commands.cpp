@@ -8,7 +8,7 @@ namespace {
 
 World world_named(Engine& engine, const Arguments& arguments) {
   const std::string name = grid_named(engine.workspace, arguments);
-  const World world = world_of(engine, name);
+  World world = world_of(engine, name);
   if (!arguments.has("--previous")) return world;
   if (!world.other)
     refuse("only a simulation has a previous grid, and '{}' is made of arrays", name);

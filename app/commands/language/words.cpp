@@ -33,9 +33,8 @@ Words split_words(std::string_view line) {
         i = read_quoted(line, i, word);
         continue;
       }
-      if (line[i] == '\\' && ++i == line.size()) {
-        refuse("the line ends in a backslash; a command takes one line");
-      }
+      if (line[i] == '\\') ++i;
+      if (i == line.size()) refuse("the line ends in a backslash; a command takes one line");
       word += line[i];
     }
     i = line.find_first_not_of(spaces, i);

@@ -1,5 +1,6 @@
 #include "app/ui/guide/lesson_panel.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "app/ui/files.hpp"

@@ -1,4 +1,5 @@
 // Ctrl+K: finds objects, scenes, lessons, panels, recent files and commands by a few letters.
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "app/commands/subject.hpp"

@@ -1,4 +1,5 @@
 // A command line inside the window, with the replies to everything that the window has posted.
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "app/commands/completion.hpp"

@@ -1,4 +1,5 @@
 // The dialog that chooses a file to open or to save.
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "app/ui/files.hpp"

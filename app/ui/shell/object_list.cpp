@@ -1,5 +1,6 @@
 #include "app/ui/shell/object_list.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "app/ui/files.hpp"

@@ -6,6 +6,8 @@
 namespace gridscope {
 namespace {
 
+constexpr float name_size = small_size + 0.5F;
+
 struct StageText {
   const char* job;
   const char* detail;
@@ -46,7 +48,7 @@ void put_text(Ui& ui, ImVec2 at, float width, std::string_view text, Rgba color)
 
 // A name that is too long breaks after an underscore.
 void draw_name(Ui& ui, const Area& room, std::string_view name, Rgba color) {
-  const UseFont font(Font::mono, small_size + 0.5F);
+  const UseFont font(Font::mono, name_size);
   ui.note_text(name);
   const auto width = static_cast<float>(room.width());
   std::size_t cut = name.size();
@@ -70,11 +72,11 @@ void draw_time(Ui& ui, const Area& room, const Moment& moment, int stage) {
            duration_text(taken / 1000.0), theme().text);
 }
 
-void draw_card(Ui& ui, const Area& card, const Moment& moment, int stage, bool hovered) {
+void draw_card(Ui& ui, const Area& card, const Moment& moment, int stage, bool is_chip) {
   const int next = static_cast<int>(moment.clock().next_stage);
   const bool is_next = stage == next && !ui.workspace().playing;
   const bool skipped = is_skipped(*moment.scene, stage);
-  const Rgba ground = hovered ? theme().hovered : theme().raised;
+  const Rgba ground = ImGui::IsItemHovered() ? theme().hovered : theme().raised;
   ImDrawList* draw = ImGui::GetWindowDrawList();
   draw->AddRectFilled(card.min, card.max, is_next ? mix(ground, theme().accent, 0.12F) : ground,
                       px(5));
@@ -82,6 +84,7 @@ void draw_card(Ui& ui, const Area& card, const Moment& moment, int stage, bool h
 
   const Area room{card.min + ImVec2(px(9), px(7)), card.max - ImVec2(px(9), px(8))};
   draw_name(ui, room, name_of(static_cast<Stage>(stage)), skipped ? theme().faint : theme().text);
+  if (is_chip) return;
   draw_time(ui, room, moment, stage);
   const UseFont font(Font::body, small_size);
   put_text(ui, room.min + ImVec2(0, px(30)), static_cast<float>(room.width()),
@@ -96,24 +99,32 @@ void draw_card(Ui& ui, const Area& card, const Moment& moment, int stage, bool h
                      : theme().dim);
 }
 
+ImVec2 chip_size(std::string_view name) {
+  const UseFont font(Font::mono, name_size);
+  return text_size(name) + ImVec2(px(20), px(15));
+}
+
 void draw_strip(Ui& ui, const Moment& moment) {
   const float gap = px(14);
   const float width = (ImGui::GetContentRegionAvail().x - gap * (stage_count - 1)) / stage_count;
+  // Without room for cards, the stages are chips that hold only their names.
+  const bool as_chips = width < px(104);
   for (int stage = 0; stage < stage_count; ++stage) {
     const char* const name = name_of(static_cast<Stage>(stage));
-    if (stage > 0) ImGui::SameLine(0, gap);
+    const ImVec2 size = as_chips ? chip_size(name) : ImVec2(width, px(88));
+    if (stage > 0) as_chips ? same_line_if_fits(size.x) : ImGui::SameLine(0, gap);
     const int kernels =
         (stage - static_cast<int>(moment.clock().next_stage) + stage_count) % stage_count + 1;
-    if (ImGui::InvisibleButton(name, {std::max(width, px(24)), px(88)})) {
+    if (ImGui::InvisibleButton(name, size)) {
       ui.post(
           fmt::format("{}sim step --kernels {}", ui.workspace().playing ? "pause\n" : "", kernels));
     }
     const Area card{ImGui::GetItemRectMin(), ImGui::GetItemRectMax()};
     ui.mark(name);
-    draw_card(ui, card, moment, stage, ImGui::IsItemHovered());
+    draw_card(ui, card, moment, stage, as_chips);
     tooltip(
         fmt::format("{}\nClick to run to the end of this stage.", stage_texts.at(stage).detail));
-    if (stage > 0) {
+    if (stage > 0 && !as_chips) {
       draw_icon(Icon::right, {card.min.x - gap / 2, card.center().y}, theme().faint, px(11));
     }
   }
@@ -128,7 +139,7 @@ void draw_switches(Ui& ui, const Scene& scene) {
                       "Leave this kernel out, to see what it is for")) {
       ui.post(fmt::format("sim set --{} {}", text.flag, skipped ? "on" : "off"));
     }
-    ImGui::SameLine();
+    same_line_if_fits(px(230));
   }
 }
 

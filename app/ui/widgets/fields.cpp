@@ -1,5 +1,6 @@
 #include "app/ui/widgets/fields.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "app/ui/widgets/controls.hpp"

@@ -144,7 +144,8 @@ void log_step(Engine& engine, const SimulationClock& from, bool is_playing) {
   }
   Event longer = *workspace.events.back();
   longer.detail = event.detail;
-  workspace.events.edit(longer.id - 1) = std::make_shared<const Event>(std::move(longer));
+  workspace.events.edit(workspace.events.size() - 1) =
+      std::make_shared<const Event>(std::move(longer));
 }
 
 Simulation::Stopped step_once(Simulation& simulation, StepRequest request, Progress& progress) {

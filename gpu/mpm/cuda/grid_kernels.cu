@@ -68,7 +68,7 @@ __device__ void plan_in_last_block(DeviceState* state) {
     __threadfence();
   }
   if (__syncthreads_or(is_last) == 0) return;
-  auto* const original = reinterpret_cast<uint64_t*>(state);
+  auto* const original = reinterpret_cast<unsigned long long*>(state);
   if (threadIdx.x < words) copy[threadIdx.x] = __ldcg(original + threadIdx.x);
   __syncthreads();
   if (threadIdx.x == 0) plan_transfer(*reinterpret_cast<DeviceState*>(copy));
