@@ -6,11 +6,11 @@
 #include <assimp/scene.h>
 
 #include <fstream>
-#include <sstream>
 
 #include "app/files/array_file.hpp"
 #include "app/files/atomic_file.hpp"
 #include "app/files/input_file.hpp"
+#include "app/files/mesh_checks.hpp"
 #include "gpu/core/error.hpp"
 #include "gpu/core/text.hpp"
 
@@ -26,39 +26,6 @@ class NoFiles final : public Assimp::IOSystem {
   Assimp::IOStream* Open(const char*, const char*) override { return nullptr; }
   void Close(Assimp::IOStream*) override {}
 };
-
-// Assimp believes a PLY header's counts: it allocates for them, and makes up what the file lacks.
-void check_ply_counts(const std::string& bytes) {
-  const std::size_t end = bytes.find("end_header");
-  if (end == std::string::npos) refuse("it has no PLY header that ends in end_header");
-  const std::string_view body = std::string_view(bytes).substr(end);
-  std::istringstream header(bytes.substr(0, end));
-  bool is_text = false;
-  double count = 0;
-  double needed = 0;  // lines of text, or bytes with every list empty
-  for (std::string line; std::getline(header, line);) {
-    std::string keyword;
-    std::string word;
-    std::istringstream words(line);
-    words >> keyword >> word;
-    if (keyword == "format") is_text = word == "ascii";
-    if (keyword == "element" && (!(words >> count) || count < 0)) {
-      refuse("its header gives no count of '{}'", word);
-    }
-    if (keyword == "element" && is_text) needed += count;
-    if (keyword == "property" && !is_text) {
-      const bool is_wide = word.starts_with("float") || word == "double" || word.ends_with("int");
-      needed += count * (is_wide ? 4 : 1);
-    }
-  }
-  const auto present =
-      is_text ? std::max(std::ranges::count(body, '\n'), std::ranges::count(body, '\r'))
-              : std::ssize(body);
-  if (needed > static_cast<double>(present)) {
-    refuse("it is cut short: its header needs at least {:.0f} {}, and {} follow", needed,
-           is_text ? "lines" : "bytes", present);
-  }
-}
 
 void append(const aiMesh& part, TriangleMesh& mesh) {
   const auto first = static_cast<int>(mesh.vertices.size());
@@ -89,8 +56,9 @@ bool check_indices(const aiMesh& part) {
   return has_polygons;
 }
 
-TriangleMesh import_mesh(const std::string& bytes, const std::string& format) {
-  if (format == "ply") check_ply_counts(bytes);
+TriangleMesh import_mesh(std::string bytes, const std::string& format) {
+  if (format == "ply") bytes = tidy_ply(bytes);
+  if (format == "stl") check_stl(bytes);
   Assimp::Importer importer;
   importer.SetIOHandler(new NoFiles);
   const aiScene* scene = importer.ReadFileFromMemory(bytes.data(), bytes.size(), 0, format.c_str());

@@ -118,6 +118,10 @@ Json add_mesh(Engine& engine, BodyMaker& maker, TriangleMesh mesh, const Argumen
   maker.body.positions = points_inside(mesh, maker.lattice(box, std::min(share, 1.0)));
 
   const std::string file = arguments.path("PATH").filename().string();
+  const bool is_flat = size.x == 0 || size.y == 0 || (maker.dim() == 3 && size.z == 0);
+  if (!is_open && (is_flat || mesh.triangles.empty())) {
+    refuse("the triangles of '{}' are flat or degenerate, and enclose nothing", file);
+  }
   std::string warning;
   if (is_open) {
     warning = fmt::format("the mesh '{}' is open: {} edges border holes", file,

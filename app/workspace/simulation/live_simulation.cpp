@@ -184,6 +184,8 @@ void start_simulation(Engine& engine, const Scene& scene) {
                      .detail = fmt::format("{}D, cell {:g} m", scene.dim, scene.cell_width),
                      .accesses = writes_to(engine, {""})});
   append(engine, describe(*keeper.simulation, {.run = event}, event));
+  workspace.findings.erase_if(
+      [](const Finding& found) { return found.subject == simulation_name; });
   workspace.playing = false;
 }
 

@@ -77,6 +77,10 @@ TEST_P(Bodies, AnOpenMeshIsSaidToBeOpen) {
   EXPECT_EQ(finding_kinds(), Words{"open-mesh"});
   folder.write("sheet.obj", "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n");
   EXPECT_TRUE(refused("sim body sheet.obj --material m", {"is open", "no particle"}));
+  folder.write("dot.obj", "v 0 0 0\nv 0 0 0\nv 0 0 0\nf 1 2 3\n");
+  EXPECT_TRUE(refused("sim body dot.obj --material m", {"degenerate"}));
+  start(3);
+  EXPECT_EQ(finding_kinds(), Words{});
 }
 
 TEST_P(Bodies, ExportedParticlesComeBackInTheOrderOfTheirIds) {
