@@ -1,12 +1,9 @@
 // The Device of a machine without a card: host memory, and work done before the call returns.
-#include <unistd.h>
-
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
-#include <limits>
 
 #include "gpu/core/error.hpp"
+#include "gpu/device/cpu/host_memory.hpp"
 #include "gpu/device/device.hpp"
 #include "gpu/device/parallel.hpp"
 
@@ -20,15 +17,7 @@ class CpuDevice final : public Device {
  public:
   explicit CpuDevice(DeviceInfo info) : Device(std::move(info)) {}
 
-  int64_t free_bytes() const override {
-    std::ifstream file("/proc/meminfo");
-    std::string key;
-    int64_t kib = 0;
-    while (file >> key >> kib && key != "MemAvailable:") {
-      file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-    }
-    return kib * 1024;
-  }
+  int64_t free_bytes() const override { return host_memory().free_bytes; }
 
   Buffer allocate(int64_t size_bytes) override {
     // Linux grants more than it has and kills the process later, so large requests ask first.
@@ -86,7 +75,7 @@ std::unique_ptr<Device> open_device(std::string reason) {
                  .name = fmt::format("CPU ({} thread{})", threads, threads == 1 ? "" : "s"),
                  .reason = std::move(reason),
                  .processors = threads,
-                 .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE)});
+                 .memory_bytes = host_memory().total_bytes});
 }
 
 }  // namespace gridscope::on_cpu
