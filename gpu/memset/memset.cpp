@@ -72,8 +72,10 @@ std::optional<Violation> check_spacing(const Memset& memset, int64_t allocation_
                      memset.height};
   }
   if (memset.pitch_bytes < 0) {
+    const Wide least = memset.height == 1 && memset.depth == 1 ? 0 : Wide{memset.width} * size;
     return Violation{pitch,
-                     fmt::format("the pitch cannot be negative, and is {}", memset.pitch_bytes), 0};
+                     fmt::format("the pitch cannot be negative, and is {}", memset.pitch_bytes),
+                     static_cast<int64_t>(std::min<Wide>(least, allocation_bytes))};
   }
   if (memset.height == 1 && memset.depth == 1) return std::nullopt;  // the pitch is ignored
   const Wide row_bytes = Wide{memset.width} * size;

@@ -64,10 +64,19 @@ Number filled_value(const Memset& memset, Scalar scalar) {
 
 std::string explain_value(const Memset& memset, Scalar scalar) {
   const uint64_t bits = repeated(memset.value, memset.element_bytes);
-  const auto shown = std::max<std::size_t>(size_of(scalar), memset.element_bytes);
-  return fmt::format("0x{:0{}X} → {} → {} as {}", memset.value, 2 * memset.element_bytes,
-                     format_hex(std::as_bytes(std::span(&bits, 1)).first(shown), " "),
-                     filled_value(memset, scalar).text(), name_of(scalar));
+  const Footprint footprint = memset.footprint();
+  const int64_t run_bytes = footprint.size_bytes() == footprint.span().size()
+                                ? footprint.size_bytes()
+                                : footprint.width_bytes;
+  // Strided memsets build a wide value a part at a time.
+  const bool is_part = run_bytes > 0 && run_bytes < size_of(scalar);
+  const int64_t shown =
+      is_part ? run_bytes : std::max<int64_t>(size_of(scalar), memset.element_bytes);
+  return fmt::format(
+      "0x{:0{}X} → {} → {}", memset.value, 2 * memset.element_bytes,
+      format_hex(std::as_bytes(std::span(&bits, 1)).first(shown), " "),
+      is_part ? fmt::format("{} of the {}'s {} bytes", run_bytes, name_of(scalar), size_of(scalar))
+              : fmt::format("{} as {}", filled_value(memset, scalar).text(), name_of(scalar)));
 }
 
 }  // namespace gridscope

@@ -144,6 +144,9 @@ TEST(MemsetRules, ARefusalGivesTheRuleAndTheNearestValue) {
   EXPECT_EQ(violation_of(memset, size_bytes)->message(0),
             "overrun: 5 rows of 64 bytes from byte 0 end at byte 320, which is 64 past the "
             "allocation's 256 bytes; the nearest valid --height is 4");
+  const Memset backwards{.element_bytes = 4, .width = 2, .height = 2, .pitch_bytes = -8};
+  EXPECT_EQ(violation_of(backwards, size_bytes)->message(0),
+            "the pitch cannot be negative, and is -8; the nearest valid --pitch is 8");
 }
 
 TEST(MemsetValues, TypedValuesBecomeTheirBits) {
@@ -167,6 +170,10 @@ TEST(MemsetValues, AValueThatNoPatternMakesIsRefusedWithTheWayToGetIt) {
 
 TEST(MemsetValues, OneLineLeadsFromArgumentToValue) {
   EXPECT_EQ(explain_value({.value = 1}, Scalar::i32), "0x01 → 01 01 01 01 → 16843009 as int");
+  Memset high_words{
+      .value = 0x3FF00000, .element_bytes = 4, .width = 1, .height = 4, .pitch_bytes = 8};
+  EXPECT_EQ(explain_value(high_words, Scalar::f64),
+            "0x3FF00000 → 00 00 f0 3f → 4 of the double's 8 bytes");
 }
 
 }  // namespace
