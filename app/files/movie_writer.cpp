@@ -25,6 +25,9 @@ void write_frames(const fs::path& folder, const MovieFormat& format, const Frame
   create_directories(folder, error);
   if (error) refuse("cannot make the folder '{}': {}", folder.string(), error.message());
   const std::size_t digits = std::max<std::size_t>(5, std::to_string(format.frames - 1).size());
+  const auto path_of = [&](int64_t number) {
+    return folder / fmt::format("{:0{}}.png", number, digits);
+  };
   std::deque<std::future<void>> encoding;
   for (int64_t number = 0; number < format.frames; ++number) {
     if (std::ssize(encoding) == host_thread_count()) {
@@ -32,11 +35,14 @@ void write_frames(const fs::path& folder, const MovieFormat& format, const Frame
       encoding.pop_front();
     }
     encoding.push_back(std::async(std::launch::async, [&, number, rgba = frame(number)] {
-      write_png(folder / fmt::format("{:0{}}.png", number, digits), format.width, format.height,
-                rgba);
+      write_png(path_of(number), format.width, format.height, rgba);
     }));
   }
   for (std::future<void>& one : encoding) one.get();
+  // The end of an earlier, longer movie would be played as the end of this one.
+  for (int64_t number = format.frames; is_regular_file(path_of(number), error); ++number) {
+    fs::remove(path_of(number), error);
+  }
 }
 
 // ffmpeg, reading from a socket: unlike a pipe, that can fail without a signal.

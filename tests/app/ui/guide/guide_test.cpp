@@ -62,6 +62,9 @@ TEST_P(Guide, AMoviesFramesAreTheScreenshotsOfItsSteps) {
   EXPECT_TRUE(folder.read("my frames/00002.png") == folder.read("last.png"));
   EXPECT_FALSE(folder.read("my frames/00001.png") == folder.read("last.png"));
   EXPECT_EQ(read_host_array(folder.path() / "my frames/00000.png").layout.shape()[1], 320);
+  run("movie 'my frames' --frames 1 --view-only --size 320x200");
+  EXPECT_TRUE(folder.read("my frames/00000.png") == folder.read("last.png"));
+  EXPECT_FALSE(exists(folder.path() / "my frames/00002.png"));
   EXPECT_TRUE(refused("movie more --frames 3 --each 'free a' --size 320x200", {"'a'"}));
   EXPECT_TRUE(refused("movie a.avi --frames 3", {".mp4"}));
 }
