@@ -1,6 +1,7 @@
 // The subcommands. Each returns the exit status.
 #pragma once
 
+#include <cstring>
 #include <filesystem>
 
 #include "app/commands/display.hpp"
@@ -42,8 +43,10 @@ int run_doctor(const ProgramOptions& options);
 
 // A line on stdout, at once, so that a program at the other end of a pipe can answer it.
 inline void print_line(std::string_view line) {
-  fmt::print("{}\n", line);
-  std::fflush(stdout);
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  if (std::fputc('\n', stdout) == EOF || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    refuse("cannot write to standard output: {}", std::strerror(errno));
+  }
 }
 
 }  // namespace gridscope

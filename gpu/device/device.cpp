@@ -21,11 +21,12 @@ void Device::refuse_allocation(int64_t size_bytes) const {
 
 std::unique_ptr<Device> open_device(DeviceChoice choice) {
   if (choice == DeviceChoice::cpu) return on_cpu::open_device("asked for with --device cpu");
-  if (choice == DeviceChoice::cuda) return open_cuda("asked for with --device cuda");
+  const bool insists = choice == DeviceChoice::cuda;
   try {
-    return open_cuda("CUDA's first device works");
+    return open_cuda(insists ? "asked for with --device cuda" : "CUDA's first device works");
   } catch (const Error& error) {
-    return on_cpu::open_device(error.what());
+    if (!insists) return on_cpu::open_device(error.what());
+    throw Error(error.kind(), fmt::format("{}; --device cpu runs without CUDA", error.what()));
   }
 }
 

@@ -75,6 +75,7 @@ TEST_P(Program, BadArgumentsAreStatusTwo) {
            {"$run --size 10x10 -c list", "from 64"},
            {"$run --frobnicate", "--frobnicate"},
            {"$run -c 'alloc a --type double --shape 100000,100000,100'", "free"},
+           {"$run -c list --json --keep-going >/dev/full", "No space left"},
            {"gridscope run --device gpu -c list", "auto, cuda, cpu"},
            {"gridscope docter", "did you mean 'doctor'"},
            {"gridscope lesson nothing", "nothing"},
@@ -164,7 +165,9 @@ TEST(ProgramWithoutDevices, SaysWhatIsMissing) {
   const Outcome no_display = shell("env -u DISPLAY -u WAYLAND_DISPLAY gridscope --device cpu");
   EXPECT_EQ(no_display.status, 3);
   EXPECT_THAT(no_display.err, HasSubstr("gridscope run"));
-  EXPECT_EQ(shell("CUDA_VISIBLE_DEVICES= gridscope run --device cuda -c list").status, 3);
+  const Outcome no_cuda = shell("CUDA_VISIBLE_DEVICES= gridscope run --device cuda -c list");
+  EXPECT_EQ(no_cuda.status, 3);
+  EXPECT_THAT(no_cuda.err, HasSubstr("--device cpu"));
   EXPECT_THAT(shell("CUDA_VISIBLE_DEVICES= gridscope run -c device").out,
               HasSubstr("backend: cpu"));
 
