@@ -34,7 +34,17 @@ Order compare_number(const Json& found, const std::string& text, double within) 
   return actual <=> wanted;
 }
 
+bool is_number(const std::string& text) {
+  char* end = nullptr;
+  std::strtod(text.c_str(), &end);
+  return !text.empty() && *end == '\0';
+}
+
 Order compare(const Json& found, const std::string& text, double within) {
+  // Replies spell these numbers as strings.
+  if ((found == "nan" || found == "inf" || found == "-inf") && is_number(text)) {
+    return compare_number(parse_real(found.get<std::string>(), "the reply"), text, within);
+  }
   if (found.is_number() && text != "null") return compare_number(found, text, within);
   if (!found.is_array()) {
     const std::string actual = found.is_string() ? found.get<std::string>() : json_text(found);
@@ -84,8 +94,11 @@ Json check_expectation(const Json& reply, const Expectation& expectation) {
   if (reply.is_null()) refuse("`expect` checks the last reply, and no command has run yet");
   Json found = look_up(reply, expectation.key);
   const Order order = compare(found, expectation.value, expectation.within);
-  const std::array holds{std::is_eq(order),   std::is_neq(order), std::is_lt(order),
-                         std::is_lteq(order), std::is_gt(order),  std::is_gteq(order)};
+  // A tolerance lets `<` and `>` pass more, never less.
+  const bool is_near = expectation.within > 0 && std::is_eq(order);
+  const std::array holds{
+      std::is_eq(order),   std::is_neq(order),           std::is_lt(order) || is_near,
+      std::is_lteq(order), std::is_gt(order) || is_near, std::is_gteq(order)};
   if (!holds.at(static_cast<std::size_t>(comparison))) {
     fail(fmt::format("expected {} {} {}{}, but it is {:.200}", expectation.key,
                      expectation.comparison, expectation.value,
