@@ -5,6 +5,28 @@
 #include "app/workspace/presentation.hpp"
 
 namespace gridscope {
+namespace {
+
+void follow_subjects(Engine& engine) {
+  for (const Subject& subject : all_subjects()) {
+    if (subject.follow) subject.follow(engine);
+  }
+}
+
+// Whether the device's bytes are still what the workspace says, so that thousands of allocations
+// need no visit. Engine::record keeps them so, but leaves freeing to Memory::follow.
+bool memory_is_in_step(const Workspace& before, const Workspace& after, Effect effect) {
+  if (effect == Effect::writes) {
+    for (EventId id = before.present() + 1; id <= after.present(); ++id) {
+      if (after.event(id).kind == EventKind::free) return false;
+    }
+    return true;
+  }
+  return effect == Effect::edits && before.cursor == after.cursor && !before.events.empty() &&
+         !after.events.empty() && before.events.back() == after.events.back();
+}
+
+}  // namespace
 
 Interpreter::Interpreter(Engine& engine, Display* display)
     : engine_(engine), display_(display), table_(make_command_table(*this)) {}
@@ -99,11 +121,17 @@ Json Interpreter::execute(const Command& command, const Arguments& arguments) {
     workspace.cursor = workspace.present();
     follow(Memory::Leaving::keep);
   }
+  const Workspace before = workspace;
   Json reply = command.run(engine_, arguments);
   if (command.effect == Effect::views) {
     engine_.mark_changed();
   } else if (command.effect != Effect::reads && command.effect != Effect::runs) {
-    follow(Memory::Leaving::keep);
+    if (memory_is_in_step(before, workspace, command.effect)) {
+      engine_.mark_data_changed();
+      follow_subjects(engine_);
+    } else {
+      follow(Memory::Leaving::keep);
+    }
     mend_presentation(workspace);
     engine_.device().synchronize();  // so that a fault is blamed on the command that caused it
   }
@@ -113,9 +141,7 @@ Json Interpreter::execute(const Command& command, const Arguments& arguments) {
 void Interpreter::follow(Memory::Leaving leaving) {
   engine_.mark_data_changed();
   engine_.memory().follow(engine_.workspace, leaving);
-  for (const Subject& subject : all_subjects()) {
-    if (subject.follow) subject.follow(engine_);
-  }
+  follow_subjects(engine_);
 }
 
 void Interpreter::roll_back(const Workspace& before) {

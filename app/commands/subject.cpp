@@ -19,11 +19,16 @@ void mend_selection(Workspace& workspace) {
   selection.flat = ElementLocator(layout).locate(selection.offset_bytes).flat;
 }
 
+bool has_name(const Subject& subject, const Workspace& workspace, const std::string& name) {
+  if (subject.has) return subject.has(workspace, name);
+  return subject.names && std::ranges::count(subject.names(workspace), name) != 0;
+}
+
 }  // namespace
 
 const Subject* find_subject(const Workspace& workspace, const std::string& name) {
   for (const Subject& subject : all_subjects()) {
-    if (subject.names && std::ranges::count(subject.names(workspace), name) != 0) return &subject;
+    if (has_name(subject, workspace, name)) return &subject;
   }
   return nullptr;
 }
@@ -51,6 +56,8 @@ std::vector<Finding> all_findings(const Workspace& workspace) {
   return findings;
 }
 
+std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)); }
+
 void check_new_name(const Workspace& workspace, const std::string& name) {
   constexpr std::size_t max_name_bytes = 1024;
   if (name.empty() || name.size() > max_name_bytes) {
@@ -60,6 +67,9 @@ void check_new_name(const Workspace& workspace, const std::string& name) {
   if (name.starts_with("--") || std::ranges::any_of(name, is_reserved)) {
     refuse("the name {:?} has a comma or control character, or starts with --; choose another",
            name);
+  }
+  if (as_utf8(name) != name) {
+    refuse("the name {:?} is not UTF-8; save the script as UTF-8, or choose another", name);
   }
   if (name == "grid") refuse("'grid' is the simulation's name; choose another");
   if (const Subject* subject = find_subject(workspace, name)) {

@@ -12,8 +12,10 @@ struct Subject {
   std::string key;    // "textures": its key in `list` and in captures
   std::string title;  // "Textures"
 
-  // These four read the workspace alone, and the window calls them on its own thread.
+  // These five read the workspace alone, and the window calls them on its own thread.
   std::function<std::vector<std::string>(const Workspace&)> names;
+  // Saves listing them to find one, where there may be thousands.
+  std::function<bool(const Workspace&, const std::string& name)> has;
   std::function<std::string(const Workspace&, const std::string& name)> describe;  // a short line
   // The views that can show it; the first is the default.
   std::function<std::vector<std::string>(const Workspace&, const std::string& name)> views;
@@ -38,6 +40,9 @@ const Subject* find_subject(const Workspace& workspace, const std::string& name)
 const Subject& subject_of(const Workspace& workspace, const std::string& name);
 std::vector<std::string> all_names(const Workspace& workspace);
 std::vector<Finding> all_findings(const Workspace& workspace);
+
+// The text as replies and captures hold it: with U+FFFD for what is not UTF-8.
+std::string as_utf8(const std::string& text);
 
 // Names of all kinds share one space. Refuses one that is taken, or that a command could not spell.
 void check_new_name(const Workspace& workspace, const std::string& name);

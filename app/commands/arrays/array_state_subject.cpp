@@ -81,21 +81,35 @@ void load(Workspace& workspace, const Json& json, CaptureReader&) {
 }
 
 // So that a new array does not inherit from a freed one of the same name.
+// Origins are in the order of their arrays, so one pass shows that none was freed.
+bool all_have_arrays(const SharedList<Origin>& origins, const Catalog<Array>& arrays) {
+  int64_t found = 0;
+  for (int64_t i = 0; i < arrays.size() && found < origins.size(); ++i) {
+    if (arrays[i].name == origins[found].name) ++found;
+  }
+  return found == origins.size();
+}
+
 void forget_freed_arrays(Engine& engine) {
   const auto& state = engine.workspace.get<ArrayState>();
   if (state.origins.empty() && state.appearances.empty() && state.comparison.array.empty()) return;
-  std::set<std::string_view> names;
-  for (const Array& array : engine.workspace.arrays) names.insert(array.name);
-  const auto freed = [&](const std::string& name) { return !names.contains(name); };
+  const Catalog<Array>& arrays = engine.workspace.arrays;
   auto& [origins, appearances, comparison] = engine.workspace.edit<ArrayState>();
-  if (std::ranges::any_of(origins, freed, &Origin::name)) {
-    origins.erase_if([&](const Origin& origin) { return freed(origin.name); });
+  if (!all_have_arrays(origins, arrays)) {
+    std::set<std::string_view> names;
+    for (const Array& array : arrays) names.insert(array.name);
+    origins.erase_if([&](const Origin& origin) { return !names.contains(origin.name); });
   }
-  std::erase_if(appearances, [&](const auto& entry) { return freed(entry.first); });
-  if (freed(comparison.errors)) comparison = {};
+  const auto freed = [&](const std::string& name) { return !arrays.find(name); };
+  const auto is_styled = [&](const Array& array) { return appearances.contains(array.name); };
+  if (!appearances.empty() && std::ranges::count_if(arrays, is_styled) < std::ssize(appearances)) {
+    std::erase_if(appearances, [&](const auto& entry) { return freed(entry.first); });
+  }
+  if (comparison.errors.empty() || freed(comparison.errors)) comparison = {};
   // The errors are still the comparison's own, for the next one to replace.
-  if (freed(comparison.array) || freed(comparison.reference))
+  if (!comparison.array.empty() && (freed(comparison.array) || freed(comparison.reference))) {
     comparison = {.errors = comparison.errors};
+  }
 }
 
 std::vector<Finding> findings(const Workspace& workspace) {

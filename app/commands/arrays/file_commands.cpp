@@ -19,7 +19,7 @@ constexpr std::size_t max_members = 16384;
 std::string spellable(std::string name) {
   std::ranges::replace_if(
       name, [](unsigned char letter) { return letter == ',' || letter < ' '; }, '_');
-  return name;
+  return as_utf8(name);
 }
 
 std::string unused_name(const Workspace& workspace, const fs::path& path) {
@@ -39,12 +39,17 @@ std::string unused_name(const Workspace& workspace, const fs::path& path) {
 // Puts the arrays of one version of one file into the workspace.
 class Loader {
  public:
-  Loader(Engine& engine, fs::path path) : engine_(engine), path_(std::move(path)) {
+  // The names of all its arrays start with `prefix`.
+  Loader(Engine& engine, fs::path path, const std::string& prefix)
+      : engine_(engine), path_(std::move(path)) {
     std::error_code missing;  // reading it will say so
     modified_ = fs::last_write_time(path_, missing);
-    for (std::string& name : all_names(engine.workspace)) taken_.insert(std::move(name));
-    for (const Origin& origin : engine.workspace.get<ArrayState>().origins) {
-      places_.emplace(origin.name, places_.size());
+    for (std::string& name : all_names(engine.workspace)) {
+      if (name.starts_with(prefix)) taken_.insert(std::move(name));
+    }
+    const Catalog<Origin>& origins = engine.workspace.get<ArrayState>().origins;
+    for (int64_t i = 0; i < origins.size(); ++i) {
+      if (origins[i].name.starts_with(prefix)) places_.emplace(origins[i].name, i);
     }
   }
 
@@ -150,7 +155,7 @@ Json open(Engine& engine, const Arguments& arguments) {
       arguments.has("--as") ? arguments.text("--as") : unused_name(engine.workspace, path);
   const std::string member = arguments.text("--member", "");
   check_new_name(engine.workspace, name);
-  Loader loader(engine, path);
+  Loader loader(engine, path, name);
   ArrayFile file = describe(path, arguments);
   naming_file(path, [&] {
     if (arguments.has("--member")) file.arrays = pick(file, member);
@@ -220,7 +225,7 @@ Json reload(Engine& engine, const Arguments& arguments) {
   const Origin& first =
       named == state.origins.end() || state.origins.find(name) ? state.origins.at(name) : *named;
   const fs::path path = engine.workspace.arrays.at(first.name).source;
-  Loader loader(engine, path);
+  Loader loader(engine, path, "");
   const ArrayFile file =
       first.raw ? ArrayFile{.arrays = {describe_raw_file(path, first.type, first.layout)}}
                 : describe_array_file(path);

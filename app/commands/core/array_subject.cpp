@@ -45,6 +45,8 @@ Subject array_subject() {
   return {.key = "arrays",
           .title = "Arrays",
           .names = [](const Workspace& workspace) { return workspace.arrays.names(); },
+          .has = [](const Workspace& workspace,
+                    const std::string& name) { return workspace.arrays.find(name) != nullptr; },
           .describe = describe,
           .views = views,
           .remove = remove};

@@ -115,17 +115,20 @@ void load(Workspace& workspace, const Json& json, CaptureReader&) {
 }  // namespace
 
 Subject texture_subject() {
-  return {.key = "textures",
-          .title = "Textures",
-          .names = [](const Workspace& workspace) { return textures_of(workspace).names(); },
-          .describe = describe,
-          .views = [](const Workspace&, const std::string&) { return Words{"texture"}; },
-          .findings = texture_findings,
-          .remove = remove,
-          .check_unused = check_unused,
-          .follow = release_stale_textures,
-          .save = save,
-          .load = load};
+  return {
+      .key = "textures",
+      .title = "Textures",
+      .names = [](const Workspace& workspace) { return textures_of(workspace).names(); },
+      .has = [](const Workspace& workspace,
+                const std::string& name) { return textures_of(workspace).find(name) != nullptr; },
+      .describe = describe,
+      .views = [](const Workspace&, const std::string&) { return Words{"texture"}; },
+      .findings = texture_findings,
+      .remove = remove,
+      .check_unused = check_unused,
+      .follow = release_stale_textures,
+      .save = save,
+      .load = load};
 }
 
 }  // namespace gridscope

@@ -14,6 +14,8 @@ bool Keeper::make_room(Engine& engine, int64_t more_bytes) {
     return history.snapshot_bytes() + more_bytes <= history.snapshot_budget_bytes();
   };
   if (more_bytes > history.snapshot_budget_bytes()) return false;
+  while (!entries_.empty() && entries_.front().kept.expired()) entries_.pop_front();
+  if (fits()) return true;
   const auto& moments = engine.workspace.get<SimulationState>().moments;
   const Moment* const present = moments.empty() ? nullptr : moments.back().get();
   std::shared_ptr<KeptTables> start;

@@ -40,13 +40,14 @@ TEST_P(Language, NamesWhatIsWrongWithALine) {
   EXPECT_TRUE(refused("alloc a b --type int --shape 4", {"'b' is one word too many"}));
   EXPECT_TRUE(refused("alloc a --type int --shape 4 --shape 5", {"given twice"}));
   EXPECT_TRUE(refused("alloc a,b --type int --shape 4", {"comma"}));
+  EXPECT_TRUE(refused("alloc caf\xE9 --type int --shape 4", {"not UTF-8"}));
 }
 
 TEST_P(Language, ExpectComparesExactly) {
   run("alloc a --type ulonglong2 --shape 1 --values 18446744073709551615,3\nget a --at 0");
   run("expect value.0 == 18446744073709551615\nexpect value.0 > 18446744073709551614");
   run("expect value == 0xFFFFFFFFFFFFFFFF,3\nexpect value.length == 2\nexpect written == true");
-  run("expect value.1 == 3.4 --within 0.5");
+  run("expect value.1 == 3.4 --within 0.5\nexpect value.1 < 3.4 --within 0.5");
   for (const char* wrong :
        {"value.0 == 18446744073709551614", "value.1 < 3", "value.1 != 3",
         "value.1 == 3.6 --within 0.5", "value == 3", "value.2 == 0", "no == 1"}) {
@@ -58,6 +59,8 @@ TEST_P(Language, ExpectComparesExactly) {
 TEST_P(Language, ExpectKnowsFloatsAndFailures) {
   run("alloc a --type float3 --shape 1 --values 0.1,nan,-inf\nget a --at 0");
   run("expect value == 0.1,nan,-inf\nexpect value.0 == 0.10000000149011612");
+  run("expect value.2 < -1e300\nexpect value.2 <= -inf\nexpect value.1 == NaN");
+  EXPECT_EQ(failure_of("expect value.2 >= 0"), ErrorKind::expectation);
   EXPECT_EQ(failure_of("expect value.0 == 0.100000001"), ErrorKind::expectation);
   EXPECT_EQ(failure_of("expect value.1 < 1"), ErrorKind::expectation);
   EXPECT_EQ(json_text(interpreter().last_reply()["value"]),
@@ -73,6 +76,12 @@ TEST_P(Language, RunsAScriptSavedOnWindows) {
   EXPECT_EQ(run("get a --at 1")["value"], Json{6});
   folder.write("wide.gs", std::string_view("\xFF\xFEl\0i\0s\0t\0", 10));
   EXPECT_TRUE(refused("source wide.gs", {"wide.gs:1", "UTF-16"}));
+}
+
+TEST_P(Language, ANameMadeFromALatin1FileNameSurvivesACapture) {
+  run("alloc a --type int --shape 1 --values 7\nexport a caf\xE9.npy");
+  const std::string name = run("open caf\xE9.npy")["name"];
+  EXPECT_EQ(run("save a.gscap\nload a.gscap\nget " + name + " --at 0")["value"], Json{7});
 }
 
 TEST_P(Language, AScriptThatFailsChangesNothing) {
