@@ -32,7 +32,7 @@ uint64_t parse_integer_bits(Scalar scalar, std::string_view text) {
 
   const auto number = read_whole_number(text);
   if (!number || number->magnitude > (number->negative ? lowest_magnitude : highest)) {
-    refuse("'{}' is not a {}: give a whole number from {}{} to {}", text, name_of(scalar),
+    refuse("'{}' is no {}: give a whole number from {}{} to {}", text, name_of(scalar),
            is_signed ? "-" : "", lowest_magnitude, highest);
   }
   return number->bits() & mask;

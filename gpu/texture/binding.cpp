@@ -122,7 +122,7 @@ TextureDescription describe_texture(std::span<const ArrayView> arrays, Resource 
                                     const DeviceLimits& limits) {
   const auto given = static_cast<int>(arrays.size());
   if (resource != Resource::mipmapped && std::max(given, levels) > 1) {
-    refuse("a {} resource has 1 level, not {}; use --resource mipmapped", name_of(resource),
+    refuse("the {} resource has 1 level, not {}; use --resource mipmapped", name_of(resource),
            std::max(given, levels));
   }
   if (levels != 0 && levels < given) {

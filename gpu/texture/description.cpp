@@ -88,7 +88,7 @@ void check_size(const TextureDescription& texture, const DeviceLimits& limits) {
   const int highest_rank = texture.copies() ? 3 : lowest_rank;
   if (texture.rank < lowest_rank || texture.rank > highest_rank) {
     refuse(
-        "a {} resource cannot have {} axes; bind a `view` with {}, or use --resource linear, "
+        "the {} resource cannot have {} axes; bind a `view` with {}, or use --resource linear, "
         "which takes any number",
         name_of(texture.resource), texture.rank,
         std::clamp(texture.rank, lowest_rank, highest_rank));
@@ -105,7 +105,7 @@ void check_size(const TextureDescription& texture, const DeviceLimits& limits) {
 void check_levels(const TextureDescription& texture) {
   const int most = texture.resource == Resource::mipmapped ? full_level_count(texture.size) : 1;
   if (texture.levels < 1 || texture.levels > most) {
-    refuse("a {} resource of {} texels has 1 to {} levels, not {}", name_of(texture.resource),
+    refuse("the {} resource of {} texels has 1 to {} levels, not {}", name_of(texture.resource),
            format_extent(texture.size, texture.rank), most, texture.levels);
   }
   const Sampler& sampler = texture.sampler;
