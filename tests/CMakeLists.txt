@@ -53,6 +53,7 @@ gridscope_tests(gpu/mpm TBB::tbb) # it sets the number of threads
 gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
 gridscope_tests(app/commands/* gridscope_test_commands)
+gridscope_tests(app/record gridscope_test_program gridscope_test_commands gridscope_record)
 gridscope_tests(app/ui/* gridscope_test_ui)
 gridscope_tests(app/program gridscope_test_program GTest::gmock)
 gridscope_tests(project gridscope_test_program GTest::gmock)
@@ -61,3 +62,12 @@ target_compile_definitions(test_project PRIVATE "GRIDSCOPE_SOURCE=\"${PROJECT_SO
 # Its tests compile the code that "Copy as CUDA" gives.
 target_compile_definitions(test_app_commands_memsets PRIVATE
   "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\"")
+if(GRIDSCOPE_CUDA)
+  add_dependencies(test_app_record examples)
+endif()
+
+find_package(Python 3.11 REQUIRED)
+add_test(NAME PythonPackage COMMAND ${Python_EXECUTABLE} -B -m unittest discover
+                                    ${CMAKE_CURRENT_SOURCE_DIR}/app/client)
+set_tests_properties(PythonPackage PROPERTIES
+  ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/app/client/python)

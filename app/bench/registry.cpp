@@ -4,6 +4,7 @@
 #include "app/bench/grids/grid_benchmarks.hpp"
 #include "app/bench/memsets/memset_benchmarks.hpp"
 #include "app/bench/movies/movie_benchmarks.hpp"
+#include "app/bench/recording/recording_benchmarks.hpp"
 #include "app/bench/simulation/simulation_benchmarks.hpp"
 #include "app/bench/textures/texture_benchmarks.hpp"
 
@@ -17,6 +18,7 @@ std::vector<Benchmark> all_benchmarks() {
   add_grid_benchmarks(all);
   add_simulation_benchmarks(all);
   add_movie_benchmarks(all);
+  add_recording_benchmarks(all);
   return all;
 }
 

@@ -6,13 +6,13 @@
 #include <mutex>
 
 #include "app/capture/format.hpp"
+#include "app/capture/saved_json.hpp"
 #include "app/capture/workspace_json.hpp"
 
 namespace gridscope {
 namespace {
 
 constexpr int64_t max_allocation_bytes = int64_t{1} << 44;
-constexpr int max_state_nesting = 64;
 
 // Chunks are read from any thread, for as long as a workspace holds them.
 struct File {
@@ -93,10 +93,7 @@ class Reader final : public CaptureReader {
     SQLite::Statement row(file_->database, "SELECT json FROM state WHERE key = ?");
     row.bind(1, key);
     if (!row.executeStep()) return nullptr;
-    return Json::parse(row.getColumn(0).getString(), [](int depth, auto, const Json&) {
-      if (depth > max_state_nesting) refuse("its state nests deeper than {}", max_state_nesting);
-      return true;
-    });
+    return parse_saved_json(row.getColumn(0).getString());
   }
 
   std::shared_ptr<Contents> snapshot(int64_t number) override {

@@ -6,6 +6,7 @@
 #include "app/commands/lessons/lesson_commands.hpp"
 #include "app/commands/memsets/memset_commands.hpp"
 #include "app/commands/pictures/picture_commands.hpp"
+#include "app/commands/recording/recording_commands.hpp"
 #include "app/commands/simulation/simulation_commands.hpp"
 #include "app/commands/subject.hpp"
 #include "app/commands/textures/texture_commands.hpp"
@@ -44,6 +45,9 @@ CommandTable make_command_table(Interpreter& interpreter) {
   add_workspace_commands(table);
   add_timeline_commands(table, interpreter);
 
+  table.begin_topic("Recordings");
+  add_recording_commands(table);
+
   table.begin_topic("Pictures");
   add_presentation_commands(table, interpreter);
   add_label_commands(table);
@@ -72,6 +76,7 @@ const std::vector<Subject>& all_subjects() {
     list.push_back(grid_subject());
 
     list.push_back(label_subject());
+    list.push_back(recording_subject());
     list.push_back(scene_subject());
     return list;
   }();

@@ -45,6 +45,64 @@ void add_run_options(CLI::App& command, RunOptions& run) {
   command.footer("`gridscope run -c help` lists the commands.");
 }
 
+record::EventRange parse_event_range(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos)
+    refuse("--events is '{}'; give FIRST:LAST, FIRST: or :LAST", text);
+  record::EventRange range;
+  if (colon > 0) range.first = parse_integer(text.substr(0, colon), "--events");
+  if (colon + 1 < text.size()) range.last = parse_integer(text.substr(colon + 1), "--events");
+  if (range.first < 1 || range.last < range.first) {
+    refuse("--events is {}; events count from 1, and the first comes first", text);
+  }
+  return range;
+}
+
+void add_record_options(CLI::App& command, record::Options& options, bool& live) {
+  command.add_option("-o,--output", options.output, "The capture to write")
+      ->type_name("OUT.gscap")
+      ->required();
+  command.add_option("PROGRAM", options.command, "The program and its arguments, after --")
+      ->required();
+  command.add_flag("--live", live, "Open the window while the program runs");
+  command.add_flag_callback(
+      "--no-patch", [&] { options.patches = false; },
+      "Leave kernels as they are: writes are inferred, and reads unknown");
+  command.add_flag_callback(
+      "--no-pool", [&] { options.pools = false; }, "Turn PyTorch's caching allocator off");
+  command.add_option("--kernels", options.kernels, "Only kernels whose names contain one of these")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("TEXT,...");
+  command
+      .add_option_function<std::string>(
+          "--events", [&](const std::string& text) { options.events = parse_event_range(text); },
+          "Only these events")
+      ->type_name("FIRST:LAST");
+  command
+      .add_option("--budget", options.budget_bytes,
+                  "The most compressed contents; 4GiB unless told")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->type_name("SIZE");
+  command
+      .add_option("--wait", options.wait_seconds, "The longest wait for a kernel; 5 unless told")
+      ->check(CLI::Range(0.0, 86400.0).description(""))
+      ->type_name("SECONDS");
+  CLI::Option* watch = command
+                           .add_option("--watch", options.watched,
+                                       "Keep the thread that wrote each of an array's first 64 KiB")
+                           ->type_name("NAME")
+                           ->excludes("--no-patch");
+  command
+      .add_option("--watch-offset", options.watched_offset, "Start the watched range here instead")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->needs(watch)
+      ->type_name("BYTES");
+  command.positionals_at_end();
+  command.footer("It exits with the program's status.");
+}
+
 int open_window(const ProgramOptions& options, const std::vector<std::string>& words,
                 const std::vector<std::string>& subcommands) {
   for (const std::string& word : words) {
@@ -77,6 +135,8 @@ int open_lesson(const ProgramOptions& options, const std::vector<std::string>& w
 Action parse_command_line(int argc, char** argv) {
   ProgramOptions options;
   RunOptions run;
+  record::Options recording;
+  bool live = false;
   std::vector<std::string> files;
   std::vector<std::string> words;
 
@@ -112,6 +172,8 @@ Action parse_command_line(int argc, char** argv) {
   CLI::App* scripts = add_subcommand("run", "Run commands with no display",
                                      "Print one line of JSON for each command");
   add_run_options(*scripts, run);
+  CLI::App* record = add_subcommand("record", "Record a CUDA program's memory", nullptr);
+  add_record_options(*record, recording, live);
   CLI::App* check = add_subcommand("check", "Print the findings of captures",
                                    "Print one line of JSON for each capture");
   check->add_option("CAPTURE", words, ".gscap files")->required();
@@ -131,6 +193,7 @@ Action parse_command_line(int argc, char** argv) {
     refuse("'{}' comes before the subcommand; put it after", files.front());
   }
   if (scripts->parsed()) return [=] { return run_scripts(options, run); };
+  if (record->parsed()) return [=] { return record_program(options, recording, live); };
   if (check->parsed()) return [=] { return check_captures(options, words); };
   if (lesson->parsed()) return [=] { return open_lesson(options, words); };
   if (bench->parsed()) return [=] { return run_benchmarks(options, words); };

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "app/commands/display.hpp"
+#include "app/record/options.hpp"
 #include "gpu/core/error.hpp"
 #include "render/renderer.hpp"
 
@@ -38,6 +39,7 @@ struct RunOptions {
 
 int run_scripts(const ProgramOptions& options, const RunOptions& run);
 int check_captures(const ProgramOptions& options, const std::vector<std::string>& paths);
+int record_program(const ProgramOptions& options, const record::Options& recording, bool live);
 int run_benchmarks(const ProgramOptions& options, const std::vector<std::string>& filters);
 int run_doctor(const ProgramOptions& options);
 

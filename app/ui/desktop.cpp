@@ -30,10 +30,15 @@ bool is_anything_held() {
 
 class Desktop {
  public:
-  Desktop(Window& window, std::unique_ptr<Device> device, InteropChoice interop)
-      : window_(window), engine_(std::move(device)), renderer_(engine_.device(), interop) {
+  Desktop(Window& window, std::unique_ptr<Device> device, InteropChoice interop,
+          const LiveFeed& feed)
+      : window_(window),
+        feed_(feed),
+        engine_(std::move(device)),
+        renderer_(engine_.device(), interop) {
     const WindowLayout layout = WindowLayout::load();
     engine_.workspace.theme = layout.theme;
+    engine_.part<LiveFeed>() = feed;
     worker_.emplace(interpreter_, [this] {
       has_news_ = true;
       Window::wake();
@@ -63,6 +68,9 @@ class Desktop {
       if (Clock::now() >= next_poll_) {
         next_poll_ = Clock::now() + poll_period;
         shell.poll(ui());
+        if (feed_.has_news && !worker_->is_busy() && feed_.has_news()) {
+          ui().post_latest("live", "refresh");
+        }
       }
       if (needs_frame()) draw();
     }
@@ -105,6 +113,7 @@ class Desktop {
   }
 
   Window& window_;
+  LiveFeed feed_;
   Engine engine_;
   Renderer renderer_;
   WindowDisplay display_{renderer_};
@@ -120,12 +129,13 @@ class Desktop {
 }  // namespace
 
 void run_desktop(DeviceChoice device, InteropChoice interop,
-                 const std::vector<std::filesystem::path>& files, const std::string& line) {
+                 const std::vector<std::filesystem::path>& files, const std::string& line,
+                 const LiveFeed& feed) {
   // CUDA and OpenGL each take a few tenths of a second to start, so they start together.
   auto opening = std::async(std::launch::async, open_device, device);
   Window window;
-  Desktop desktop(window, opening.get(), interop);
-  if (files.empty() && line.empty()) {
+  Desktop desktop(window, opening.get(), interop, feed);
+  if (files.empty() && line.empty() && !feed.take) {
     desktop.ui().shared<Library>().shows_welcome = true;
     desktop.ui().post(fmt::format("scene {}", opening_scene));
   }

@@ -3,6 +3,7 @@
 #include "app/ui/grids/grid_parts.hpp"
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/panels/core_panels.hpp"
+#include "app/ui/recording/recording_parts.hpp"
 #include "app/ui/simulation/simulation_parts.hpp"
 #include "app/ui/textures/texture_parts.hpp"
 
@@ -12,6 +13,8 @@ const Parts& all_parts() {
   static const Parts all = [] {
     Parts parts;
     add_memset_editor(parts);
+    add_call_panel(parts);
+    add_search_panel(parts);
     add_element_panel(parts);
     add_element_block_panel(parts);
 

@@ -18,13 +18,16 @@ ChunkHash hash_of(std::span<const std::byte> bytes) {
 
 std::vector<std::byte> pack(std::span<const std::byte> bytes) {
   constexpr int fastest_level = 1;
-  std::vector<std::byte> packed(ZSTD_compressBound(bytes.size()));
-  const std::size_t size =
-      ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), fastest_level);
+  // Fresh memory for each chunk would cost more than compressing a plain one.
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                  ZSTD_freeCCtx);
+  thread_local std::vector<std::byte> room;
+  if (!context) throw std::bad_alloc();
+  room.resize(std::max(room.size(), ZSTD_compressBound(bytes.size())));
+  const std::size_t size = ZSTD_compressCCtx(context.get(), room.data(), room.size(), bytes.data(),
+                                             bytes.size(), fastest_level);
   if (ZSTD_isError(size) != 0) throw std::bad_alloc();
-  packed.resize(size);
-  packed.shrink_to_fit();
-  return packed;
+  return {room.data(), room.data() + size};
 }
 
 void Chunk::unpack(std::span<std::byte> to) const {

@@ -1,5 +1,7 @@
 #include "app/workspace/element.hpp"
 
+#include "app/workspace/recording/uncaptured.hpp"
+
 namespace gridscope {
 namespace {
 
@@ -16,9 +18,11 @@ void find_writers(const Allocation& allocation, EventId cursor, const Type& type
     const Access& access = touch.access();
     if (!access.writes()) continue;
     const auto covered = [&](int64_t byte) { return access.footprint.contains(byte); };
-    if (std::erase_if(unwritten, covered) > 0 && !element.writer) element.writer = touch.event;
+    if (std::erase_if(unwritten, covered) == 0) continue;
+    if (!element.writer) element.writer = touch.event;
+    element.is_unknown = element.is_unknown || is_uncaptured(access);
   }
-  element.written = unwritten.empty() || !allocation.lender.empty();
+  element.written = (unwritten.empty() && !element.is_unknown) || !allocation.lender.empty();
 }
 
 }  // namespace

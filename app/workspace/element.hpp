@@ -11,6 +11,7 @@ struct Element {
   std::vector<std::byte> bytes;
   std::vector<Number> lanes;
   bool written = false;                 // every byte of every lane
+  bool is_unknown = false;              // a recording did not capture some of them
   std::shared_ptr<const Event> writer;  // the latest to write any of them; may be null
 };
 

@@ -30,9 +30,9 @@ std::vector<Include> all_includes() {
 
 // Lowest first.
 int height_of(std::string_view path) {
-  constexpr std::array layers{"gpu/",         "app/files/",   "app/workspace/",
-                              "app/capture/", "app/lessons/", "app/commands/",
-                              "render/",      "app/ui/",      "app/bench/"};
+  constexpr std::array layers{"gpu/",         "app/files/",    "app/workspace/", "app/capture/",
+                              "app/lessons/", "app/commands/", "app/record/",    "render/",
+                              "app/ui/",      "app/bench/"};
   return std::ranges::find_if(layers, [&](const char* layer) { return path.starts_with(layer); }) -
          layers.begin();
 }

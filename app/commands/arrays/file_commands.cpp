@@ -7,6 +7,7 @@
 #include "app/files/array_upload.hpp"
 #include "app/files/array_writer.hpp"
 #include "app/workspace/arrays/array_state.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 
 namespace gridscope {
 namespace {
@@ -253,7 +254,13 @@ Json reload(Engine& engine, const Arguments& arguments) {
 Json export_to_file(Engine& engine, const Arguments& arguments) {
   const fs::path path = arguments.path("PATH");
   export_array(engine.device(), engine.view(arguments.text("NAME")), path, engine.progress());
-  return {{"path", path.string()}, {"bytes", fs::file_size(path)}};
+  Json reply{{"path", path.string()}, {"bytes", fs::file_size(path)}};
+  const Workspace& workspace = engine.workspace;
+  const Array& array = workspace.arrays.at(arguments.text("NAME"));
+  if (const int64_t bytes = uncaptured_bytes(workspace, array, workspace.cursor); bytes != 0) {
+    reply["unknown_bytes"] = bytes;
+  }
+  return reply;
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 // stats, histogram, sectors, diff and compare.
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/array_making.hpp"
+#include "app/commands/recording/recording_commands.hpp"
 #include "app/workspace/arrays/appearance.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 #include "gpu/array/sectors.hpp"
 #include "gpu/array/statistics.hpp"
 
@@ -12,12 +14,18 @@ Json stats(Engine& engine, const Arguments& arguments) {
   const ArrayStatistics all =
       statistics_of(engine.device(), engine.view(arguments.text("NAME")), engine.progress());
   const bool any = all.finite > 0;
-  return {{"min", any ? Json(all.min) : Json()},
-          {"max", any ? Json(all.max) : Json()},
-          {"mean", any ? Json(all.mean) : Json()},
-          {"nan", all.nan},
-          {"inf", all.inf},
-          {"finite", all.finite}};
+  Json reply{{"min", any ? Json(all.min) : Json()},
+             {"max", any ? Json(all.max) : Json()},
+             {"mean", any ? Json(all.mean) : Json()},
+             {"nan", all.nan},
+             {"inf", all.inf},
+             {"finite", all.finite}};
+  const Workspace& workspace = engine.workspace;
+  const Array& array = workspace.arrays.at(arguments.text("NAME"));
+  if (const int64_t bytes = uncaptured_bytes(workspace, array, workspace.cursor); bytes != 0) {
+    reply["unknown_bytes"] = bytes;
+  }
+  return reply;
 }
 
 Json histogram(Engine& engine, const Arguments& arguments) {
@@ -68,9 +76,8 @@ Tolerance tolerance_from(const Arguments& arguments) {
   return tolerance;
 }
 
-Json diff(Engine& engine, const Arguments& arguments) {
-  const ArrayView array = engine.view(arguments.text("A"));
-  const ArrayView reference = engine.view(arguments.text("B"));
+Json difference(Engine& engine, const Arguments& arguments, const ArrayView& array,
+                const ArrayView& reference) {
   const Layout elements = Layout::dense(1, compared_shape(array, reference));
   const DiffSummary summary =
       diff_arrays(engine.device(), array, reference, tolerance_from(arguments), engine.progress());
@@ -81,6 +88,21 @@ Json diff(Engine& engine, const Arguments& arguments) {
           {"nonfinite", summary.special},     {"max_abs", summary.max_absolute.number()},
           {"max_rel", summary.max_relative},  {"max_ulp", summary.max_ulp.number()},
           {"first", index(summary.first)},    {"worst", index(summary.worst)}};
+}
+
+Json diff(Engine& engine, const Arguments& arguments) {
+  // A view at the cursor would not outlast the trip to another event, so it is taken last.
+  std::optional<PastArray> array;
+  if (arguments.has("--a-at")) array = array_at(engine, arguments, "A", "--a-at");
+  const PastArray reference = arguments.has("--b-in") ? array_in_capture(engine.device(), arguments,
+                                                                         "B", "--b-at", "--b-in")
+                                                      : array_at(engine, arguments, "B", "--b-at");
+  if (!array) array = array_at(engine, arguments, "A", "--a-at");
+  Json reply = difference(engine, arguments, array->view, reference.view);
+  if (const int64_t bytes = array->unknown_bytes + reference.unknown_bytes; bytes != 0) {
+    reply["unknown_bytes"] = bytes;
+  }
+  return reply;
 }
 
 // The array for the comparison's errors: the one that it has, if that still suits.
@@ -122,7 +144,8 @@ Json compare(Engine& engine, const Arguments& arguments) {
   if (comparison.errors == comparison.array || comparison.errors == comparison.reference) {
     refuse("the errors would replace '{}'; give them another name with --as", comparison.errors);
   }
-  Json reply = diff(engine, arguments);
+  Json reply = difference(engine, arguments, engine.view(comparison.array),
+                          engine.view(comparison.reference));
   const Comparison before = workspace.get<ArrayState>().comparison;
   const Array errors = errors_array(engine, comparison, before.errors == comparison.errors);
   record_errors(engine, comparison, errors);
@@ -174,11 +197,13 @@ void add_measure_commands(CommandTable& table) {
              "field of each. Replies the `bytes` that it wants, the 32-byte `sectors` that hold "
              "them, and their ratio, `efficiency`.",
              Effect::reads, sectors});
-  table.add({"diff A B [--atol X] [--rtol X]",
+  table.add({"diff A B [--atol X] [--rtol X] [--a-at EVENT] [--b-at EVENT] [--b-in PATH]",
              "Compares A with the reference B. An element mismatches if in any lane |a - b| > atol "
              "+ rtol × |b|; NaN matches NaN. Replies `mismatches`, how many of them are "
              "`nonfinite`, `max_abs`, `max_rel` and `max_ulp` over finite pairs, and the indices "
-             "`first` and `worst`, or null.",
+             "`first` and `worst`, or null. --a-at and --b-at take an array as it was after an "
+             "event, and --b-in takes B from another capture. `unknown_bytes` counts what a "
+             "recording lacks.",
              Effect::reads, diff});
   table.add({"compare A B [--atol X] [--rtol X] [--error abs|rel|ulp] [--as NAME]",
              "As `diff`, and also writes each element's error to an array (`errors` unless named) "

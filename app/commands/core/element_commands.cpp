@@ -2,6 +2,7 @@
 #include "app/commands/core/array_making.hpp"
 #include "app/commands/core/core_commands.hpp"
 #include "app/workspace/element.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 
 namespace gridscope {
 namespace {
@@ -21,6 +22,7 @@ Json describe_element(Engine& engine, const Array& array, int64_t flat) {
           {"offset", element.offset_bytes},
           {"hex", format_hex(element.bytes)},
           {"written", element.written},
+          {"unknown", element.is_unknown},
           {"writer", element.writer ? Json(element.writer->id) : Json()},
           {"writer_name", element.writer ? Json(element.writer->name) : Json()}};
 }
@@ -64,9 +66,16 @@ Json bytes(Engine& engine, const Arguments& arguments) {
     refuse("{} bytes are more than the {} of one reply; give a smaller --count, or use `export`",
            format_count(count), format_bytes(max_reply_bytes));
   }
-  return {{"offset", offset},
-          {"count", count},
-          {"hex", format_hex(engine.device().download_vector(view.allocation + offset, count))}};
+  Json reply{{"offset", offset},
+             {"count", count},
+             {"hex", format_hex(engine.device().download_vector(view.allocation + offset, count))}};
+  const Workspace& workspace = engine.workspace;
+  const Array asked{.allocation = workspace.arrays.at(arguments.text("NAME")).allocation,
+                    .layout = Layout::strided(1, Index{count}, Index{1}, offset)};
+  if (const int64_t unknown = uncaptured_bytes(workspace, asked, workspace.cursor); unknown != 0) {
+    reply["unknown_bytes"] = unknown;
+  }
+  return reply;
 }
 
 Json select(Engine& engine, const Arguments& arguments) {

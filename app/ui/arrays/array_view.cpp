@@ -2,6 +2,7 @@
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/cell_labels.hpp"
 #include "app/ui/arrays/plane_guides.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 
 namespace gridscope {
 namespace {
@@ -37,7 +38,7 @@ std::string read_value(Engine& engine, const std::string& name, const CellRect& 
        numbers_in({array, source.appearance()}, source.read_cells(engine, cell, false).front())) {
     texts.push_back(number.text());
   }
-  return texts.empty() ? "never written" : fmt::to_string(fmt::join(texts, ", "));
+  return texts.empty() ? no_value_label(engine.workspace) : fmt::to_string(fmt::join(texts, ", "));
 }
 
 void outline(const Area& area, const Notes& notes, const std::optional<Index>& index, Rgba color,

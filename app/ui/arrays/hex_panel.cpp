@@ -1,6 +1,7 @@
 // The bytes of the allocation in view, coloured by the field that each belongs to.
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/shown_array.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 #include "gpu/array/sectors.hpp"
 
 namespace gridscope {
@@ -99,7 +100,7 @@ class HexPanel : public Panel {
       legend_item({parts[i].name.empty() ? parts[i].type : parts[i].name, palette.category(i)});
     }
     legend_item({"padding", palette.padding});
-    legend_item({"never written", palette.unwritten});
+    legend_item({no_value_label(ui.workspace()), palette.unwritten});
     ImGui::PopStyleVar();
   }
 

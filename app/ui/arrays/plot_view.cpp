@@ -2,6 +2,7 @@
 // covers.
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/cell_labels.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 
 namespace gridscope {
 namespace {
@@ -171,7 +172,7 @@ std::optional<Index> take_pointer(Ui& ui, const Surface& surface, const Line& li
   Index index = index_along(line, x);
   std::string value;
   if (const int64_t i = int64_t(x) - line.first; i >= 0 && i < std::ssize(line.values)) {
-    value = line.values[i] ? line.values[i]->text() : "never written";
+    value = line.values[i] ? line.values[i]->text() : no_value_label(ui.workspace());
   }
   line.shown.point_at(ui, index, value);
   if (surface.double_clicked) ui.post("jump " + line.shown.at(index));

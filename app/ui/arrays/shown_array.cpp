@@ -1,5 +1,7 @@
 #include "app/ui/arrays/shown_array.hpp"
 
+#include "app/workspace/recording/uncaptured.hpp"
+
 namespace gridscope {
 namespace {
 
@@ -159,7 +161,9 @@ std::vector<LegendEntry> special_entries(const Palette& palette,
     entries.emplace_back("−Inf", palette.minus_infinity);
   }
   if (statistics.nan > 0) entries.emplace_back("NaN", palette.nan);
-  if (statistics.unwritten > 0) entries.emplace_back("never written", palette.unwritten);
+  if (statistics.unwritten > 0) {
+    entries.emplace_back(no_value_label(Ui::current().workspace()), palette.unwritten);
+  }
   return entries;
 }
 

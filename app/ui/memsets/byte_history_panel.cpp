@@ -34,10 +34,11 @@ Listing list_accesses(const Workspace& workspace, const Selection& selection) {
   return listing;
 }
 
-std::string effect_on(const Access& access, int64_t byte) {
+std::string effect_on(const Touch& touch, int64_t byte) {
+  const Access& access = touch.access();
   if (access.certainty == Certainty::unknown) return access.writes() ? "may write" : "may read";
   if (!access.writes()) return "reads";
-  if (!access.fill) return "writes";
+  if (!access.fill || touch.event->kind != EventKind::memset) return "writes";
   // Rows start a whole number of elements apart.
   const std::byte value = access.fill->byte_at(byte - access.footprint.offset_bytes);
   return fmt::format("sets 0x{:02X}", std::to_integer<int>(value));
@@ -77,7 +78,7 @@ class ByteHistoryPanel final : public Panel {
       const UseId id(touch.index);
       const Event& event = *touch.event;
       const bool is_writer = event.id == listing->story.writer && touch.access().writes();
-      const std::string effect = effect_on(touch.access(), listing->byte);
+      const std::string effect = effect_on(touch, listing->byte);
       if (list_row(label_of(event), is_writer,
                    event.id > workspace.cursor ? "later " + effect : effect)) {
         ui.post(fmt::format("seek {}", event.id));

@@ -14,7 +14,7 @@ struct HistoryUse {
 
 std::string ordering_of(const Event& event) {
   constexpr std::size_t most_named = 4;
-  std::string text = event.stream != 0 ? fmt::format("stream {}", event.stream) : "";
+  std::string text = event.stream > 0 ? fmt::format("stream {}", event.stream) : "";
   if (event.dependencies.empty()) return text;
   const std::size_t count = std::min(event.dependencies.size(), most_named);
   return fmt::format("{}{}after {}{}", text, text.empty() ? "" : ", ",

@@ -132,7 +132,7 @@ void draw_reading(Ui& ui, const Reading& reading) {
   chip(kind, theme().dim);
   if (!element.written) {
     same_line_if_fits(px(96));
-    chip("never written", theme().warning);
+    chip(element.is_unknown ? "unknown" : "never written", theme().warning);
   }
   draw_values(reading);
   if (element.lanes.size() == 1) draw_bits(ui.workspace().palette(), element.lanes[0]);

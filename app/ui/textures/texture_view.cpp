@@ -2,6 +2,7 @@
 #include "app/ui/textures/texture_axes.hpp"
 #include "app/ui/textures/texture_overlay.hpp"
 #include "app/ui/textures/texture_parts.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 
 namespace gridscope {
 namespace {
@@ -102,7 +103,8 @@ void draw_texture_legend(const Ui& ui, const Area& area, const PaintedTexture& p
   }
   const Palette palette = ui.workspace().palette();
   if (painted.has_padding) entries.emplace_back("padding", palette.padding);
-  if (painted.has_unwritten) entries.emplace_back("never written", palette.unwritten);
+  if (painted.has_unwritten)
+    entries.emplace_back(no_value_label(ui.workspace()), palette.unwritten);
   if (painted.has_nan) entries.emplace_back("NaN", palette.nan);
   if (painted.has_infinity) {
     entries.emplace_back("+Inf", palette.plus_infinity);

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "app/workspace/recording/uncaptured.hpp"
 #include "gpu/array/elements.hpp"
 #include "gpu/memset/byte_set.hpp"
 
@@ -76,12 +77,24 @@ void ArrayPicture::find_written_bytes(Engine& engine, const std::byte* allocatio
   written_ = {};
   if (!allocation.lender.empty()) return;
   const Footprint elements = as_rows(array_.layout).value_or(footprint_of(array_.layout.span()));
+  const std::vector<Footprint> unknown =
+      uncaptured_pieces(engine.workspace, array_, engine.workspace.cursor);
   std::vector<Footprint> writes;
   for (int64_t i = allocation.touches_until(engine.workspace.cursor) - 1; i >= 0; --i) {
     const Access& access = allocation.touches[i].access();
     if (!access.writes() || std::ranges::count(writes, access.footprint) != 0) continue;
-    if (surely_contains(access.footprint, elements) || writes.size() == most_writes) return;
+    if (surely_contains(access.footprint, elements) || writes.size() == most_writes) {
+      if (unknown.empty()) return;
+      writes = {elements};
+      break;
+    }
     writes.push_back(access.footprint);
+  }
+  if (!unknown.empty()) {
+    for (const Footprint& write : std::exchange(writes, {})) {
+      std::ranges::move(uncovered_bytes(write, unknown, most_writes).pieces,
+                        std::back_inserter(writes));
+    }
   }
   writes_ = engine.device().upload_vector(writes);
   written_ = {false, std::byte{unwritten_byte}, allocation_data, writes_.data<Footprint>(),

@@ -1,6 +1,7 @@
 #include "app/workspace/memsets/audit.hpp"
 
 #include "app/workspace/memsets/byte_history.hpp"
+#include "app/workspace/recording/recording.hpp"
 
 namespace gridscope {
 namespace {
@@ -37,6 +38,11 @@ void Audit::catch_up(const Workspace& workspace) {
   for (EventId id = first; id <= workspace.present() && findings_.size() <= most_findings; ++id) {
     const Event& event = workspace.event(id);
     for (const Race& race : races_.add(event)) {
+      const Recording& recording = workspace.get<Recording>();
+      if (recording.is_atomic(*race.earlier, *race.earlier_access) &&
+          recording.is_atomic(event, *race.later_access)) {
+        continue;
+      }
       const std::string array = array_name(workspace, race.later_access->allocation);
       const std::string message = fmt::format(
           "The {}, on streams {} and {} with nothing to order them. Put both on one stream, or "
@@ -54,7 +60,7 @@ void Audit::catch_up(const Workspace& workspace) {
 void Audit::check_access(const Workspace& workspace, const Event& event, const Access& access) {
   Settled& settled = settled_[access.allocation];
   const Footprint& footprint = access.footprint;
-  if (settled.whole || (!access.writes() && access.certainty != Certainty::exact)) return;
+  if (settled.whole || (!access.writes() && access.certainty == Certainty::unknown)) return;
   if (!settled.distinct.insert(footprint).second && access.certainty == Certainty::exact) return;
   if (access.writes()) {
     settled.footprints.push_back(footprint);
@@ -66,6 +72,8 @@ void Audit::check_access(const Workspace& workspace, const Event& event, const A
   const Tally unwritten = uncovered_bytes(footprint, settled.footprints);
   if (unwritten.bytes == 0) return;
   settled.distinct.erase(footprint);  // it is not written, and a write of it must still count
+  // An inferred read uses only some of its bytes, which is a sure mistake if it can find no value.
+  if (access.certainty == Certainty::inferred && unwritten.bytes != footprint.size_bytes()) return;
   const std::string array = array_name(workspace, access.allocation);
   report(
       access.allocation,

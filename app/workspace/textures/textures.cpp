@@ -117,7 +117,12 @@ const BoundTexture& bind_texture(Engine& engine, const Texture& texture) {
            engine.workspace.cursor, texture.made_at);
   }
   const std::byte* memory = engine.view(texture.elements).allocation;
-  const auto& maker = engine.workspace.allocation_of(texture.elements).made_by;
+  const Allocation& allocation = engine.workspace.allocation_of(texture.elements);
+  // A recorded program may write its CUDA array again, so a copy is known by its last access.
+  const int64_t touches = allocation.touches_until(engine.workspace.cursor);
+  const auto& maker = texture.description.copies() && touches > 0
+                          ? allocation.touches[touches - 1].event
+                          : allocation.made_by;
   Bindings& bindings = engine.part<Bindings>();
   std::list<Binding>& kept = bindings.newest_first;
   const auto found = std::ranges::find(kept, texture.name, &Binding::name);

@@ -1,0 +1,94 @@
+// Gives device memory a name, a type and a shape in a gridscope recording. Outside a recording it
+// does nothing. Copy this header into your project; it needs C++11 and no library of gridscope's.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#ifdef __linux__
+#include <dlfcn.h>
+#endif
+
+namespace gridscope {
+namespace client {
+
+// Lets a braced list mix int, size_t and the like.
+struct Integer {
+  template <class T, class = typename std::enable_if<std::is_integral<T>::value>::type>
+  Integer(T given) : value(static_cast<std::int64_t>(given)) {}
+  std::int64_t value;
+};
+
+struct Integers {
+  Integers() = default;
+  Integers(std::initializer_list<Integer> list) {
+    for (const Integer item : list) values.push_back(item.value);
+  }
+  template <class Range, class = decltype(std::declval<const Range&>().begin())>
+  Integers(const Range& range) : values(range.begin(), range.end()) {}
+  std::vector<std::int64_t> values;
+};
+
+using ShowFunction = void (*)(const char* name, const char* type, const void* data, int rank,
+                              const std::int64_t* shape, const std::int64_t* strides_bytes,
+                              std::int64_t element_bytes, int lasting);
+
+// Null unless the CUDA driver has loaded the recorder into this process.
+inline ShowFunction find_recorder() {
+#ifdef __linux__
+  const char* path = std::getenv("CUDA_INJECTION64_PATH");
+  if (path == nullptr || std::getenv("GRIDSCOPE_RECORD") == nullptr) return nullptr;
+  void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  if (library != nullptr) return reinterpret_cast<ShowFunction>(dlsym(library, "gridscope_show"));
+#endif
+  return nullptr;
+}
+
+// Scalars by their size; anything else by its name, which suits CUDA's vector types.
+template <class T>
+std::string type_name() {
+  const std::string bits = std::to_string(8 * sizeof(T));
+  if (std::is_same<T, bool>::value) return "bool";
+  if (std::is_floating_point<T>::value) return "float" + bits;
+  if (std::is_integral<T>::value) return (std::is_signed<T>::value ? "int" : "uint") + bits;
+#ifdef __GNUC__
+  const std::string signature = __PRETTY_FUNCTION__;
+  const std::size_t begin = signature.find("T = ") + 4;
+  const std::string name = signature.substr(begin, signature.find_first_of(";]", begin) - begin);
+  if (name == "__half" || name == "__half2") return name.substr(2);
+  return name == "__nv_bfloat16" ? "bfloat16" : name;
+#else
+  return "";
+#endif
+}
+
+inline void show(const std::string& name, const std::string& type, const void* data,
+                 const Integers& shape, const Integers& strides, std::int64_t element_bytes) {
+  const ShowFunction send = find_recorder();
+  if (send == nullptr) return;
+  const bool matches = strides.values.empty() || strides.values.size() == shape.values.size();
+  send(name.c_str(), type.c_str(), data, matches ? static_cast<int>(shape.values.size()) : -1,
+       shape.values.data(), strides.values.empty() ? nullptr : strides.values.data(), element_bytes,
+       1);
+}
+
+}  // namespace client
+
+// Shape and strides are slowest axis first. Strides are bytes; without them the array is dense.
+template <class T>
+void show(const std::string& name, const T* data, const client::Integers& shape,
+          const client::Integers& strides_bytes = {}) {
+  client::show(name, client::type_name<T>(), data, shape, strides_bytes, sizeof(T));
+}
+
+// The same with the type spelled out: "half2", or "struct { float mass; float3 v; }".
+inline void show_as(const std::string& name, const std::string& type, const void* data,
+                    const client::Integers& shape, const client::Integers& strides_bytes = {}) {
+  client::show(name, type, data, shape, strides_bytes, 0);
+}
+
+}  // namespace gridscope

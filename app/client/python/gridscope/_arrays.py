@@ -1,0 +1,82 @@
+"""Finds where an array of any library lies, without touching its contents or its stream."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any, NamedTuple
+
+
+class DeviceArray(NamedTuple):
+    address: int  # 0 if it is not on a CUDA device
+    type: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...] | None  # bytes; None for C order
+
+
+class _DLTensor(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_uint64),
+        ("device_type", ctypes.c_int32),
+        ("device_id", ctypes.c_int32),
+        ("rank", ctypes.c_int32),
+        ("code", ctypes.c_uint8),
+        ("bits", ctypes.c_uint8),
+        ("lanes", ctypes.c_uint16),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+        ("strides", ctypes.POINTER(ctypes.c_int64)),
+        ("byte_offset", ctypes.c_uint64),
+    )
+
+
+_NOWHERE = DeviceArray(0, "", (), None)
+_KINDS = {"i": "int", "u": "uint", "f": "float", "c": "complex", "b": "bool"}
+_DLPACK_CODES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
+_DLPACK_CUDA_DEVICES = (2, 3, 13)  # device, pinned and managed memory
+_NO_SYNCHRONISATION = -1
+
+
+def _type_name(kind: str | None, bits: int) -> str:
+    if kind is None:  # Its bytes are still worth seeing.
+        return "uint8" if bits <= 8 else f"struct {{ uchar bytes[{bits // 8}]; }}"
+    return "bool" if kind == "bool" else f"{kind}{bits}"
+
+
+def _from_interface(interface: dict[str, Any]) -> DeviceArray:
+    typestr = interface["typestr"]
+    strides = interface.get("strides")
+    return DeviceArray(
+        interface["data"][0],
+        _type_name(_KINDS.get(typestr[1]), 8 * int(typestr[2:])),
+        tuple(interface["shape"]),
+        None if strides is None else tuple(strides),
+    )
+
+
+def _from_dlpack(array: Any) -> DeviceArray:
+    if array.__dlpack_device__()[0] not in _DLPACK_CUDA_DEVICES:
+        return _NOWHERE
+    capsule = array.__dlpack__(stream=_NO_SYNCHRONISATION)
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    tensor = _DLTensor.from_address(pointer_in(capsule, b"dltensor"))
+    bits = tensor.bits * tensor.lanes
+    strides = tensor.strides[: tensor.rank] if tensor.strides else None
+    return DeviceArray(
+        tensor.data + tensor.byte_offset,
+        _type_name(_DLPACK_CODES.get(tensor.code) if tensor.lanes == 1 else None, bits),
+        tuple(tensor.shape[: tensor.rank]),
+        None if strides is None else tuple(stride * bits // 8 for stride in strides),
+    )
+
+
+def describe(array: Any) -> DeviceArray:
+    """DLPack comes first, because only it can say bfloat16."""
+    if hasattr(array, "detach"):
+        array = array.detach()  # PyTorch exports no tensor that needs a gradient.
+    for read in (_from_dlpack, lambda given: _from_interface(given.__cuda_array_interface__)):
+        try:
+            return read(array)
+        except Exception:  # Each library refuses in its own way.
+            continue
+    return _NOWHERE

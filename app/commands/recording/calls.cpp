@@ -1,0 +1,104 @@
+// A recorded call and a byte's writer, in the terms of the workspace as it is now.
+#include <charconv>
+
+#include "app/capture/saved_json.hpp"
+#include "app/commands/recording/recording_commands.hpp"
+#include "app/workspace/memsets/byte_history.hpp"
+#include "app/workspace/recording/recording.hpp"
+
+namespace gridscope {
+namespace {
+
+Json stored_call(const Workspace& workspace, EventId event) {
+  const std::string* text = workspace.get<Recording>().call_of(event);
+  if (text == nullptr) return Json::object();
+  Json call = parse_saved_json(*text);
+  if (!call.is_object()) refuse("the capture is damaged: event {} has no proper call", event);
+  return call;
+}
+
+// Arrays in a pool share bytes, so the one that was named last before the event comes first, and
+// one that is named only later comes last. Then the smallest wins and, of those, the newest.
+const Array* array_holding(const Workspace& workspace, AllocationId allocation,
+                           int64_t offset_bytes, EventId event) {
+  const Array* best = nullptr;
+  std::pair<EventId, int64_t> best_rank;
+  for (const Array& array : workspace.arrays) {
+    if (array.allocation != allocation) continue;
+    const ByteRange span = array.layout.span();
+    if (offset_bytes < span.begin || offset_bytes >= span.end) continue;
+    std::pair<EventId, int64_t> rank(0, -span.size());
+    if (const Naming* naming = workspace.get<Recording>().naming_near(array.name, event)) {
+      rank.first = naming->after <= event ? naming->after : -1;
+    }
+    if (best != nullptr && rank < best_rank) continue;
+    best = &array;
+    best_rank = rank;
+  }
+  return best;
+}
+
+// Null unless it is a plain number of a known type.
+Json value_of(const Json& argument) {
+  static const std::map<std::string, Scalar> scalars{
+      {"bool", Scalar::u8},        {"char", Scalar::i8},
+      {"signed char", Scalar::i8}, {"unsigned char", Scalar::u8},
+      {"short", Scalar::i16},      {"unsigned short", Scalar::u16},
+      {"int", Scalar::i32},        {"unsigned int", Scalar::u32},
+      {"long", Scalar::i64},       {"unsigned long", Scalar::u64},
+      {"long long", Scalar::i64},  {"unsigned long long", Scalar::u64},
+      {"__half", Scalar::f16},     {"float", Scalar::f32},
+      {"double", Scalar::f64}};
+  const auto scalar = scalars.find(argument.value("type", ""));
+  const std::string hex = argument.at("hex");
+  if (scalar == scalars.end() || std::ssize(hex) != 2 * size_of(scalar->second)) return nullptr;
+  std::array<uint8_t, 8> bytes{};
+  for (std::size_t i = 0; i < hex.size(); i += 2) {
+    std::from_chars(&hex[i], &hex[i] + 2, bytes[i / 2], 16);
+  }
+  return Type::vector(scalar->second).decode(reinterpret_cast<std::byte*>(bytes.data())).front();
+}
+
+Json coordinates_of(int64_t number, const Json& sizes) {
+  if (number < 0) return nullptr;
+  Json coordinates = Json::array();
+  for (const int64_t size : sizes) {
+    coordinates.push_back(number % std::max<int64_t>(size, 1));
+    number /= std::max<int64_t>(size, 1);
+  }
+  return coordinates;
+}
+
+}  // namespace
+
+Json describe_call(const Workspace& workspace, EventId event) {
+  const Event& described = workspace.event(event);
+  Json call{{"event", event}, {"kind", described.kind}, {"name", described.name}};
+  call.update(stored_call(workspace, event));
+  if (!call.contains("arguments")) return call;
+  for (Json& argument : call["arguments"]) {
+    if (Json value = value_of(argument); !value.is_null()) argument["value"] = std::move(value);
+    if (!argument.contains("pointers")) continue;
+    for (Json& pointer : argument["pointers"]) {
+      const Array* array =
+          array_holding(workspace, pointer.at("allocation"), pointer.at("offset"), event);
+      if (array != nullptr) pointer["array"] = array->name;
+    }
+  }
+  return call;
+}
+
+Json describe_writer(const Workspace& workspace, AllocationId allocation, int64_t offset_bytes) {
+  const Touch* touch = workspace.allocation(allocation).last_write(offset_bytes, workspace.cursor);
+  if (touch == nullptr) return {{"event", nullptr}};
+  const Event& event = *touch->event;
+  Json reply{{"event", event.id}, {"name", event.name}, {"footprint", touch->access().certainty}};
+  const auto* write = workspace.get<Recording>().thread_write(event.id, allocation, offset_bytes);
+  if (write == nullptr) return reply;
+  const Json call = stored_call(workspace, event.id);
+  reply["block"] = coordinates_of(write->block, call.at("grid"));
+  reply["thread"] = coordinates_of(write->thread, call.at("block"));
+  return reply;
+}
+
+}  // namespace gridscope

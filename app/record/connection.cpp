@@ -1,0 +1,133 @@
+#include "app/record/connection.hpp"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "app/commands/interpreter.hpp"
+#include "gpu/record/wire.hpp"
+
+namespace gridscope::record {
+
+Connection::Connection(int socket, const Options& options)
+    : socket_(socket),
+      options_(options),
+      spool_(std::filesystem::absolute(options.output).parent_path(), options.budget_bytes) {
+  Timeline& timeline = receiver_.timeline();
+  if (!options.patches) {
+    timeline.note_gap(
+        "with --no-patch a kernel's writes are inferred and its reads are unknown, so "
+        "kernels were not checked");
+  }
+  if (!options.kernels.empty() || options.events) {
+    timeline.note_gap(
+        "what --kernels or --events left out has unknown contents, and was not checked");
+  }
+  thread_ = std::jthread([this] { read_all(); });
+}
+
+Connection::~Connection() {
+  finish();
+  close(socket_);
+}
+
+void Connection::finish() {
+  if (!thread_.joinable()) return;
+  pollfd peer{.fd = socket_, .events = POLLRDHUP};
+  was_cut_off_ = poll(&peer, 1, 0) == 0;
+  shutdown(socket_, SHUT_RD);
+  thread_.join();
+}
+
+void Connection::note_gap(const std::string& reason) {
+  const std::scoped_lock lock(mutex_);
+  receiver_.timeline().note_gap(reason);
+  has_news_ = true;
+}
+
+Workspace Connection::workspace() {
+  const std::scoped_lock lock(mutex_);
+  return receiver_.timeline().workspace();
+}
+
+void Connection::map_ring(int file) {
+  struct stat status{};
+  if (ring_ == nullptr && fstat(file, &status) == 0 && status.st_size == sizeof(Ring)) {
+    void* memory = mmap(nullptr, sizeof(Ring), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (memory != MAP_FAILED) ring_ = static_cast<Ring*>(memory);
+  }
+  close(file);
+}
+
+bool Connection::read_exactly(std::span<std::byte> to) {
+  while (!to.empty()) {
+    iovec data{to.data(), to.size()};
+    alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(sizeof(int))> control{};
+    msghdr message{nullptr, 0, &data, 1, control.data(), control.size()};
+    const ssize_t got = recvmsg(socket_, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC);
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) return false;
+    if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
+      int file = -1;
+      std::memcpy(&file, CMSG_DATA(header), sizeof file);
+      map_ring(file);
+    }
+    to = to.subspan(got);
+  }
+  return true;
+}
+
+void Connection::reply(bool wanted) const {
+  send(socket_, wanted ? &reply_wanted : &reply_unwanted, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void Connection::take(Message message) {
+  const std::scoped_lock lock(mutex_);
+  const bool is_full = !spool_.why_full().empty();
+  if (std::holds_alternative<Ask>(message)) {
+    const EventId next = receiver_.timeline().present() + 1;
+    const EventRange range = options_.events.value_or(EventRange());
+    return reply(!is_full && next >= range.first && next <= range.last);
+  }
+  if (is_full && !options_.events && !std::exchange(said_full_, true)) reply(false);
+  if (const auto* bytes = std::get_if<RingBytes>(&message)) {
+    if (ring_ == nullptr || bytes->size_bytes > Ring::slot_bytes) refuse("bytes outside the ring");
+    const std::byte* slot = ring_->slots[ring_->taken % Ring::slot_count];
+    receiver_.take(Bytes{bytes->region, bytes->offset_bytes, {slot, bytes->size_bytes}});
+    ++ring_->taken;
+    return;
+  }
+  receiver_.take(std::move(message));
+  has_events_ = receiver_.timeline().present() != 0;
+  has_news_ = true;
+}
+
+void Connection::read_all() {
+  std::vector<std::byte> frame;
+  try {
+    for (FrameHeader header; read_exactly(std::as_writable_bytes(std::span(&header, 1)));) {
+      if (header.size_bytes > most_frame_bytes) refuse("a message of {} bytes", header.size_bytes);
+      frame.resize(std::max(frame.size(), header.size_bytes));
+      const auto bytes = std::span(frame).first(header.size_bytes);
+      if (!read_exactly(bytes)) break;
+      take(Decoder::decode(header.type, bytes));
+    }
+    const std::scoped_lock lock(mutex_);
+    receiver_.finish();
+    has_news_ = true;
+  } catch (const std::exception& error) {
+    note_gap(fmt::format("recording stopped early, at {}", error.what()));
+  }
+  shutdown(socket_, SHUT_RDWR);
+  if (ring_ != nullptr) munmap(ring_, sizeof(Ring));
+}
+
+void save_recording(Workspace workspace, const std::filesystem::path& path) {
+  Engine engine(open_device(DeviceChoice::cpu));
+  engine.workspace = std::move(workspace);
+  Interpreter(engine).run("save " + quote(std::filesystem::absolute(path).string()));
+}
+
+}  // namespace gridscope::record

@@ -1,0 +1,54 @@
+// One recorded process: the thread that reads its socket, and the capture that comes of it.
+#pragma once
+
+#include <thread>
+
+#include "app/record/options.hpp"
+#include "app/record/receiver.hpp"
+#include "gpu/record/ring.hpp"
+
+namespace gridscope::record {
+
+class Connection {
+ public:
+  // It takes the socket over, and starts to read.
+  Connection(int socket, const Options& options);
+  ~Connection();
+
+  // Takes what the process has sent so far, and no more.
+  void finish();
+  bool was_cut_off() const { return was_cut_off_; }  // the process had not ended
+
+  const Hello& hello() const { return receiver_.hello(); }
+
+  // These may be called from any thread, while it reads.
+  void note_gap(const std::string& reason);
+  Workspace workspace();
+  bool has_events() const { return has_events_; }
+  bool has_news() const { return has_news_; }
+  Workspace take_news() { return has_news_ = false, workspace(); }
+
+ private:
+  void read_all();
+  bool read_exactly(std::span<std::byte> to);
+  void map_ring(int file);
+  void take(Message message);
+  void reply(bool wanted) const;
+
+  int socket_;
+  Ring* ring_ = nullptr;
+  bool said_full_ = false;
+  Options options_;
+  std::mutex mutex_;
+  Spool spool_;
+  Receiver receiver_{spool_};
+  bool was_cut_off_ = false;
+  std::atomic<bool> has_events_ = false;
+  std::atomic<bool> has_news_ = false;
+  std::jthread thread_;
+};
+
+// As `save` does.
+void save_recording(Workspace workspace, const std::filesystem::path& path);
+
+}  // namespace gridscope::record

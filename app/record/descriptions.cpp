@@ -1,0 +1,168 @@
+#include "app/record/descriptions.hpp"
+
+#include "app/record/callers.hpp"
+#include "gpu/record/demangle.hpp"
+
+namespace gridscope::record {
+namespace {
+
+using Kind = Operation::Kind;
+
+std::string sizes_text(std::span<const uint32_t> sizes) {
+  while (sizes.size() > 1 && sizes.back() == 1) sizes = sizes.first(sizes.size() - 1);
+  return fmt::format("{}", fmt::join(sizes, "×"));
+}
+
+std::string box_text(const Box& box) {
+  std::string text = format_count(static_cast<int64_t>(box.width_bytes)) + " bytes";
+  if (box.rows > 1) text += fmt::format(" × {} rows", box.rows);
+  if (box.slices > 1) text += fmt::format(" × {} slices", box.slices);
+  return text;
+}
+
+std::string side_text(const Draft& draft, AccessMode mode) {
+  for (const Use& use : draft.uses) {
+    if (use.access.mode == mode && use.region->allocation != 0) return use.region->name;
+  }
+  return "the host";
+}
+
+std::string detail_of(const Draft& draft) {
+  const Operation& operation = draft.operation;
+  if (!operation.refusal.empty()) {
+    return fmt::format("{}, refused with {}", box_text(operation.to), operation.refusal);
+  }
+  switch (operation.kind) {
+    case Kind::kernel:
+      return fmt::format("grid {}, block {}", sizes_text(operation.grid),
+                         sizes_text(operation.block));
+    case Kind::memset:
+      return fmt::format("{} of {} to 0x{:0{}X}", box_text(operation.to),
+                         side_text(draft, AccessMode::write), operation.value,
+                         2 * std::min(operation.element_bytes, 4U));
+    case Kind::copy:
+      return fmt::format("{} from {} to {}", box_text(operation.to),
+                         side_text(draft, AccessMode::read), side_text(draft, AccessMode::write));
+    case Kind::host_write:
+      return "changes to managed or mapped memory since the last call";
+    case Kind::catch_up:
+      break;
+  }
+  return "what earlier events left, and was not captured with them";
+}
+
+// The types between the last pair of brackets of a demangled name.
+std::vector<std::string> parameter_types(std::string_view function) {
+  std::vector<std::string> types;
+  if (!function.ends_with(')')) return types;
+  int depth = 0;
+  std::size_t end = function.size() - 1;
+  for (std::size_t i = end; i-- > 0 && depth >= 0;) {
+    const char letter = function[i];
+    if (std::string_view(")>]}").find(letter) != std::string_view::npos) ++depth;
+    if (std::string_view("(<[{").find(letter) != std::string_view::npos) --depth;
+    if (depth < 0 || (depth == 0 && letter == ',')) {
+      const std::size_t begin = std::min(i + (letter == ',' ? 2 : 1), end);
+      types.emplace(types.begin(), function.substr(begin, end - begin));
+      end = i;
+    }
+  }
+  return types;
+}
+
+Json arguments_of(const Draft& draft, const std::string& function) {
+  constexpr std::size_t most_bytes = 256;
+  const std::vector<std::string>& given = draft.operation.arguments;
+  const std::vector<std::string> types = parameter_types(function);
+  Json arguments = Json::array();
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const auto bytes = std::as_bytes(std::span(given[i]));
+    Json argument{{"size", bytes.size()},
+                  {"hex", format_hex(bytes.first(std::min(bytes.size(), most_bytes)))}};
+    if (types.size() == given.size()) argument["type"] = types[i];
+    arguments.push_back(std::move(argument));
+  }
+  for (const Pointer& pointer : draft.pointers) {
+    if (pointer.region->allocation == 0) continue;
+    arguments[pointer.argument]["pointers"].push_back({{"at", pointer.at_bytes},
+                                                       {"allocation", pointer.region->allocation},
+                                                       {"offset", pointer.offset_bytes}});
+  }
+  return arguments;
+}
+
+}  // namespace
+
+Event event_of(const Draft& draft) {
+  const Operation& operation = draft.operation;
+  Event event{.kind = EventKind::copy, .name = operation.name, .detail = detail_of(draft)};
+  if (operation.kind == Kind::memset) event.kind = EventKind::memset;
+  if (operation.kind == Kind::host_write) event.name = "host writes";
+  if (operation.kind == Kind::catch_up) event.name = "catch up";
+  if (draft.is_kernel()) {
+    event.kind = EventKind::kernel;
+    const std::string function = demangled(operation.name);
+    event.name = short_name(function);
+    if (const std::string functor = functor_of(function); !functor.empty()) {
+      event.detail = fmt::format("{}, {}", functor, event.detail);
+    }
+  }
+  if (const GraphPlace& place = operation.place; place.graph != 0) {
+    event.detail += fmt::format(", graph {} launch {}", place.graph, place.replay);
+  }
+  return event;
+}
+
+Json call_of(const Draft& draft) {
+  const Operation& operation = draft.operation;
+  Json call = Json::object();
+  if (draft.is_kernel()) {
+    const std::string function = demangled(operation.name);
+    call = {{"function", function},
+            {"grid", operation.grid},
+            {"block", operation.block},
+            {"arguments", arguments_of(draft, function)}};
+  }
+  if (const GraphPlace& place = operation.place; place.graph != 0) {
+    call["graph"] = {{"instance", place.graph},
+                     {"updates", place.updates},
+                     {"node", place.node},
+                     {"after", operation.after}};
+  }
+  return call;
+}
+
+Finding finding_of(const Stray& stray, const Draft& draft, const Event& event) {
+  const Region& region = *stray.region;
+  const int64_t size_bytes = region.whole().width_bytes;
+  const bool was_refused = !draft.operation.refusal.empty();
+  const std::string start =
+      fmt::format("The {} {} (event {}) {}{}{} {} bytes", name_of(event.kind), event.name, event.id,
+                  was_refused ? "would " : "", name_of(stray.mode), was_refused ? "" : "s",
+                  format_count(stray.size_bytes));
+  Finding finding{.kind = "overrun", .severity = Severity::error, .event = event.id};
+  if (region.allocation != 0) finding.subject = region.name;
+  const std::string name = region.allocation != 0 ? region.name : "a block of host memory";
+  if (stray.was_freed) {
+    finding.kind = "use-after-free";
+    finding.message = fmt::format("{} of {}, which has been freed. Free it later.", start, name);
+  } else if (stray.offset_bytes < 0) {
+    finding.message = fmt::format("{} before the start of {}, from byte {} on. Check the index.",
+                                  start, name, stray.offset_bytes);
+  } else if (was_refused) {
+    finding.message = fmt::format(
+        "{} past the end of {}, which has {} bytes, so CUDA refused it with {}. Check the size.",
+        start, name, format_count(size_bytes), draft.operation.refusal);
+  } else {
+    finding.message = fmt::format(
+        "{} past the end of {}, which has {} bytes, from byte {} on. Check the index against the "
+        "count, or allocate more.",
+        start, name, format_count(size_bytes), format_count(stray.offset_bytes));
+  }
+  if (region.allocation != 0) {
+    finding.offset_bytes = std::clamp<int64_t>(stray.offset_bytes, 0, size_bytes - 1);
+  }
+  return finding;
+}
+
+}  // namespace gridscope::record

@@ -1,0 +1,81 @@
+#include "app/record/environment.hpp"
+
+#include <unistd.h>
+
+#include "app/files/assets.hpp"
+#include "gpu/core/error.hpp"
+#include "gpu/core/text.hpp"
+#include "gpu/record/messages.hpp"
+
+namespace gridscope::record {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
+
+fs::path find_sanitizer() {
+  constexpr const char* name = "libsanitizer-public.so";
+  if (const char* given = std::getenv("GRIDSCOPE_SANITIZER")) {
+    if (!fs::is_regular_file(given)) refuse("GRIDSCOPE_SANITIZER is '{}', which is no file", given);
+    return fs::absolute(given);
+  }
+  std::vector<fs::path> folders;
+#ifdef GRIDSCOPE_SANITIZER_INCLUDE
+  folders.push_back(fs::path(GRIDSCOPE_SANITIZER_INCLUDE).parent_path());
+#endif
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+    if (const char* root = std::getenv(variable))
+      folders.push_back(fs::path(root) / "compute-sanitizer");
+  }
+  const char* programs = std::getenv("PATH");
+  for (const std::string& folder : split(programs != nullptr ? programs : "", ':')) {
+    folders.push_back(fs::path(folder) / "../compute-sanitizer");
+  }
+  folders.emplace_back("/usr/local/cuda/compute-sanitizer");
+  for (const fs::path& folder : folders) {
+    std::error_code error;
+    if (fs::is_regular_file(folder / name, error)) return fs::absolute(folder / name);
+  }
+  refuse(
+      "recording needs NVIDIA's {}, from the CUDA toolkit or conda-forge's cuda-sanitizer-api "
+      "(12.9 or later); install one, or set GRIDSCOPE_SANITIZER to the file",
+      name);
+}
+
+}  // namespace
+
+std::vector<std::string> environment_for(const Options& options, const std::string& socket_path) {
+  const fs::path library = asset_path("libgridscope-record.so");
+  if (!fs::exists(library)) {
+    refuse("this gridscope has no '{}'; build it with CUDA and the Compute Sanitizer API",
+           library.string());
+  }
+  for (const char* name : {injection_variable, "NV_SANITIZER_INJECTION_PORT_BASE"}) {
+    if (const char* other = std::getenv(name); other != nullptr && *other != '\0') {
+      refuse("{} is set, so another tool is attached, and CUDA takes one at a time; run without it",
+             name);
+    }
+  }
+  std::map<std::string, std::string> set{
+      {injection_variable, library},
+      {variable::socket, socket_path},
+      {variable::sanitizer, find_sanitizer()},
+      {variable::no_patch, options.patches ? "0" : "1"},
+      {variable::kernels, fmt::to_string(fmt::join(options.kernels, "\n"))},
+      {variable::ask, options.events ? "1" : "0"},
+      {variable::wait_ms, fmt::format("{:.0f}", options.wait_seconds * 1000)},
+      {variable::watch, options.watched},
+      {variable::watch_offset, std::to_string(options.watched_offset)}};
+  if (!options.pools) set["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
+
+  std::vector<std::string> all;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!set.contains(text.substr(0, text.find('=')))) all.push_back(text);
+  }
+  for (const auto& [name, value] : set) all.push_back(fmt::format("{}={}", name, value));
+  return all;
+}
+
+}  // namespace gridscope::record

@@ -1,0 +1,222 @@
+#include "app/record/receiver.hpp"
+
+#include "gpu/record/join_tiles.hpp"
+
+namespace gridscope::record {
+namespace {
+
+constexpr std::size_t few_reports = 4096;
+
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+
+void add_tiles(Tiles& all, const Tiles& more) {
+  for (TileReport report : more.reports) {
+    report.bits += all.bits.size();
+    all.reports.push_back(report);
+  }
+  all.bits.insert(all.bits.end(), more.bits.begin(), more.bits.end());
+  // Runs go on from one message to the next.
+  if (all.reports.size() <= few_reports) join_tiles(all.reports);
+}
+
+// The first kernel that ran while the region existed, or else the first operation.
+Draft* first_during(std::span<Draft> drafts, const Region& region) {
+  Draft* first = nullptr;
+  for (Draft& draft : drafts) {
+    if (draft.number < region.born || draft.number >= region.died) continue;
+    if (draft.is_kernel()) return &draft;
+    if (first == nullptr) first = &draft;
+  }
+  return first;
+}
+
+// Each call has one operation whose node is 0.
+uint32_t node_of(const Draft& draft) { return draft.operation.place.node; }
+
+bool overlap(std::span<const Draft> drafts) {
+  return std::ranges::any_of(drafts, [&](const Draft& draft) {
+    return draft.operation.stream.id != drafts.front().operation.stream.id;
+  });
+}
+
+// Kernels that overlapped have no state of their own, so what they wrote comes in after them all.
+Draft outcome_of(std::span<const Draft> drafts) {
+  Draft outcome{.operation = {.kind = Operation::Kind::catch_up}, .certainty = Certainty::unknown};
+  for (const Draft& draft : drafts) {
+    for (const Use& use : draft.uses) {
+      const bool is_live = use.region->died == INT64_MAX;
+      if (draft.is_kernel() && use.access.writes() && is_live) outcome.uses.push_back(use);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace
+
+void Receiver::take(Message message) {
+  const auto on_hello = [&](Hello& hello) {
+    if (hello.version != protocol_version) refuse("a recorder library of another version");
+    hello_ = hello;
+    timeline_.set_program(hello.command);
+  };
+  const auto on_bytes = [&](Bytes& bytes) {
+    Region& region = regions_.at(bytes.region);
+    batch_.received.insert(&region);
+    const uint64_t address = region.made.address + bytes.offset_bytes;
+    region.mirror.receive(static_cast<int64_t>(bytes.offset_bytes), bytes.data,
+                          is_one_write(address, address + bytes.data.size()) ? &spool_ : nullptr);
+  };
+  const auto in_turn = [&]<class Other>(Other& other) {
+    if constexpr (std::is_same_v<Other, Allocated>) regions_.add(other);
+    const bool must_wait = !batch_.waiting.empty() || std::is_same_v<Other, Operation>;
+    batch_.waiting.emplace_back(std::move(other));
+    if (!must_wait) settle({});
+  };
+  std::visit(Overloaded{on_hello, on_bytes, in_turn, [](Ask&) {}, [](RingBytes&) {},
+                        [&](Stack& stack) { timeline_.callers.add(std::move(stack)); },
+                        [&](Tiles& tiles) { add_tiles(batch_.tiles, tiles); },
+                        [&](Exposed& one) { batch_.exposed.push_back(&regions_.at(one.region)); },
+                        [&](Lost& one) { batch_.lost.push_back(&regions_.at(one.region)); },
+                        [&](Writers& writers) { batch_.writers = std::move(writers); },
+                        [&](Settled& settled) { settle(settled); }},
+             message);
+}
+
+bool Receiver::is_one_write(uint64_t begin, uint64_t end) const {
+  const auto is_operation = [](const Message& one) {
+    return std::holds_alternative<Operation>(one);
+  };
+  if (end - begin < chunk_bytes || batch_.tiles.reports.size() > few_reports ||
+      std::ranges::count_if(batch_.waiting, is_operation) != 1) {
+    return false;
+  }
+  const Box& to = std::get<Operation>(batch_.waiting.front()).to;
+  if (to.rows == 1 && to.slices == 1 && to.address <= begin && end <= to.end()) return true;
+  return std::ranges::any_of(batch_.tiles.reports, [&](const TileReport& run) {
+    return run.address() + run.write_begin <= begin && end <= run.address() + run.write_end;
+  });
+}
+
+void Receiver::finish() {
+  if (batch_.waiting.empty()) return;
+  for (Region* region : batch_.received) region->mirror.end_batch();
+  batch_ = {.waiting = std::move(batch_.waiting)};
+  settle({.collected = 0});
+  timeline_.note_gap(
+      "the program ended while the device was at work, so what its last calls did is unknown");
+}
+
+// Addresses are resolved for the whole batch first, because what an operation left behind is known
+// only if no later one overwrote it.
+void Receiver::settle(const Settled& settled) {
+  std::ranges::sort(batch_.tiles.reports, {}, &TileReport::key);
+  std::vector<Message> waiting = std::exchange(batch_.waiting, {});
+  std::vector<Draft> drafts;
+  drafts.reserve(waiting.size() + 1);  // the steps point into it
+  Steps steps;
+  for (Message& message : waiting) plan(message, settled, drafts, steps);
+  const bool overlapped = overlap(drafts);
+  const auto calls = std::ranges::count(drafts, 0U, node_of);
+  blame(drafts, settled, overlapped);
+  if (overlapped && settled.collected != 0) {
+    drafts.push_back(outcome_of(drafts));
+    steps.emplace_back([&] { log(drafts.back()); });
+  }
+  find_overwritten(drafts);
+  const EventId first = timeline_.present() + 1;
+  for (const auto& step : steps) step();
+  for (Region* region : batch_.received) region->mirror.end_batch();
+  batch_ = {};
+
+  if (settled.collected == 0 && !drafts.empty()) timeline_.open_before(first);
+  if (settled.overflowed != 0) {
+    timeline_.note_gap(
+        "kernels touched more memory than the recorder had room to track, so their "
+        "writes are inferred and their reads are not all known");
+  }
+  if (overlapped) {
+    timeline_.note_gap(
+        "work on several streams overlapped, because it did not finish within "
+        "--wait, so what each kernel did is unknown");
+  } else if (settled.collected != 0 && calls > 1) {
+    timeline_.note_gap(
+        "work did not finish within --wait, so values that later calls overwrote are unknown");
+  }
+  if (!settled.fault.empty() && !drafts.empty()) {
+    const std::string message = fmt::format(
+        "The device stopped with {} at or before event {}, so memory is unknown from event {} on. "
+        "compute-sanitizer can name the line.",
+        settled.fault, timeline_.present(), first);
+    timeline_.raise({"device-fault", Severity::error, message, "", -1, timeline_.present()}, "");
+  }
+}
+
+void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>& drafts,
+                    Steps& steps) {
+  if (auto* operation = std::get_if<Operation>(&message)) {
+    Draft& draft = drafts.emplace_back(Draft{std::move(*operation), operations_++});
+    resolve(draft, regions_, batch_.tiles);
+    if (settled.collected == 0 && draft.is_kernel()) {
+      draft.certainty = Certainty::unknown;
+      for (Region* region : regions_.live() | std::views::values) draft.lost.push_back(region);
+    }
+    steps.emplace_back([this, &draft] { log(draft); });
+  } else if (const auto* made = std::get_if<Allocated>(&message)) {
+    Region& region = regions_.at(made->region);
+    region.born = operations_;
+    regions_.map(region);
+    if (!is_dormant(made->kind))
+      steps.emplace_back([this, &region] { timeline_.allocate(region); });
+  } else if (const auto* freed = std::get_if<Freed>(&message)) {
+    Region& region = regions_.at(freed->region);
+    region.died = operations_;
+    regions_.unmap(region);
+    steps.emplace_back([this, &region] { timeline_.free(region); });
+  } else if (const auto* shown = std::get_if<Shown>(&message)) {
+    steps.emplace_back(
+        [this, shown, region = regions_.find(shown->address)] { timeline_.show(region, *shown); });
+  } else if (const auto* texture = std::get_if<TextureMade>(&message)) {
+    steps.emplace_back([this, texture, region = regions_.find(texture->address)] {
+      timeline_.add_texture(region, *texture);
+    });
+  } else if (const auto* ordering = std::get_if<Ordering>(&message)) {
+    steps.emplace_back([this, ordering] { timeline_.order.take(*ordering); });
+  } else if (const auto* trouble = std::get_if<Trouble>(&message)) {
+    steps.emplace_back([this, trouble] { timeline_.note_gap(trouble->text); });
+  }
+}
+
+void Receiver::blame(std::span<Draft> drafts, const Settled& settled, bool overlapped) {
+  share_changes(drafts, regions_, batch_.tiles);
+  for (Region* region : batch_.exposed) {
+    if (Draft* draft = first_during(drafts, *region)) draft->exposed.push_back(region);
+  }
+  for (Region* region : batch_.lost) {
+    if (Draft* draft = first_during(drafts, *region)) draft->lost.push_back(region);
+  }
+  for (Draft& draft : drafts) {
+    if (!draft.is_kernel()) continue;
+    if (settled.overflowed != 0) draft.certainty = std::max(draft.certainty, Certainty::inferred);
+    if (!overlapped) continue;
+    draft.certainty = Certainty::unknown;
+    for (Use& use : draft.uses) use.access.certainty = Certainty::unknown;
+  }
+}
+
+void Receiver::log(Draft& draft) {
+  const EventId event = timeline_.log(draft);
+  if (draft.operation.launch == 0) return;
+  const Writers& writers = batch_.writers;
+  const Region* region = regions_.find(writers.address);
+  if (region == nullptr || region->allocation == 0) return;
+  const auto origin = static_cast<int64_t>(writers.address - region->made.address);
+  for (int64_t i = 0; i < std::ssize(writers.bytes); ++i) {
+    if (writers.bytes[i].launch != draft.operation.launch) continue;
+    timeline_.add_writer(*region, origin + i, event, writers.bytes[i]);
+  }
+}
+
+}  // namespace gridscope::record

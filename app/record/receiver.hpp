@@ -1,0 +1,47 @@
+// Takes one process's messages, in order, and builds its timeline from them.
+#pragma once
+
+#include "app/record/timeline.hpp"
+
+namespace gridscope::record {
+
+class Receiver {
+ public:
+  explicit Receiver(Spool& spool) : spool_(spool), timeline_(spool) {}
+
+  // Refuses a message that makes no sense; what came before it stands.
+  void take(Message message);
+  // No more will come. Operations that were never settled are logged with unknown effects.
+  void finish();
+
+  Timeline& timeline() { return timeline_; }
+  const Hello& hello() const { return hello_; }
+
+ private:
+  // What is known of the operations that are waiting.
+  struct Batch {
+    std::vector<Message> waiting;
+    Tiles tiles;
+    std::vector<Region*> exposed;
+    std::vector<Region*> lost;
+    std::set<Region*> received;
+    Writers writers;
+  };
+  using Steps = std::vector<std::function<void()>>;
+
+  // Whether the only operation that is waiting wrote all these addresses.
+  bool is_one_write(uint64_t begin, uint64_t end) const;
+  void settle(const Settled& settled);
+  void plan(Message& message, const Settled& settled, std::vector<Draft>& drafts, Steps& steps);
+  void blame(std::span<Draft> drafts, const Settled& settled, bool overlapped);
+  void log(Draft& draft);
+
+  Spool& spool_;
+  Hello hello_;
+  Timeline timeline_;
+  Regions regions_;
+  Batch batch_;
+  int64_t operations_ = 0;
+};
+
+}  // namespace gridscope::record

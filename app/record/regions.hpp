@@ -1,0 +1,52 @@
+// The program's memory by address, and what the recording has made of each piece.
+#pragma once
+
+#include <functional>
+
+#include "app/record/mirror.hpp"
+#include "gpu/record/messages.hpp"
+
+namespace gridscope::record {
+
+struct Region {
+  Allocated made;
+  Mirror mirror;
+  std::string name;
+  AllocationId allocation = 0;  // 0 while it is dormant
+  int64_t array = 0;            // the position of its own array in the workspace
+  // Operations are numbered as they come. It exists for those in [born, died).
+  int64_t born = 0;
+  int64_t died = INT64_MAX;
+  std::vector<Footprint> writes;  // so far; kept only until no byte is unwritten
+  bool has_unwritten = true;
+  bool is_blank = false;  // all of it is unknown already
+
+  uint64_t end() const { return made.address + made.size_bytes; }
+  Footprint whole() const { return {0, static_cast<int64_t>(made.size_bytes)}; }
+};
+
+class Regions {
+ public:
+  Region& add(const Allocated& made);
+  Region& at(uint64_t id);  // refuses an id that was never added
+
+  // These two move the map of addresses along.
+  void map(Region& region);
+  void unmap(Region& region);
+
+  Region* find(uint64_t address) const;
+  // The region that was freed last of those that held the address.
+  const Region* find_freed(uint64_t address) const;
+  const std::map<uint64_t, Region*>& live() const { return live_; }
+
+  // Cuts addresses [begin, end) at the regions' borders. The region is null for a part in none.
+  void split(uint64_t begin, uint64_t end,
+             const std::function<void(Region*, uint64_t begin, uint64_t end)>& take) const;
+
+ private:
+  std::map<uint64_t, Region> by_id_;
+  std::map<uint64_t, Region*> live_;
+  std::map<uint64_t, Region*> freed_;
+};
+
+}  // namespace gridscope::record

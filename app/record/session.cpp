@@ -1,0 +1,213 @@
+#include "app/record/session.hpp"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "app/record/environment.hpp"
+
+namespace gridscope::record {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array ending_signals{SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler has nothing else
+std::atomic<pid_t> running_program = 0;
+
+// These end the program, and the capture is then written. A terminal sends them to both of us.
+void pass_on(int signal, siginfo_t* origin, void* /*context*/) {
+  const pid_t program = running_program;
+  if (program != 0 && origin->si_code != SI_KERNEL) kill(program, signal);
+}
+
+void handle_signals(bool passes_on) {
+  for (const int signal : ending_signals) {
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // as under nohup
+    action = {};
+    action.sa_flags = passes_on ? SA_SIGINFO | SA_RESTART : 0;
+    if (passes_on) action.sa_sigaction = pass_on;
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+void say(const std::string& text) { fmt::print(stderr, "gridscope: {}\n", text); }
+
+// "app.rank1.gscap", or with the process's id where ranks do not tell them apart.
+fs::path path_for(const fs::path& output, const Hello& hello, std::set<fs::path>& taken) {
+  const auto tagged = [&](const std::string& tag) {
+    return fs::path(output).replace_extension(tag + output.extension().string());
+  };
+  const bool has_rank = !hello.rank.empty() && hello.rank.size() < 10 &&
+                        hello.rank.find_first_not_of("0123456789") == std::string::npos;
+  fs::path path = has_rank ? tagged("rank" + hello.rank) : output;
+  for (int again = 0; !taken.insert(path).second; ++again) {
+    path = tagged(fmt::format("pid{}{}", hello.process, std::string(again, '+')));
+  }
+  return path;
+}
+
+bool write(const Workspace& workspace, const fs::path& path) {
+  for (const Finding& finding : workspace.findings) {
+    if (finding.kind == "incomplete" && finding.severity != Severity::note) say(finding.message);
+  }
+  try {
+    save_recording(workspace, path);
+  } catch (const Error& error) {
+    say(error.what());
+    return false;
+  }
+  say(fmt::format("wrote {}: {} events, {}", path.string(), format_count(workspace.present()),
+                  format_bytes(static_cast<int64_t>(fs::file_size(path)))));
+  return true;
+}
+
+}  // namespace
+
+// A socket in a folder that only this user can enter.
+class Session::Listener {
+ public:
+  Listener() : folder_(fs::temp_directory_path() / "gridscope-XXXXXX") {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    if (path().size() >= sizeof address.sun_path) folder_ = "/tmp/gridscope-XXXXXX";
+    if (mkdtemp(folder_.data()) == nullptr) {
+      refuse("cannot make '{}': {}; set TMPDIR to a folder that you may write to", folder_,
+             std::strerror(errno));
+    }
+    path().copy(address.sun_path, sizeof address.sun_path - 1);
+    socket_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(socket_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
+        listen(socket_, SOMAXCONN) != 0) {
+      refuse("cannot listen at '{}': {}", path(), std::strerror(errno));
+    }
+  }
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() {
+    close(socket_);
+    unlink(path().c_str());
+    rmdir(folder_.c_str());
+  }
+
+  std::string path() const { return folder_ + "/socket"; }
+
+  // -1 if nobody connects in that time.
+  int accept_within(int milliseconds) const {
+    pollfd waiting{.fd = socket_, .events = POLLIN};
+    return poll(&waiting, 1, milliseconds) == 1 ? accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC)
+                                                : -1;
+  }
+
+ private:
+  std::string folder_;
+  int socket_ = -1;
+};
+
+Session::Session(Options options)
+    : options_(std::move(options)), listener_(std::make_unique<Listener>()) {
+  if (fs::exists(options_.output) && !fs::is_regular_file(options_.output)) {
+    refuse("cannot write '{}': it is a folder or a device; give a file's name",
+           options_.output.string());
+  }
+  const Spool trial(fs::absolute(options_.output).parent_path(), 0);
+  std::vector<std::string> environment = environment_for(options_, listener_->path());
+  handle_signals(true);
+  const int error =
+      posix_spawnp(&program_, options_.command.at(0).c_str(), nullptr, nullptr,
+                   pointers_to(options_.command).data(), pointers_to(environment).data());
+  if (error != 0) refuse("cannot run '{}': {}", options_.command[0], std::strerror(error));
+  running_program = program_;
+}
+
+Session::~Session() = default;
+
+Connection* Session::followed() {
+  const std::scoped_lock lock(mutex_);
+  for (Connection& connection : connections_) {
+    if (followed_ == nullptr && connection.has_events()) followed_ = &connection;
+  }
+  return followed_;
+}
+
+LiveFeed Session::feed() {
+  return {[this] { return followed() != nullptr && followed()->has_news(); },
+          [this] { return followed() != nullptr ? followed()->take_news() : Workspace(); }};
+}
+
+int Session::wait_for_program() {
+  int status = 0;
+  for (bool runs = true;;) {
+    if (const int socket = listener_->accept_within(runs ? 10 : 0); socket >= 0) {
+      const std::scoped_lock lock(mutex_);
+      try {
+        connections_.emplace_back(socket, options_);
+      } catch (const Error& error) {
+        close(socket);
+        say(fmt::format("a process runs unrecorded: {}", error.what()));
+      }
+    } else if (!runs) {
+      break;
+    }
+    runs = runs && waitpid(program_, &status, WNOHANG) == 0;
+  }
+  running_program = 0;
+  handle_signals(false);
+  listener_.reset();
+  return status;
+}
+
+bool Session::write_captures(int wait_status) {
+  std::set<fs::path> taken;
+  bool all_written = true;
+  Workspace empty;
+  for (Connection& connection : connections_) {
+    connection.finish();
+    if (WIFSIGNALED(wait_status)) {
+      connection.note_gap(fmt::format("the program was ended by signal {} ({})",
+                                      WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status))));
+    } else if (connection.was_cut_off()) {
+      connection.note_gap(
+          fmt::format("process {} ran on after the program had ended", connection.hello().process));
+    }
+    const Workspace workspace = connection.workspace();
+    if (workspace.events.empty()) {
+      for (const Finding& finding : workspace.findings) empty.raise(finding);
+    } else if (!write(workspace, path_for(options_.output, connection.hello(), taken))) {
+      all_written = false;
+    }
+  }
+  if (!taken.empty()) return all_written;
+  // An older capture must not be taken for this one.
+  empty.raise({.kind = "incomplete",
+               .message = connections_.empty()
+                              ? "Nothing was recorded: no CUDA call was seen. Either the program "
+                                "never started CUDA, or the driver did not load the recorder. That "
+                                "happens if a script clears the environment, or if another tool, "
+                                "such as compute-sanitizer or a profiler, takes its place."
+                              : "Nothing was recorded: the program started CUDA, but no use of "
+                                "device memory was seen."});
+  return write(empty, options_.output);
+}
+
+int Session::finish() {
+  const int status = wait_for_program();
+  const bool is_written = write_captures(status);
+  if (WIFSIGNALED(status)) return 128 + WTERMSIG(status);
+  return WEXITSTATUS(status) == 0 && !is_written ? 2 : WEXITSTATUS(status);
+}
+
+}  // namespace gridscope::record

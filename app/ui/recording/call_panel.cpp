@@ -1,0 +1,173 @@
+// The inspector's section for the recorded call at the cursor: what it was given, and how much of
+// what it did is known.
+#include "app/commands/recording/recording_commands.hpp"
+#include "app/ui/query.hpp"
+#include "app/ui/recording/recording_parts.hpp"
+#include "app/ui/widgets/widgets.hpp"
+#include "app/workspace/recording/recording.hpp"
+
+namespace gridscope {
+namespace {
+
+constexpr std::size_t most_pointers_shown = 8;
+
+struct Pointee {
+  std::string text;
+  std::string command;
+};
+
+struct Argument {
+  std::string type;
+  std::string value;
+  std::vector<Pointee> links;
+  std::string hex;  // of one that is too long to show
+};
+
+struct Reading {
+  std::string title;
+  std::string function;
+  std::string caller;
+  std::vector<std::pair<std::string, std::string>> facts;
+  std::vector<Argument> arguments;
+  std::optional<Certainty> footprint;
+  bool lacks_contents = false;
+  bool is_in_graph = false;
+};
+
+Argument argument_of(const Workspace& workspace, const Json& given) {
+  Argument argument{given.value("type", format_count(given.at("size")) + " bytes")};
+  for (const Json& pointer : given.value("pointers", Json::array())) {
+    if (!pointer.contains("array") || argument.links.size() == most_pointers_shown) continue;
+    const Array& array = workspace.arrays.at(pointer["array"].get<std::string>());
+    const int64_t byte = pointer.at("offset");
+    const int64_t within = byte - array.layout.offset_bytes;
+    argument.links.push_back(
+        {within == 0 ? array.name : fmt::format("{} {:+} bytes", array.name, within),
+         fmt::format("show {0}\nselect {0} --offset {1}", quote(array.name), byte)});
+  }
+  if (!argument.links.empty()) return argument;
+  if (given.contains("value")) {
+    const Json& value = given["value"];
+    argument.value =
+        argument.type == "float" ? fmt::to_string(value.get<float>()) : json_text(value);
+    return argument;
+  }
+  const std::string hex = given.at("hex");
+  if (hex.size() > 16) return {argument.type, hex.substr(0, 16) + "…", {}, hex};
+  argument.value = "0x";
+  for (std::size_t end = hex.size(); end >= 2; end -= 2) argument.value += hex.substr(end - 2, 2);
+  return argument;
+}
+
+std::string graph_text(const Json& place) {
+  const int64_t node = place.at("node");
+  std::string text = fmt::format("{}, node {}", place.at("instance").get<int64_t>(), node);
+  const std::vector<int64_t> after = place.at("after");
+  if (!after.empty()) text += fmt::format(", after node {}", fmt::join(after, ", "));
+  if (const int64_t updates = place.at("updates"); updates != 0) {
+    text += updates == 1 ? "; updated once" : fmt::format("; updated {} times", updates);
+  }
+  return text;
+}
+
+Reading read_call(const Workspace& workspace, EventId id) {
+  const Json call = describe_call(workspace, id);
+  const Event& event = workspace.event(id);
+  Reading reading{fmt::format("{} · {}", id, event.name), call.value("function", "")};
+  const auto sizes = [&](const char* key) {
+    return fmt::to_string(fmt::join(call[key].get<std::vector<int64_t>>(), " × "));
+  };
+  if (call.contains("grid")) reading.facts = {{"Grid", sizes("grid")}, {"Block", sizes("block")}};
+  if (!call.contains("grid"))
+    reading.facts = {{"Does", event.detail.empty() ? "frees it" : event.detail}};
+  if (call.contains("address")) reading.facts.emplace_back("Address", call["address"]);
+  reading.caller = call.value("caller", "");
+  if (call.contains("graph")) reading.facts.emplace_back("Graph", graph_text(call["graph"]));
+  for (const Json& argument : call.value("arguments", Json::array())) {
+    reading.arguments.push_back(argument_of(workspace, argument));
+  }
+  if (call.contains("footprint")) reading.footprint = call["footprint"].get<Certainty>();
+  reading.lacks_contents = call.value("contents", "") == "unknown";
+  reading.is_in_graph = call.contains("graph");
+  return reading;
+}
+
+// A template's name begins with one.
+std::string without_return_type(const std::string& function) {
+  const std::size_t end = function.find_first_of(" <(");
+  return end != std::string::npos && function[end] == ' ' ? function.substr(end + 1) : function;
+}
+
+void draw_labels(const Reading& reading) {
+  constexpr std::array meanings{"Every read and write was seen.",
+                                "Some accesses had no hook, so writes come from changed bytes and "
+                                "reads are missing; or a load was wider than what it used.",
+                                "It may have touched any byte that is marked for it."};
+  if (!reading.footprint) return;
+  const bool is_exact = reading.footprint == Certainty::exact;
+  row_label("Footprint");
+  chip(name_of(*reading.footprint), is_exact ? theme().dim : theme().warning);
+  tooltip(meanings.at(static_cast<std::size_t>(*reading.footprint)));
+  if (!reading.lacks_contents) return;
+  notice(Severity::note,
+         reading.is_in_graph
+             ? "A graph's contents are read once a launch. What this node wrote and "
+               "a later one overwrote or freed is unknown."
+             : "Some of what it wrote was not captured, and is shown as unknown.");
+}
+
+void draw_arguments(Ui& ui, const Reading& reading) {
+  if (reading.arguments.empty()) return;
+  subheading("Arguments");
+  int64_t number = 0;
+  for (const Argument& argument : reading.arguments) {
+    const UseId id(number++);
+    row_label(argument.type);
+    ImGui::BeginGroup();
+    if (argument.links.empty()) mono_text(argument.value);
+    if (!argument.hex.empty()) tooltip(argument.hex);
+    for (const Pointee& link : argument.links) {
+      const UseId link_id(&link - argument.links.data());
+      if (link_text(link.text, "Show the byte that it points to")) ui.post(link.command);
+    }
+    ImGui::EndGroup();
+  }
+}
+
+class CallPanel final : public Panel {
+ public:
+  bool applies(const Ui& ui) const override {
+    const Workspace& workspace = ui.workspace();
+    return workspace.cursor > 0 &&
+           workspace.cursor <= workspace.get<Recording>().call_numbers.size();
+  }
+
+  void draw(Ui& ui) override {
+    const EventId cursor = ui.workspace().cursor;
+    const Reading* reading =
+        query_.get(ui, key_of(ui.workspace().data_revision), [cursor](Engine& engine) {
+          return read_call(engine.workspace, std::min(cursor, engine.workspace.present()));
+        });
+    if (!query_.error().empty()) notice(Severity::error, query_.error());
+    if (reading == nullptr) return;
+    strong_text(shortened(reading->title, ImGui::GetContentRegionAvail().x * 0.9F));
+    if (!reading->function.empty()) tooltip(reading->function);
+    for (const auto& [label, value] : reading->facts) fact(label, value);
+    if (!reading->caller.empty()) {
+      row_label("Called by");
+      plain_text(shortened(without_return_type(reading->caller), ImGui::GetContentRegionAvail().x));
+      tooltip(reading->caller);
+    }
+    draw_labels(*reading);
+    draw_arguments(ui, *reading);
+  }
+
+ private:
+  Query<Reading> query_;
+};
+
+}  // namespace
+
+void add_call_panel(Parts& parts) { parts.add_panel<CallPanel>("Call", Place::inspector); }
+
+}  // namespace gridscope

@@ -1,0 +1,11 @@
+// The inspector's sections for recordings.
+#pragma once
+
+#include "app/ui/panel.hpp"
+
+namespace gridscope {
+
+void add_call_panel(Parts& parts);
+void add_search_panel(Parts& parts);
+
+}  // namespace gridscope

@@ -1,0 +1,138 @@
+// The inspector's section for an array through time: what the event changed in it, who wrote the
+// selected byte, and where it first went wrong.
+#include "app/commands/recording/recording_commands.hpp"
+#include "app/ui/query.hpp"
+#include "app/ui/recording/recording_parts.hpp"
+#include "app/ui/widgets/widgets.hpp"
+#include "app/workspace/recording/recording.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
+#include "gpu/array/diff.hpp"
+
+namespace gridscope {
+namespace {
+
+// Seeking must stay quick, so larger arrays are compared only by `diff`.
+constexpr int64_t most_compared_bytes = 64 << 20;
+
+struct Change {
+  std::string text;
+  int64_t unknown_bytes = 0;
+};
+
+// It works on an engine of its own, since a panel's job must leave the workspace alone.
+Change change_at_cursor(const Workspace& workspace, const Array& array) {
+  const Allocation& allocation = workspace.allocation_of(array);
+  const EventId event = workspace.cursor;
+  Change change{.unknown_bytes = uncaptured_bytes(workspace, array, event)};
+  const Event& current = workspace.event(event);
+  if (std::ranges::none_of(current.accesses,
+                           [&](const Access& access) {
+                             return access.writes() && access.allocation == array.allocation;
+                           }) ||
+      allocation.size_bytes > most_compared_bytes) {
+    return change;
+  }
+  if (change.unknown_bytes != 0 || uncaptured_bytes(workspace, array, event - 1) != 0) {
+    return {"unknown", change.unknown_bytes};
+  }
+  Engine past(open_device(DeviceChoice::cpu));
+  past.workspace = workspace;
+  const ArrayCopy before = copy_at(past, array, event - 1);
+  const DiffSummary summary =
+      diff_arrays(past.device(), past.view(array), before.view, {}, past.progress());
+  change.text = fmt::format("{} of {} elements", format_count(summary.mismatches),
+                            format_count(array.layout.count()));
+  return change;
+}
+
+std::string outcome_of(const LastSearch& search) {
+  constexpr std::array gains{"a NaN", "an infinity", "another value"};
+  const char* gain = gains.at(static_cast<std::size_t>(search.symptom));
+  const FirstMatch& match = search.match;
+  std::string text = match.event == 0
+                         ? fmt::format("No event gives it {}.", gain)
+                         : fmt::format("Event {} is the first to give it {}.", match.event, gain);
+  if (match.unknown_events == 0) return text;
+  return fmt::format("{} Events with unknown contents: {}.", text,
+                     format_count(match.unknown_events));
+}
+
+void draw_naming(Ui& ui, const std::string& name) {
+  const Workspace& workspace = ui.workspace();
+  const Naming* naming = workspace.get<Recording>().naming_near(name, workspace.cursor);
+  if (naming == nullptr) return;
+  row_label("Named after");
+  if (link_text(fmt::format("event {}", naming->after), "Seek to where the program named it")) {
+    ui.post(fmt::format("seek {}", naming->after));
+  }
+  if (naming->after != workspace.cursor)
+    hint("At other events, a pool may have given its memory to another array.");
+}
+
+class SearchPanel final : public Panel {
+ public:
+  bool applies(const Ui& ui) const override {
+    const Workspace& workspace = ui.workspace();
+    return !workspace.get<Recording>().program.empty() &&
+           workspace.arrays.find(ui.focused_pane().subject) != nullptr;
+  }
+
+  void draw(Ui& ui) override {
+    const Workspace& workspace = ui.workspace();
+    const std::string name = ui.focused_pane().subject;
+    row_label("Find first", true);
+    constexpr std::array labels{"NaN", "Inf", "Change"};
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      if (i > 0) ImGui::SameLine();
+      if (button(labels[i], "Seek to the first event that gives this array one")) {
+        ui.post(fmt::format("first {} --where {}", quote(name), name_of(static_cast<Symptom>(i))));
+      }
+    }
+    if (const auto& search = workspace.get<LastSearch>(); search.array == name)
+      hint(outcome_of(search));
+    draw_naming(ui, name);
+    draw_change(ui, name);
+    draw_writer(ui);
+  }
+
+ private:
+  void draw_change(Ui& ui, const std::string& name) {
+    const Change* change =
+        change_.get(ui, key_of(ui.workspace().data_revision, name), [name](Engine& engine) {
+          return change_at_cursor(engine.workspace, engine.workspace.arrays.at(name));
+        });
+    if (change == nullptr) return;
+    if (!change->text.empty()) fact("Changed here", change->text);
+    if (change->unknown_bytes == 0) return;
+    notice(Severity::warning, fmt::format("{} of its bytes were not captured at this event.",
+                                          format_count(change->unknown_bytes)));
+  }
+
+  void draw_writer(Ui& ui) {
+    const Workspace& workspace = ui.workspace();
+    const Selection selection = workspace.selection;
+    if (selection.array.empty() || workspace.get<Recording>().thread_writes.empty()) return;
+    const std::string* text =
+        writer_.get(ui, key_of(workspace.data_revision, selection.array, selection.offset_bytes),
+                    [selection](Engine& engine) {
+                      const Array& array = engine.workspace.arrays.at(selection.array);
+                      const Json writer = describe_writer(engine.workspace, array.allocation,
+                                                          selection.offset_bytes);
+                      if (!writer.contains("thread") || writer["block"].is_null())
+                        return std::string();
+                      return fmt::format("block ({}), thread ({})",
+                                         fmt::join(writer["block"].get<Index>(), ", "),
+                                         fmt::join(writer["thread"].get<Index>(), ", "));
+                    });
+    if (text != nullptr && !text->empty()) fact("Written by", *text);
+  }
+
+  Query<Change> change_;
+  Query<std::string> writer_;
+};
+
+}  // namespace
+
+void add_search_panel(Parts& parts) { parts.add_panel<SearchPanel>("Over time", Place::inspector); }
+
+}  // namespace gridscope

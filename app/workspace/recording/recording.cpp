@@ -1,0 +1,43 @@
+#include "app/workspace/recording/recording.hpp"
+
+namespace gridscope {
+
+const std::string* Recording::call_of(EventId event) const {
+  if (event < 1 || event > call_numbers.size() || call_numbers[event - 1] < 0) return nullptr;
+  return &calls[call_numbers[event - 1]];
+}
+
+bool Recording::is_atomic(const Event& event, const Access& access) const {
+  const std::pair<EventId, int> wanted(event.id, &access - event.accesses.data());
+  const int64_t position = SharedList<int>::partition_point(
+      atomics.size(), [&](int64_t i) { return atomics[i] < wanted; });
+  return position < atomics.size() && atomics[position] == wanted;
+}
+
+const Naming* Recording::naming_near(const std::string& array, EventId event) const {
+  const int64_t later = SharedList<int>::partition_point(
+      namings.size(), [&](int64_t i) { return namings[i].after <= event; });
+  for (int64_t i = later - 1; i >= 0; --i) {
+    if (namings[i].array == array) return &namings[i];
+  }
+  for (int64_t i = later; i < namings.size(); ++i) {
+    if (namings[i].array == array) return &namings[i];
+  }
+  return nullptr;
+}
+
+const ThreadWrite* Recording::thread_write(EventId event, AllocationId allocation,
+                                           int64_t offset_bytes) const {
+  int64_t position = SharedList<int>::partition_point(
+      thread_writes.size(), [&](int64_t i) { return thread_writes[i].event < event; });
+  for (; position < thread_writes.size() && thread_writes[position].event == event; ++position) {
+    const ThreadWrite& write = thread_writes[position];
+    if (write.allocation == allocation && offset_bytes >= write.offset_bytes &&
+        offset_bytes - write.offset_bytes < write.size_bytes) {
+      return &write;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace gridscope

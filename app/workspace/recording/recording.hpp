@@ -1,0 +1,46 @@
+// What a recording knows of its events, beyond their accesses.
+#pragma once
+
+#include <string>
+
+#include "app/workspace/event.hpp"
+#include "app/workspace/shared_list.hpp"
+
+namespace gridscope {
+
+// Consecutive watched bytes that one thread of a kernel wrote last. Both numbers count x first.
+struct ThreadWrite {
+  EventId event = 0;
+  AllocationId allocation = 0;
+  int64_t offset_bytes = 0;
+  int64_t size_bytes = 0;
+  int64_t block = 0;  // -1 if it was too large to keep
+  int64_t thread = 0;
+};
+
+// The program named an array in memory that a pool may later give to another.
+struct Naming {
+  EventId after = 0;
+  std::string array;
+};
+
+struct Recording {
+  std::string program;  // its command line; empty unless the workspace is a recording
+  // JSON objects, as docs/capture.md describes them. They stay text until one is asked for, so
+  // that a long capture opens quickly.
+  SharedList<std::string> calls;
+  SharedList<int64_t> call_numbers;             // by event; -1 for none
+  SharedList<std::pair<EventId, int>> atomics;  // accesses by position in their event; sorted
+  SharedList<ThreadWrite> thread_writes;        // sorted by event
+  SharedList<Naming> namings;                   // sorted by event
+
+  const std::string* call_of(EventId event) const;  // null if it has none
+  // Two atomic accesses do not race.
+  bool is_atomic(const Event& event, const Access& access) const;
+  // The last naming up to the event, or else the first after it; null if there is none.
+  const Naming* naming_near(const std::string& array, EventId event) const;
+  const ThreadWrite* thread_write(EventId event, AllocationId allocation,
+                                  int64_t offset_bytes) const;
+};
+
+}  // namespace gridscope

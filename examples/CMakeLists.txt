@@ -1,0 +1,21 @@
+# Programs to record. Each is also one nvcc command: nvcc -Iapp/client examples/tour.cu
+add_custom_target(examples)
+function(gridscope_example name source)
+  add_executable(example_${name} ${source})
+  target_include_directories(example_${name} PRIVATE ${PROJECT_SOURCE_DIR}/app/client)
+  target_link_libraries(example_${name} PRIVATE CUDA::cudart_static)
+  add_dependencies(examples example_${name})
+  # As a file, so that it keeps the symbols that name the callers.
+  install(PROGRAMS $<TARGET_FILE:example_${name}> TYPE BIN COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+foreach(name IN ITEMS bulk hazards mistakes tour)
+  gridscope_example(${name} ${name}.cu)
+endforeach()
+set_target_properties(example_bulk PROPERTIES CUDA_ARCHITECTURES 90)
+gridscope_example(per_thread mistakes.cu)
+target_compile_options(example_per_thread PRIVATE --default-stream=per-thread)
+
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/gridscope/examples SYMBOLIC)
+install(FILES heat.py train.py DESTINATION share/gridscope/examples COMPONENT tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,86 @@
+// Programs that are hard on a recorder. With no argument it lists them.
+#include <csignal>
+#include <map>
+#include <string>
+
+#include "example.cuh"
+
+__global__ void meet(volatile int* flags, int own) {
+  flags[own] = 1;
+  while (flags[1 - own] == 0) {
+  }
+}
+
+__global__ void fill(unsigned* out, unsigned seed, size_t count, bool is_noise) {
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  unsigned noise = (i + seed * count) * 2654435761U;
+  noise = (noise ^ noise >> 15) * 2246822519U;
+  out[i] = is_noise ? noise ^ noise >> 13 : seed + i / 4096;
+}
+
+unsigned* filled(size_t count) {
+  unsigned* data = nullptr;
+  CHECK(cudaMalloc(&data, count * sizeof(unsigned)));
+  gridscope::show("data", data, {count});
+  fill<<<(count + 255) / 256, 256>>>(data, 7, count, false);
+  return data;
+}
+
+// Two kernels, each of which waits for the other.
+void handshake() {
+  int* flags = nullptr;
+  CHECK(cudaMalloc(&flags, 2 * sizeof(int)));
+  CHECK(cudaMemset(flags, 0, 2 * sizeof(int)));
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) CHECK(cudaStreamCreate(&stream));
+  for (int own = 0; own < 2; ++own) meet<<<1, 1, 0, streams[own]>>>(flags, own);
+  CHECK(cudaDeviceSynchronize());
+  filled(64);
+}
+
+void fault() {
+  filled(64);
+  fill<<<1, 1>>>(nullptr, 0, 1, false);
+}
+
+void die() {
+  filled(64);
+  std::raise(SIGKILL);
+}
+
+void reset() {
+  filled(64);
+  CHECK(cudaDeviceReset());
+  filled(64);
+}
+
+// Writes 10 GiB in all.
+void heavy(bool is_noise) {
+  constexpr size_t count = 64 << 20;
+  unsigned* data = filled(count);
+  for (unsigned pass = 1; pass < 40; ++pass)
+    fill<<<count / 256, 256>>>(data, pass << 16 | pass, count, is_noise);
+}
+
+void many() {
+  unsigned* data = filled(64);
+  for (unsigned pass = 0; pass < 100000; ++pass) fill<<<1, 64>>>(data, pass, 64, false);
+}
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)()> hazards{{"handshake", handshake},
+                                                  {"fault", fault},
+                                                  {"kill", die},
+                                                  {"reset", reset},
+                                                  {"heavy", [] { heavy(false); }},
+                                                  {"heavy-noise", [] { heavy(true); }},
+                                                  {"many", many}};
+  if (argc < 2 || hazards.count(argv[1]) == 0) {
+    for (const auto& [name, run] : hazards) std::printf("hazards %s\n", name.c_str());
+    return 2;
+  }
+  hazards.at(argv[1])();
+  CHECK(cudaDeviceSynchronize());
+  std::puts("finished");
+}

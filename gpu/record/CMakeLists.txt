@@ -1,0 +1,33 @@
+# The library that the CUDA driver loads into a recorded program. It shares nothing with the rest of
+# gridscope but headers, and carries its own C++ runtime.
+find_path(SANITIZER_INCLUDE_DIR sanitizer_patching.h
+  HINTS ${CUDAToolkit_LIBRARY_ROOT} ${CUDAToolkit_BIN_DIR}/.. ${CMAKE_PREFIX_PATH}
+  PATH_SUFFIXES compute-sanitizer/include NO_CMAKE_FIND_ROOT_PATH)
+if(NOT SANITIZER_INCLUDE_DIR)
+  message(WARNING "No Compute Sanitizer API found: `gridscope record` will not work")
+  return()
+endif()
+
+foreach(image IN ITEMS hooks collect)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/cuda/${image}.cu)
+  add_custom_command(OUTPUT ${image}.fatbin DEPENDS ${source} tiles.hpp
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr --fatbin -arch=all-major
+            -Wno-deprecated-gpu-targets $<$<STREQUAL:${image},hooks>:--compile-as-tools-patch>
+            -I${PROJECT_SOURCE_DIR} -I${SANITIZER_INCLUDE_DIR} ${source} -o ${image}.fatbin)
+  list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${image}.fatbin)
+endforeach()
+set_source_files_properties(cuda/images.cpp PROPERTIES OBJECT_DEPENDS "${images}" COMPILE_DEFINITIONS
+  "GRIDSCOPE_IMAGES=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+
+file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+add_library(gridscope_injection MODULE ${sources})
+target_include_directories(gridscope_injection PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(gridscope_injection SYSTEM PRIVATE ${SANITIZER_INCLUDE_DIR})
+target_compile_options(gridscope_injection PRIVATE -O2 -fno-strict-aliasing)
+# Only the driver loads it, so libcuda is always there.
+target_link_libraries(gridscope_injection PRIVATE CUDA::cuda_driver ${CMAKE_DL_LIBS} pthread)
+target_link_options(gridscope_injection PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,--gc-sections,-z,nodelete,-z,defs)
+set_target_properties(gridscope_injection PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH ""
+  OUTPUT_NAME gridscope-record LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/gridscope)
+install(TARGETS gridscope_injection DESTINATION share/gridscope)

@@ -1,0 +1,65 @@
+// The operations that are on the device together, and the reading out of what they did.
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "gpu/record/cuda/program_memory.hpp"
+
+namespace gridscope::record {
+
+// A batch is one call, unless that did not finish in time. The recorder leaves the device alone
+// while one is open, since the program's kernels may be waiting for something yet to be launched.
+class Batch {
+ public:
+  Batch(Channel& channel, ProgramMemory& memory) : channel_(channel), memory_(memory) {}
+
+  bool is_open() const { return !contexts_.empty(); }
+  std::size_t operations() const { return operations_; }  // ever
+  Collector& collector(CUcontext context);                // made on first use
+  Collector* find_collector(CUcontext context);
+  void forget(CUcontext context);
+
+  // Gets ready for work in the current context, and logs what changed since the last.
+  void prepare(CUcontext context, bool hooks, bool is_graph, bool wants_contents);
+  void add(Operation operation, CUcontext context, bool wants_contents);
+  // Call it after the work is on the stream.
+  void follow(CUstream stream, CUcontext context);
+  // Waits up to that long for the work, and then closes the batch if it can.
+  void try_to_close(std::chrono::milliseconds patience);
+
+ private:
+  struct Fence {
+    CUevent event = nullptr;
+    CUcontext context = nullptr;
+  };
+  struct Launch {
+    Stream stream;
+    std::set<uint64_t> suspect_addresses;  // that it may reach through a tensor map
+    bool signals_host = false;
+  };
+
+  CUresult wait(std::chrono::milliseconds patience);
+  void read_out(CUcontext context, Settled& settled);
+  void take_tiles(Tiles tiles);
+  void expose_unseen(CUcontext context, bool everything);
+  void bring_in_host_writes(Collector& collector, CUcontext context, bool wants_contents);
+  void catch_up(CUcontext context);
+  void close(Settled settled);
+
+  Channel& channel_;
+  ProgramMemory& memory_;
+  std::map<CUcontext, std::unique_ptr<Collector>> collectors_;
+  std::map<std::pair<CUcontext, uint64_t>, Fence> fences_;  // by stream
+  std::multimap<CUcontext, CUevent> spare_events_;
+  std::set<CUcontext> contexts_;
+  std::map<uint32_t, Launch> launches_;
+  std::vector<Box> written_;
+  std::size_t operations_ = 0;
+  bool has_kernels_ = false;
+  bool has_unhooked_kernels_ = false;
+  bool has_strange_launches_ = false;
+  bool wants_contents_ = false;
+};
+
+}  // namespace gridscope::record

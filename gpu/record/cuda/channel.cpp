@@ -1,0 +1,116 @@
+#include "gpu/record/cuda/channel.hpp"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <utility>
+
+#include "gpu/record/wire.hpp"
+
+namespace gridscope::record {
+namespace {
+
+constexpr timeval patience{.tv_sec = 120};  // with a receiver that takes nothing at all
+
+}  // namespace
+
+Channel::Channel(const char* path) : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  std::strncpy(address.sun_path, path, sizeof address.sun_path - 1);
+  constexpr int buffer_bytes = 8 << 20;
+  setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  setsockopt(socket_, SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
+  if (connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) close();
+  ring_file_ = memfd_create("gridscope", MFD_CLOEXEC);
+  void* memory =
+      ftruncate(ring_file_, sizeof(Ring)) == 0
+          ? mmap(nullptr, sizeof(Ring), PROT_READ | PROT_WRITE, MAP_SHARED, ring_file_, 0)
+          : MAP_FAILED;
+  if (memory == MAP_FAILED) close();
+  ring_ = static_cast<Ring*>(memory);
+}
+
+void Channel::close() {
+  if (const int open = socket_.exchange(-1); open >= 0) ::close(open);
+}
+
+void Channel::write(std::span<const std::byte> bytes) {
+  while (!bytes.empty() && is_open()) {
+    iovec data{const_cast<std::byte*>(bytes.data()), bytes.size()};
+    msghdr message{.msg_iov = &data, .msg_iovlen = 1};
+    alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(sizeof(int))> control{};
+    if (ring_file_ >= 0) {
+      message.msg_control = control.data();
+      message.msg_controllen = control.size();
+      cmsghdr* header = CMSG_FIRSTHDR(&message);
+      header->cmsg_len = CMSG_LEN(sizeof(int));
+      header->cmsg_level = SOL_SOCKET;
+      header->cmsg_type = SCM_RIGHTS;
+      std::memcpy(CMSG_DATA(header), &ring_file_, sizeof(int));
+    }
+    const ssize_t sent = sendmsg(socket_, &message, MSG_NOSIGNAL);
+    if (sent >= 0) {
+      if (ring_file_ >= 0) ::close(std::exchange(ring_file_, -1));
+      bytes = bytes.subspan(sent);
+    } else if (errno != EINTR) {
+      close();
+    }
+  }
+}
+
+void Channel::send(Message message) {
+  const Encoder frame(message);
+  gathered_.insert(gathered_.end(), frame.head().begin(), frame.head().end());
+  if (frame.tail().empty()) return;
+  flush();
+  write(frame.tail());
+}
+
+void Channel::flush() {
+  write(gathered_);
+  gathered_.clear();
+}
+
+std::byte* Channel::free_slot() {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(patience.tv_sec);
+  while (is_open() && filled_ - ring_->taken >= Ring::slot_count) {
+    constexpr timespec pause{.tv_nsec = 50'000};
+    pollfd receiver{.fd = socket_, .events = POLLRDHUP};
+    if (ppoll(&receiver, 1, &pause, nullptr) > 0 || std::chrono::steady_clock::now() > deadline)
+      close();
+  }
+  return ring_->slots[filled_ % Ring::slot_count];
+}
+
+void Channel::send_slot(uint64_t region, uint64_t offset_bytes, uint64_t size_bytes) {
+  // Small pieces are many, and would each hold a slot up.
+  constexpr uint64_t most_inline_bytes = 32 << 10;
+  if (size_bytes <= most_inline_bytes)
+    return send(Bytes{region, offset_bytes, {free_slot(), size_bytes}});
+  send(RingBytes{region, offset_bytes, size_bytes});
+  ++filled_;
+  flush();
+}
+
+bool Channel::wants_contents(bool ask) {
+  if (ask) {
+    send(Ask{});
+    flush();
+  }
+  char reply = 0;
+  ssize_t got = 0;
+  do {
+    got = recv(socket_, &reply, 1, ask ? 0 : MSG_DONTWAIT);
+  } while (got < 0 && errno == EINTR);
+  if (got == 1) wanted_ = reply == reply_wanted;
+  if (got != 1 && ask) close();
+  return wanted_ && is_open();
+}
+
+}  // namespace gridscope::record

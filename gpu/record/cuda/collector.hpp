@@ -1,0 +1,75 @@
+// What the recorder keeps on the device in one context, and the kernels that read it out.
+#pragma once
+
+#include <cuda.h>
+
+#include <functional>
+#include <stdexcept>
+
+#include "gpu/record/messages.hpp"
+
+namespace gridscope::record {
+
+struct DriverError : std::runtime_error {
+  explicit DriverError(CUresult result) : std::runtime_error(name_of(result)) {}
+  static std::string name_of(CUresult result);
+};
+
+inline void check(CUresult result) {
+  if (result != CUDA_SUCCESS) throw DriverError(result);
+}
+
+// Makes a context current until the end of the scope.
+class UseContext {
+ public:
+  explicit UseContext(CUcontext context) { check(cuCtxPushCurrent(context)); }
+  UseContext(const UseContext&) = delete;
+  UseContext& operator=(const UseContext&) = delete;
+  ~UseContext() { cuCtxPopCurrent(nullptr); }
+};
+
+// Use it with its context current, and only while the program has no work on the device. It frees
+// nothing when it is destroyed: that happens only once its context is gone.
+class Collector {
+ public:
+  using TakeTiles = std::function<void(Tiles)>;
+
+  Collector();
+
+  CUstream stream() const { return stream_; }
+  void wait() const { check(cuStreamSynchronize(stream_)); }
+
+  // 0 if that would leave the program too little.
+  static CUdeviceptr allocate_if_spare(uint64_t size_bytes);
+
+  // What a launch's hooks are given, less its number; 0 while there is no table.
+  uint64_t table_address() const { return slots_ == 0 ? 0 : header_; }
+  void reserve_tiles(uint64_t count);
+  void release_table();
+  void watch(uint64_t address, uint32_t size_bytes);
+  void set_shadows(const std::vector<Shadowed>& shadows);
+
+  // Empties the table. Returns false if it had overflowed.
+  bool collect(const TakeTiles& take);
+  void scan(const TakeTiles& take);
+  Writers take_writers();
+
+ private:
+  void upload_header();
+  Tiles read_mailbox(uint32_t count) const;
+
+  CUstream stream_ = nullptr;
+  CUfunction collect_ = nullptr;
+  CUfunction scan_ = nullptr;
+  Mailbox* mailbox_ = nullptr;
+  CUdeviceptr header_ = 0;
+  TileTable table_{};
+  uint64_t slots_ = 0;
+  uint64_t wanted_slots_ = 0;
+  CUdeviceptr shadows_ = 0;
+  uint32_t shadow_count_ = 0;
+  uint64_t shadow_capacity_ = 0;
+  uint64_t shadowed_tiles_ = 0;
+};
+
+}  // namespace gridscope::record

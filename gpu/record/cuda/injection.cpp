@@ -1,0 +1,145 @@
+// What the CUDA driver and the program's `gridscope::show` call. Nothing else is exported.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "gpu/record/cuda/recorder.hpp"
+
+namespace gridscope::record {
+namespace {
+
+// Callbacks still come while the program's destructors run, so neither of these has one.
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
+Recorder* recorder = nullptr;
+thread_local struct {
+  Call* call;
+  bool is_recorders_own;
+} this_thread;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+std::string from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string command_line() {
+  std::string text(4096, '\0');
+  FILE* file = std::fopen("/proc/self/cmdline", "re");
+  if (file == nullptr) return "";
+  text.resize(std::max<std::size_t>(std::fread(text.data(), 1, text.size(), file), 1) - 1);
+  std::fclose(file);
+  std::ranges::replace(text, '\0', ' ');
+  return text;
+}
+
+// Whatever goes wrong here must not reach the program.
+void guarded(const auto& work) {
+  const int error = errno;
+  this_thread.is_recorders_own = true;
+  try {
+    work();
+  } catch (const std::exception& failure) {
+    recorder->give_up(failure.what());
+  }
+  this_thread.is_recorders_own = false;
+  errno = error;
+}
+
+void on_api_call(const Sanitizer_CallbackData& data) {
+  Call*& call = this_thread.call;
+  if (data.callbackSite == SANITIZER_API_ENTER) {
+    if (call == nullptr) call = new Call;
+    if (call->depth++ == 0 && recorder->is_recording())
+      guarded([&] { recorder->enter(data, *call); });
+  } else if (call != nullptr && --call->depth == 0) {
+    if (recorder->is_recording()) guarded([&] { recorder->leave(data, *call); });
+    delete std::exchange(call, nullptr);
+  }
+}
+
+void on_callback(void* /*unused*/, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id,
+                 const void* data) {
+  if (this_thread.is_recorders_own) return;
+  if (domain == SANITIZER_CB_DOMAIN_DRIVER_API) {
+    return on_api_call(*static_cast<const Sanitizer_CallbackData*>(data));
+  }
+  this_thread.is_recorders_own = true;
+  try {
+    recorder->note(domain, id, data, this_thread.call);
+  } catch (const std::exception&) {
+    recorder->stop();  // the driver holds its locks, so there is no safe way to say why
+  }
+  this_thread.is_recorders_own = false;
+}
+
+}  // namespace
+
+Settings Settings::from_environment() {
+  const auto number = [](const char* name) {
+    return std::strtoull(record::from_environment(name).c_str(), nullptr, 10);
+  };
+  Settings settings{.patches = number(variable::no_patch) == 0,
+                    .asks = number(variable::ask) != 0,
+                    .patience = std::chrono::milliseconds(number(variable::wait_ms)),
+                    .watched = record::from_environment(variable::watch),
+                    .watched_offset = number(variable::watch_offset)};
+  const std::string kernels = record::from_environment(variable::kernels);
+  for (std::size_t begin = 0, end = 0; begin < kernels.size(); begin = end + 1) {
+    end = std::min(kernels.find('\n', begin), kernels.size());
+    settings.kernels.push_back(kernels.substr(begin, end - begin));
+  }
+  return settings;
+}
+
+void Recorder::start(Sanitizer_CallbackFunc callback) {
+  if (!is_recording()) return;
+  Hello hello{.process = getpid(), .command = command_line()};
+  for (const char* name : {"SLURM_PROCID", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "RANK"}) {
+    if (std::getenv(name) != nullptr) hello.rank = from_environment(name);
+  }
+  channel_.send(hello);
+  const std::string failure =
+      sanitizer_.subscribe(from_environment(variable::sanitizer).c_str(), callback, nullptr);
+  if (!failure.empty()) channel_.send(Trouble{failure});
+  channel_.flush();
+  if (!failure.empty()) channel_.close();
+}
+
+}  // namespace gridscope::record
+
+using gridscope::record::guarded;
+using gridscope::record::recorder;
+
+// NOLINTNEXTLINE(readability-identifier-naming): the driver looks for this name
+extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
+  const char* socket_path = std::getenv(gridscope::record::variable::socket);
+  if (socket_path == nullptr || recorder != nullptr) return 1;
+  recorder = new gridscope::record::Recorder(socket_path);
+  // A forked child cannot use CUDA, and must not hold the capture open.
+  pthread_atfork(nullptr, nullptr, [] { recorder->stop(); });
+  guarded([] { recorder->start(gridscope::record::on_callback); });
+  return 1;
+}
+
+// Programs are built against this signature, so it never changes. A negative rank says that the
+// strides did not match the shape.
+extern "C" __attribute__((visibility("default"))) void gridscope_show(
+    const char* name, const char* type, const void* data, int rank, const int64_t* shape,
+    const int64_t* strides_bytes, int64_t element_bytes, int lasting) {
+  if (recorder == nullptr || !recorder->is_recording()) return;
+  guarded([&] {
+    gridscope::record::Shown shown{name, type,          std::bit_cast<uint64_t>(data), {},
+                                   {},   element_bytes, lasting != 0 ? 1U : 0U};
+    if (rank < 0) shown.strides_bytes = {0};
+    if (rank > 0) shown.shape.assign(shape, shape + rank);
+    if (rank > 0 && strides_bytes != nullptr)
+      shown.strides_bytes.assign(strides_bytes, strides_bytes + rank);
+    recorder->show(std::move(shown));
+  });
+}

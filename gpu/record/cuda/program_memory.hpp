@@ -1,0 +1,105 @@
+// The program's allocations and CUDA arrays, with the copies that show what changed in them.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "gpu/record/cuda/api_calls.hpp"
+#include "gpu/record/cuda/channel.hpp"
+#include "gpu/record/cuda/collector.hpp"
+
+namespace gridscope::record {
+
+struct Block {
+  Allocated made;
+  CUcontext context = nullptr;
+  bool is_exposed = false;
+  bool is_named = false;         // the program has shown it, or made a texture of it
+  const void* module = nullptr;  // of a variable
+  CUdeviceptr shadow = 0;
+  bool shadow_is_current = false;
+  bool was_refused_shadow = false;
+  bool is_lost = false;
+  std::vector<std::pair<uint64_t, uint64_t>> unsent;  // offsets [begin, end) that were written
+  // For a CUDA array.
+  std::vector<CUarray> levels;
+  int surfaces = 0;
+  std::vector<std::byte> texels;  // as last read, while it has surfaces
+
+  uint64_t end() const { return made.address + made.size_bytes; }
+  bool is_active() const { return is_exposed || !is_dormant(made.kind); }
+  bool host_can_write() const {
+    return made.kind == MemoryKind::managed || made.kind == MemoryKind::pinned;
+  }
+};
+
+// Functions that take a Collector work on the device, in its context.
+class ProgramMemory {
+ public:
+  explicit ProgramMemory(Channel& channel) : channel_(channel) {}
+
+  Block& add(Allocated made, CUcontext context);
+  void remove(uint64_t address, uint64_t size_bytes = 1);
+  void forget(CUcontext context);                  // which has taken its memory with it
+  uint64_t numbered() const { return numbered_; }  // the N of the newest "allocN"
+  Block* find(uint64_t address);
+  void for_each_in(uint64_t begin, uint64_t end, const std::function<void(Block&)>& act);
+  void for_each(CUcontext context, const std::function<void(Block&)>& act);
+
+  // Follows a successful call that makes or destroys arrays, textures, surfaces or tensor maps.
+  void follow_objects(const ApiCall& call, CUcontext context, uint32_t stack);
+  // Variables are not reported as memory, so they are known from when their address is asked for.
+  void follow_modules(const ApiCall& call, CUcontext context);
+  Box box_of(const Side& side);
+  // Handles are small numbers, so a plain argument can pass for one.
+  bool may_be_texture(uint64_t word) const {
+    return textures_.contains(word) || surfaces_.contains(word);
+  }
+  bool has_tensor_map(const Block& block) const { return mapped_.contains(block.made.region); }
+
+  void give_shadow(Block& block);
+  // Without `makes_new` it only drops those that are gone.
+  void update_shadows(Collector& collector, CUcontext context, bool makes_new = true);
+  // Copies these addresses to their shadows.
+  void refresh(Collector& collector, uint64_t begin, uint64_t end);
+  void distrust_shadows();
+  void drop_shadows(CUcontext context);
+  void free_dropped_shadows();
+
+  void expose(Block& block);
+  void mark_written(uint64_t begin, uint64_t end);
+  void resend_lost(CUcontext context);
+  bool has_unsent() const { return !unsent_.empty(); }
+  void send_unsent(Collector& collector, CUcontext context);
+  // No hook sees a write to a surface, so its array is read before and after each kernel.
+  void read_new_surfaces(Collector& collector, CUcontext context);
+  Tiles scan_surfaces(Collector& collector, CUcontext context);
+
+ private:
+  struct Level {
+    uint64_t address;
+    Texels texels;
+  };
+
+  void add_array(const void* handle, const CUDA_ARRAY3D_DESCRIPTOR& shape, uint32_t levels,
+                 CUcontext context, uint32_t stack);
+  void add_texture(const cuTexObjectCreate_params& call);
+  std::vector<std::byte> read_texels(CUstream stream, const Block& block) const;
+  void send_ranges(Collector& collector, Block& block);
+  void drop_shadow(Block& block);
+
+  Channel& channel_;
+  std::map<uint64_t, Block> blocks_;  // by address
+  uint64_t regions_ = 0;
+  uint64_t numbered_ = 0;
+  std::set<uint64_t> unsent_;
+  std::set<CUcontext> outdated_;  // whose list of shadows must be made again
+  std::vector<CUdeviceptr> dropped_;
+  uint64_t next_array_address_ = first_array_address;
+  std::map<const void*, Level> arrays_;  // arrays, mipmapped arrays and their levels
+  std::map<CUsurfObject, uint64_t> surfaces_;
+  std::set<CUtexObject> textures_;
+  std::set<uint64_t> mapped_;
+};
+
+}  // namespace gridscope::record

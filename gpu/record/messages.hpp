@@ -1,0 +1,250 @@
+// What the injected library tells `gridscope record`. Both are built together, so this may change.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "gpu/record/tiles.hpp"
+
+namespace gridscope::record {
+
+inline constexpr uint32_t protocol_version = 1;
+
+// The environment that `gridscope record` gives the program.
+namespace variable {
+inline constexpr const char* socket = "GRIDSCOPE_RECORD";
+inline constexpr const char* sanitizer = "GRIDSCOPE_RECORD_SANITIZER";
+inline constexpr const char* no_patch = "GRIDSCOPE_RECORD_NO_PATCH";
+inline constexpr const char* kernels = "GRIDSCOPE_RECORD_KERNELS";  // one a line
+inline constexpr const char* ask = "GRIDSCOPE_RECORD_ASK";
+inline constexpr const char* wait_ms = "GRIDSCOPE_RECORD_WAIT_MS";
+inline constexpr const char* watch = "GRIDSCOPE_RECORD_WATCH";
+inline constexpr const char* watch_offset = "GRIDSCOPE_RECORD_WATCH_OFFSET";
+}  // namespace variable
+
+// The only bytes that go the other way: whether contents are wanted from here on.
+inline constexpr char reply_wanted = 'y';
+inline constexpr char reply_unwanted = 'n';
+
+struct Hello {
+  uint32_t version = protocol_version;
+  int64_t process = 0;
+  std::string command;
+  std::string rank;  // under torchrun, mpirun or srun
+  auto fields() { return std::tie(version, process, command, rank); }
+};
+
+// Something that makes the capture incomplete.
+struct Trouble {
+  std::string text;
+  auto fields() { return std::tie(text); }
+};
+
+struct Frame {
+  std::string file;
+  uint64_t offset = 0;  // from where the file is loaded
+  auto fields() { return std::tie(file, offset); }
+};
+
+// Stacks are numbered from 1, in the order in which they are sent.
+struct Stack {
+  std::vector<Frame> frames;  // innermost first
+  auto fields() { return std::tie(frames); }
+};
+
+enum class MemoryKind : uint32_t { device, pooled, managed, pinned, module, array };
+
+// Pinned host memory and the variables of modules are many, and mostly of no interest. They join
+// the capture when the device first uses them.
+constexpr bool is_dormant(MemoryKind kind) {
+  return kind == MemoryKind::pinned || kind == MemoryKind::module;
+}
+
+struct Texels {
+  uint32_t format = 0;  // a CUarray_format
+  uint32_t lanes = 0;
+  std::array<uint64_t, 3> size{};  // x first; 0 past the rank
+  uint32_t levels = 0;             // 0 unless mipmapped
+  uint32_t layered = 0;
+};
+
+// A CUDA array has no address, so it gets one that no memory has. Its texels count as dense, one
+// level after another.
+inline constexpr uint64_t first_array_address = uint64_t{1} << 58;
+
+struct Allocated {
+  uint64_t region = 0;  // never recurs, as an address may
+  uint64_t address = 0;
+  uint64_t size_bytes = 0;
+  uint64_t pitch_bytes = 0;
+  uint64_t row_bytes = 0;
+  MemoryKind kind = MemoryKind::device;
+  uint32_t stack = 0;
+  Texels texels;
+};
+
+struct Freed {
+  uint64_t region = 0;
+};
+
+enum class StreamKind : uint64_t { legacy, blocking, non_blocking };
+
+struct Stream {
+  uint64_t id = 0;
+  uint64_t context = 0;
+  StreamKind kind = StreamKind::legacy;
+};
+
+struct Ordering {
+  enum class Kind : uint64_t { record, wait, stream_done, event_done, context_done };
+  Kind kind = Kind::context_done;
+  Stream stream;
+  uint64_t event = 0;
+};
+
+struct Box {
+  uint64_t address = 0;
+  uint64_t width_bytes = 0;
+  uint64_t rows = 1;
+  uint64_t pitch_bytes = 0;
+  uint64_t slices = 1;
+  uint64_t slice_pitch_bytes = 0;
+
+  bool empty() const { return width_bytes == 0 || rows == 0 || slices == 0; }
+  uint64_t end() const {
+    return address + (slices - 1) * slice_pitch_bytes + (rows - 1) * pitch_bytes + width_bytes;
+  }
+};
+
+struct GraphPlace {
+  uint32_t graph = 0;  // instances count from 1; 0 outside a graph
+  uint32_t replay = 0;
+  uint32_t updates = 0;  // of the instance, so far
+  uint32_t node = 0;     // counts the operations of this launch from 0
+};
+
+struct Operation {
+  // The last two are no calls of the program's: they bring in what changed between calls.
+  enum class Kind : uint32_t { kernel, memset, copy, host_write, catch_up };
+
+  Kind kind = Kind::kernel;
+  std::string name;  // a kernel's is mangled
+  Stream stream;
+  uint32_t stack = 0;
+  Box from;
+  Box to;
+  uint32_t value = 0;
+  uint32_t element_bytes = 0;
+  uint32_t launch = 0;        // its number in TileReports; 0 if no hook watched it
+  uint32_t has_textures = 0;  // or surfaces, among its arguments; no hook sees their use
+  std::array<uint32_t, 3> grid{};
+  std::array<uint32_t, 3> block{};
+  std::vector<std::string> arguments;  // the bytes of each
+  GraphPlace place;
+  std::vector<uint32_t> after;  // the nodes that it depends on
+  std::string refusal;          // CUDA's error, if the call failed
+
+  auto fields() {
+    return std::tie(kind, name, stream, stack, from, to, value, element_bytes, launch, has_textures,
+                    grid, block, arguments, place, after, refusal);
+  }
+};
+
+struct Shown {
+  std::string name;
+  std::string type;
+  uint64_t address = 0;
+  std::vector<int64_t> shape;
+  std::vector<int64_t> strides_bytes;  // empty for a dense array
+  int64_t element_bytes = 0;           // 0 if only the type says
+  uint32_t lasting = 0;                // the memory stays this array's until it is freed
+  auto fields() {
+    return std::tie(name, type, address, shape, strides_bytes, element_bytes, lasting);
+  }
+};
+
+struct TextureMade {
+  uint64_t handle = 0;
+  uint32_t resource = 0;  // a CUresourcetype
+  uint64_t address = 0;
+  uint64_t size_bytes = 0;   // of linear memory
+  uint64_t pitch_bytes = 0;  // of pitched memory
+  Texels texels;
+  uint32_t has_view = 0;
+  // These are CUDA_TEXTURE_DESC's.
+  std::array<uint32_t, 3> address_modes{};
+  uint32_t filter = 0;
+  uint32_t flags = 0;
+  uint32_t mip_filter = 0;
+  float lod_bias = 0;
+  float min_lod = 0;
+  float max_lod = 0;
+  std::array<float, 4> border{};
+};
+
+// The messages from here to Settled tell what all the operations since the last Settled did.
+
+struct Tiles {
+  std::vector<TileReport> reports;
+  std::vector<TileBits> bits;
+  auto fields() { return std::tie(reports, bits); }
+};
+
+// The region may have been written in ways that no hook sees, perhaps with the values that it held.
+// All its bytes follow, if contents are wanted.
+struct Exposed {
+  uint64_t region = 0;
+};
+
+// The region may have changed, and there was no way to tell where.
+struct Lost {
+  uint64_t region = 0;
+};
+
+// A region gets all that was written in it, or nothing.
+struct Bytes {
+  uint64_t region = 0;
+  uint64_t offset_bytes = 0;
+  std::span<const std::byte> data;  // points into the message's frame
+  auto fields() { return std::tie(region, offset_bytes, data); }
+};
+
+// The same, with the data in the ring's next slot.
+struct RingBytes {
+  uint64_t region = 0;
+  uint64_t offset_bytes = 0;
+  uint64_t size_bytes = 0;
+};
+
+struct Writers {
+  uint64_t address = 0;
+  std::vector<ByteWriter> bytes;
+  auto fields() { return std::tie(address, bytes); }
+};
+
+struct Settled {
+  uint32_t overflowed = 0;  // the hooks missed some accesses
+  uint32_t collected = 1;   // 0 if nothing is known of what the operations did
+  std::string fault;        // the device's error
+  auto fields() { return std::tie(overflowed, collected, fault); }
+};
+
+// Wants a reply.
+struct Ask {};
+
+using Message =
+    std::variant<Hello, Trouble, Stack, Allocated, Freed, Ordering, Operation, Shown, TextureMade,
+                 Tiles, Exposed, Lost, Bytes, Writers, Settled, Ask, RingBytes>;
+
+// 0 for a format whose texels are not plain lanes.
+constexpr uint32_t lane_bytes_of(uint32_t format) {
+  if (format == 0x01 || format == 0x08) return 1;
+  if (format == 0x02 || format == 0x09 || format == 0x10) return 2;
+  return format == 0x03 || format == 0x0a || format == 0x20 ? 4 : 0;
+}
+
+}  // namespace gridscope::record

@@ -1,0 +1,58 @@
+// Recordings that are too large to keep as fixtures, or that need other tools.
+#include "tests/app/record/recorded.hpp"
+
+namespace gridscope {
+namespace {
+
+using Recording = Recorded;
+
+TEST_P(Recording, GoesOnPastItsBudget) {
+  const Outcome outcome = record("noise", "--budget 300MiB -- example_hazards heavy-noise");
+  EXPECT_EQ(outcome.out, "finished\n");
+  run("load noise.gscap");
+  EXPECT_TRUE(says("budget of 300"));
+  EXPECT_EQ(calls_of("fill").size(), 40);
+  EXPECT_EQ(value("data", "5"), "unknown");
+  run("seek 2");
+  EXPECT_EQ(value("data", "67108863"), 7 + 16383);
+}
+
+TEST_P(Recording, SaysThatAnotherToolHasTheApi) {
+  if (shell("command -v compute-sanitizer").status != 0) GTEST_SKIP() << "no compute-sanitizer";
+  const Outcome inside = record("inside", "-- compute-sanitizer example_mistakes nan");
+  EXPECT_EQ(inside.status, 0) << inside.out;
+  run("load inside.gscap");
+  EXPECT_TRUE(says("another tool"));
+}
+
+TEST_P(Recording, GivesEachOfTorchrunsRanksACapture) {
+  if (!has_module("torch")) GTEST_SKIP() << "python3 has no PyTorch";
+  const Outcome outcome =
+      record("job",
+             "-- python3 -m torch.distributed.run --standalone --local-addr 127.0.0.1 "
+             "--nproc-per-node 2 --no-python example_mistakes overrun");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  for (const int rank : {0, 1}) {
+    run(fmt::format("load job.rank{}.gscap", rank));
+    EXPECT_EQ(finding_kinds(), Words{"overrun"});
+  }
+}
+
+// In the pool, the tensor would get the bytes of the one before it, which were written.
+TEST_P(Recording, WithNoPoolSeesAnEmptyTensorRead) {
+  if (!has_module("torch")) GTEST_SKIP() << "python3 has no PyTorch";
+  folder.write("empty.py",
+               "import gridscope, torch\n"
+               "torch.ones(100, device='cuda')\n"
+               "gridscope.show('empty', empty := torch.empty(100, device='cuda'))\n"
+               "empty += 1\n");
+  EXPECT_EQ(record("empty", "--no-pool -- python3 empty.py").status, 0);
+  run("load empty.gscap");
+  EXPECT_EQ(kinds_of("error"), Words{"uninitialised-read"});
+  EXPECT_TRUE(says("400 bytes of empty"));
+}
+
+RUN_ON_CUDA(Recording);
+
+}  // namespace
+}  // namespace gridscope
