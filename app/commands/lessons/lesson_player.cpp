@@ -4,6 +4,7 @@
 
 #include "app/commands/core/expect.hpp"
 #include "app/lessons/markdown.hpp"
+#include "app/workspace/presentation.hpp"
 
 namespace gridscope {
 namespace {
@@ -66,8 +67,15 @@ void at_line(const Lesson& lesson, int line, const std::function<void()>& action
 
 void run_block(Interpreter& interpreter, const Lesson& lesson, const LessonCommands& commands) {
   int number = commands.line;
+  Workspace& workspace = interpreter.engine().workspace;
   for (const std::string& line : split(commands.text, '\n')) {
+    const Workspace before = workspace;
     at_line(lesson, number++, [&] { interpreter.run(line, lesson.path.parent_path()); });
+    if (workspace.get<LessonState>().lesson) continue;
+    // The line has loaded a capture, and the lesson goes on with it.
+    workspace.edit<LessonState>() = before.get<LessonState>();
+    workspace.edit<Presenting>() = before.get<Presenting>();
+    workspace.theme = before.theme;
   }
 }
 
