@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "app/capture/checksum.hpp"
 #include "app/capture/format.hpp"
 #include "app/capture/saved_json.hpp"
 #include "app/capture/workspace_json.hpp"
@@ -210,20 +211,28 @@ std::shared_ptr<File> open_capture(const std::filesystem::path& path) {
 
 Workspace load_capture(const std::filesystem::path& path,
                        const std::function<void(Workspace&, CaptureReader&)>& load_subjects) {
-  if (!std::filesystem::is_regular_file(path)) refuse("there is no file '{}'", path.string());
+  if (is_directory(path)) refuse("'{}' is a folder; name a .gscap file in it", path.string());
+  if (!is_regular_file(path)) refuse("there is no file '{}'", path.string());
   int version = 0;
   try {
     if (const std::shared_ptr<File> file = open_capture(path)) {
       version = file->database.execAndGet("PRAGMA user_version").getInt();
       if (version == capture_version) {
         Reader reader(file);
+        if (const Json sum = reader.get("checksum");
+            !sum.is_null() && sum != checksum_of(file->database)) {
+          refuse("its tables do not match their checksum");
+        }
         Workspace workspace = reader.read();
         load_subjects(workspace, reader);
         return workspace;
       }
     }
+  } catch (const Json::exception&) {
+    refuse("'{}' is damaged: its state lacks a field, or is not JSON; copy or save it again",
+           path.string());
   } catch (const std::exception& error) {
-    refuse("'{}' is damaged or cut short: {}", path.string(), error.what());
+    refuse("'{}' is damaged or cut short: {}; copy or save it again", path.string(), error.what());
   }
   if (version > capture_version) {
     refuse("'{}' has format version {}, and this gridscope reads up to {}; use a newer gridscope",

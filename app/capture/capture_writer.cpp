@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "app/capture/checksum.hpp"
 #include "app/capture/format.hpp"
 #include "app/capture/workspace_json.hpp"
 #include "app/files/atomic_file.hpp"
@@ -122,6 +123,7 @@ void save_capture(Engine& engine, const std::filesystem::path& path,
       for (const Allocation& allocation : workspace.allocations) writer.put_allocation(allocation);
       writer.put("workspace", workspace_to_json(workspace));
       save_subjects(writer);
+      writer.put("checksum", checksum_of(database));
       database.exec("COMMIT");
     });
   } catch (const SQLite::Exception& error) {

@@ -105,6 +105,11 @@ TEST_P(Timeline, ABadCaptureIsRefusedByCause) {
   std::string bytes = folder.read("good.gscap");
   folder.write("cut.gscap", bytes.substr(0, bytes.size() / 2));
   EXPECT_TRUE(refused("load cut.gscap", {"cut.gscap", "damaged or cut short"}));
+  std::string flipped = bytes;
+  flipped.at(flipped.find("writeexact")) = 'W';  // still a mode, in any letter case
+  folder.write("flipped.gscap", flipped);
+  EXPECT_TRUE(refused("load flipped.gscap", {"flipped.gscap", "checksum"}));
+  EXPECT_TRUE(refused("load .", {"is a folder"}));
   constexpr int user_version_byte = 63;
   bytes[user_version_byte] = 99;
   folder.write("later.gscap", bytes);
