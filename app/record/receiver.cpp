@@ -64,10 +64,12 @@ void Receiver::take(Message message) {
   };
   const auto on_bytes = [&](Bytes& bytes) {
     Region& region = regions_.at(bytes.region);
+    if (!spool_.why_full().empty()) return;
     batch_.received.insert(&region);
     const uint64_t address = region.made.address + bytes.offset_bytes;
-    region.mirror.receive(static_cast<int64_t>(bytes.offset_bytes), bytes.data,
-                          is_one_write(address, address + bytes.data.size()) ? &spool_ : nullptr);
+    region.mirror.receive(
+        static_cast<int64_t>(bytes.offset_bytes), bytes.data,
+        will_keep(region, address, address + bytes.data.size()) ? &spool_ : nullptr);
   };
   const auto in_turn = [&]<class Other>(Other& other) {
     if constexpr (std::is_same_v<Other, Allocated>) regions_.add(other);
@@ -85,16 +87,19 @@ void Receiver::take(Message message) {
              message);
 }
 
-bool Receiver::is_one_write(uint64_t begin, uint64_t end) const {
-  const auto is_operation = [](const Message& one) {
-    return std::holds_alternative<Operation>(one);
-  };
-  if (end - begin < chunk_bytes || batch_.tiles.reports.size() > few_reports ||
-      std::ranges::count_if(batch_.waiting, is_operation) != 1) {
-    return false;
+bool Receiver::will_keep(const Region& region, uint64_t begin, uint64_t end) const {
+  if (end - begin < chunk_bytes) return false;
+  if (std::ranges::count(batch_.exposed, &region) != 0) return true;
+  for (const Message& message : batch_.waiting) {
+    const auto* operation = std::get_if<Operation>(&message);
+    if (operation == nullptr) continue;
+    const Box& to = operation->to;
+    if (operation->kind == Operation::Kind::catch_up ||
+        (to.rows == 1 && to.slices == 1 && to.address <= begin && end <= to.end())) {
+      return true;
+    }
   }
-  const Box& to = std::get<Operation>(batch_.waiting.front()).to;
-  if (to.rows == 1 && to.slices == 1 && to.address <= begin && end <= to.end()) return true;
+  if (batch_.tiles.reports.size() > few_reports) return false;
   return std::ranges::any_of(batch_.tiles.reports, [&](const TileReport& run) {
     return run.address() + run.write_begin <= begin && end <= run.address() + run.write_end;
   });

@@ -29,8 +29,8 @@ class Receiver {
   };
   using Steps = std::vector<std::function<void()>>;
 
-  // Whether the only operation that is waiting wrote all these addresses.
-  bool is_one_write(uint64_t begin, uint64_t end) const;
+  // Whether the operations that are waiting will surely take all these addresses.
+  bool will_keep(const Region& region, uint64_t begin, uint64_t end) const;
   void settle(const Settled& settled);
   void plan(Message& message, const Settled& settled, std::vector<Draft>& drafts, Steps& steps);
   void blame(std::span<Draft> drafts, const Settled& settled, bool overlapped);
