@@ -64,6 +64,7 @@ target_compile_definitions(test_app_commands_memsets PRIVATE
   "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\"")
 if(GRIDSCOPE_CUDA)
   add_dependencies(test_app_record examples)
+  add_dependencies(test_app_program examples)
 endif()
 
 find_package(Python 3.11 REQUIRED)

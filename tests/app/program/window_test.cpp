@@ -110,6 +110,23 @@ TEST_P(RealWindow, AnswersAClickAndThenDrawsNothing) {
   EXPECT_THAT(folder.read("gridscope/window.json"), HasSubstr("light"));
 }
 
+TEST_P(RealWindow, FollowsAProgramThatIsBeingRecorded) {
+  if (!device().is_cuda()) GTEST_SKIP() << "recording needs a GPU";
+  ASSERT_NO_FATAL_FAILURE(
+      open("record --live -o tour.gscap -- sh -c 'for i in $(seq 300); do [ -e go ] || sleep 0.1; "
+           "done; example_tour'"));
+  folder.write("go", "");
+  ASSERT_TRUE(appears("tour.gscap"));
+  ASSERT_TRUE(comes_to_rest());
+  type_in_console("export copied seen.csv");
+  ASSERT_TRUE(appears("seen.csv"));
+  EXPECT_THAT(folder.read("seen.csv"), testing::StartsWith("9"));
+  ASSERT_TRUE(comes_to_rest());
+  shell("xdotool key ctrl+q");
+  ASSERT_TRUE(appears("gridscope/window.json"));
+  EXPECT_EQ(window->wait(), 0);
+}
+
 TEST_P(RealWindow, OpensOnARunningScene) {
   ASSERT_NO_FATAL_FAILURE(open(""));
   std::this_thread::sleep_for(std::chrono::seconds(4));
