@@ -126,10 +126,13 @@ Simulation::Stopped Simulation::Parts::run_to(StepGoal goal, Progress& progress)
   };
   const auto under_way = [&] { return state.clock.next_stage != Stage::activate_blocks; };
   const int64_t start = state.clock.substeps;
-  if (Stopped stopped = finish_substep(); stopped || reached()) return stopped;
+  state.goal = goal;  // it bounds the dt of a substep that has begun, too
+  if (Stopped stopped = finish_substep(); stopped || reached()) {
+    state.goal = {};
+    return stopped;
+  }
 
   statistics.reset();
-  state.goal = goal;
   Stopped early;  // why the goal was brought forward
   Stopped full;
   while (!full && (under_way() || !state.next_substep_is_last())) {

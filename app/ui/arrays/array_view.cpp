@@ -131,7 +131,11 @@ class LogicalView : public View {
     const ShownArray shown = ShownArray::of(workspace, *array);
     const CellPlane plane = flat_plane(*array, shown.look.slicing);
     const Surface surface = take_surface("array view");
-    const Viewport viewport = rig_.over_cells(ui, pane, surface, plane.columns(), plane.rows());
+    // The camera looks at what the legend leaves of the area.
+    Surface seen = surface;
+    seen.area.max.y -= std::round(std::min(px(44), surface.area.size().y / 4));
+    ui.mark("array cells", seen.area);
+    const Viewport viewport = rig_.over_cells(ui, pane, seen, plane.columns(), plane.rows());
     const std::string key = shown.key(workspace);
     const Notes* notes = painted_.draw(
         ui, surface.area, key_of(key, viewport, px(1)),

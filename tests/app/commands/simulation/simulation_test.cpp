@@ -205,5 +205,11 @@ TEST_P(Sim, BadInputIsRefusedWithTheFix) {
 
 RUN_ON_EACH_DEVICE(Sim);
 
+TEST_P(Sim, AStepBySecondsEndsOnTimeFromInsideASubstep) {
+  run("sim new --dim 2 --cell 0.1\nsim material m --model corotated\n"
+      "sim box --material m --min=0,0 --max=0.4,0.4\nsim step --kernels 2");
+  EXPECT_EQ(run("sim step --seconds 1e-5")["time"], 1e-5);
+}
+
 }  // namespace
 }  // namespace gridscope

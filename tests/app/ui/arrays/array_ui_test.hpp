@@ -13,7 +13,7 @@ class ArrayUiTest : public UiTest {
   }
 
   // The middle of a cell, in a plane of this size.
-  ImVec2 cell(double x, double y, double columns, double rows, const char* view = "array view") {
+  ImVec2 cell(double x, double y, double columns, double rows, const char* view = "array cells") {
     const Area area = area_of(view);
     const Viewport viewport =
         Viewport::of(workspace().panes[0].flat, columns, rows, area.width(), area.height());

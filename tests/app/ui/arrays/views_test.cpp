@@ -28,7 +28,7 @@ TEST_P(ArrayViewTest, OneNanIsSeenFromFarAndJumpedTo) {
   EXPECT_EQ(pixel_at(cell(567, 1234, 2000, 1500)), workspace().palette().nan);
   click("Next NaN");
   EXPECT_EQ(selected(), (Index{1234, 567}));
-  EXPECT_EQ(pixel_at(area_of("array view").center() + ImVec2(20, 20)), workspace().palette().nan);
+  EXPECT_EQ(pixel_at(area_of("array cells").center() + ImVec2(20, 20)), workspace().palette().nan);
   EXPECT_TRUE(shows("0.28314"));  // its left neighbour: 566 / 1999
 }
 
