@@ -1,7 +1,7 @@
 # Takes the manual's pictures. On a card: ./gridscope run docs/images/make.gs
 scene welcome
 sim step --seconds 0.37
-camera --target=0.02,0.13,0 --distance 1
+camera --target=0.02,0.13,0 --distance 1.13
 grid pick --at 600,300 --size 1000x600 --block
 screenshot grid.png --timings
 
