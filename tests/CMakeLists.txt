@@ -42,8 +42,11 @@ function(gridscope_tests folder)
     add_executable(${name} ${own})
     target_link_libraries(${name} PRIVATE gridscope_test_support ${ARGN})
     target_precompile_headers(${name} REUSE_FROM gridscope_test_support)
+    # A card that runs recorded programs beside many other processes can stall them all.
+    string(REGEX MATCH "^test_app_(record|program)$" records ${name})
+    string(COMPARE NOTEQUAL "${records}" "" alone)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
-                         PROPERTIES TIMEOUT 600)
+                         PROPERTIES TIMEOUT 600 RUN_SERIAL ${alone})
     install(TARGETS ${name} COMPONENT tests EXCLUDE_FROM_ALL)
   endforeach()
 endfunction()
