@@ -25,6 +25,7 @@ std::vector<Offer> all_offers(Ui& ui) {
   const auto posting = [](const std::string& line) { return [line](Ui& to) { to.post(line); }; };
   const auto& library = ui.shared<Library>();
   std::vector<Offer> offers;
+  offers.reserve(library.recent_files.size());
   for (const std::filesystem::path path : library.recent_files) {
     offers.push_back(
         {path.filename(), "recent file", path, [path](Ui& to) { open_file(to, path); }});
