@@ -45,7 +45,8 @@ void Renderer::show(PictureView picture, ShownPicture& shown) {
     if (!shown.shared) shown.shared = on_cuda::share_texture(shown.pixels, device_);
     shown.shared->write(picture);
   }
-  shade_.run(shown.pixels, shown.shaded);
+  if (!shade_) shade_.emplace();
+  shade_->run(shown.pixels, shown.shaded);
 }
 
 void Renderer::upload_from_host(PictureView picture, const GlTexture& texture) {

@@ -1,6 +1,8 @@
 // Brings pictures from the device into OpenGL: by interop where that works, else through the host.
 #pragma once
 
+#include <optional>
+
 #include "render/interop/shared_texture.hpp"
 #include "render/passes/shade_pass.hpp"
 
@@ -29,6 +31,8 @@ class Renderer {
 
   // The work that paints the picture must have finished.
   void show(PictureView picture, ShownPicture& shown);
+  // Before its context is replaced by another on the same card.
+  void release_graphics() { shade_.reset(); }
 
  private:
   void try_interop(Device& device);
@@ -37,7 +41,7 @@ class Renderer {
   DeviceInfo device_;
   std::string name_ = renderer_name();
   std::string reason_;
-  ShadePass shade_;
+  std::optional<ShadePass> shade_{std::in_place};
   int64_t downloaded_bytes_ = 0;
 };
 

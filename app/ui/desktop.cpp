@@ -8,6 +8,7 @@
 #include "app/ui/guide/library.hpp"
 #include "app/ui/shell/shell.hpp"
 #include "app/ui/window_display.hpp"
+#include "render/context/reset.hpp"
 #include "render/context/window.hpp"
 
 namespace gridscope {
@@ -20,6 +21,7 @@ constexpr int frames_to_settle = 3;
 constexpr auto poll_period = 500ms;
 constexpr auto progress_period = 50ms;
 constexpr auto tooltip_wait = 600ms;
+constexpr auto least_time_between_resets = 60s;
 
 bool is_anything_held() {
   for (int key = ImGuiKey_NamedKey_BEGIN; key < ImGuiKey_NamedKey_END; ++key) {
@@ -36,50 +38,83 @@ class Desktop {
         feed_(feed),
         engine_(std::move(device)),
         renderer_(engine_.device(), interop) {
-    const WindowLayout layout = WindowLayout::load();
-    engine_.workspace.theme = layout.theme;
+    engine_.workspace.theme = layout_.theme;
     engine_.part<LiveFeed>() = feed;
     worker_.emplace(interpreter_, [this] {
       has_news_ = true;
       Window::wake();
     });
-    frontend_.emplace(*worker_, renderer_);
-    frontend_->shell().layout = layout;
-    ui().shared<Library>().recent_files = layout.recent_files;
-    ImGui_ImplGlfw_InitForOpenGL(window_.handle(), true);
+    start_frontend();
   }
   Desktop(const Desktop&) = delete;
   Desktop& operator=(const Desktop&) = delete;
   ~Desktop() {
     display_.close();
-    frontend_->make_current();
-    ImGui_ImplGlfw_Shutdown();
+    stop_frontend();
   }
 
   Ui& ui() { return frontend_->ui(); }
 
   void run() {
-    Shell& shell = frontend_->shell();
-    while (!window_.should_close() && !shell.wants_to_quit()) {
+    while (!window_.should_close() && !frontend_->shell().wants_to_quit()) {
       wait();
-      display_.serve();
-      frontend_->make_current();
-      for (const auto& path : window_.take_dropped_files()) open_file(ui(), path);
-      if (Clock::now() >= next_poll_) {
-        next_poll_ = Clock::now() + poll_period;
-        shell.poll(ui());
-        if (feed_.has_news && !worker_->is_busy() && feed_.has_news()) {
-          ui().post_latest("live", "refresh");
-        }
-      }
-      if (needs_frame()) draw();
+      if (!display_.serve() || !survives([&] { take_turn(); })) start_again();
     }
-    shell.layout.theme = ui().workspace().theme;
-    shell.layout.recent_files = ui().shared<Library>().recent_files;
-    shell.layout.save();
+    stop_frontend();
+    layout_.save();
   }
 
  private:
+  void start_frontend() {
+    frontend_.emplace(*worker_, renderer_);
+    frontend_->shell().layout = layout_;
+    ui().shared<Library>().recent_files = layout_.recent_files;
+    ImGui_ImplGlfw_InitForOpenGL(window_.handle(), true);
+    frames_left_ = frames_to_settle;
+  }
+
+  void stop_frontend() {
+    if (!frontend_) return;
+    layout_ = frontend_->shell().layout;
+    layout_.theme = ui().workspace().theme;
+    layout_.recent_files = ui().shared<Library>().recent_files;
+    frontend_->make_current();
+    ImGui_ImplGlfw_Shutdown();
+    frontend_.reset();
+  }
+
+  // After a reset of OpenGL. The workspace is the worker's, and goes on as it was.
+  void start_again() {
+    const auto earlier = std::exchange(last_reset_, Clock::now());
+    if (earlier && Clock::now() - *earlier < least_time_between_resets) give_up();
+    stop_frontend();
+    display_.release_graphics();
+    renderer_.release_graphics();
+    window_.reopen();
+    start_frontend();
+  }
+
+  [[noreturn]] void give_up() {
+    const std::filesystem::path path = WindowLayout::folder() / "rescued.gs";
+    create_directories(path.parent_path());
+    worker_->published().journal.save(path);
+    fail_after_resets(
+        fmt::format("; '{}' has the commands that bring the work back", path.string()));
+  }
+
+  void take_turn() {
+    frontend_->make_current();
+    for (const auto& path : window_.take_dropped_files()) open_file(ui(), path);
+    if (Clock::now() >= next_poll_) {
+      next_poll_ = Clock::now() + poll_period;
+      frontend_->shell().poll(ui());
+      if (feed_.has_news && !worker_->is_busy() && feed_.has_news()) {
+        ui().post_latest("live", "refresh");
+      }
+    }
+    if (needs_frame()) draw();
+  }
+
   bool is_animating() const { return worker_->is_busy() || Clock::now() < tooltip_due_; }
 
   void wait() {
@@ -114,6 +149,7 @@ class Desktop {
 
   Window& window_;
   LiveFeed feed_;
+  WindowLayout layout_ = WindowLayout::load();
   Engine engine_;
   Renderer renderer_;
   WindowDisplay display_{renderer_};
@@ -124,6 +160,7 @@ class Desktop {
   int frames_left_ = frames_to_settle;
   Clock::time_point next_poll_;
   Clock::time_point tooltip_due_;
+  std::optional<Clock::time_point> last_reset_;
 };
 
 }  // namespace

@@ -15,18 +15,11 @@ class HeadlessDisplay final : public Display {
 
   ImageSize default_size() const override { return size_; }
   std::vector<std::string> panel_titles() const override { return titles_of_panels(); }
-  Screenshot capture(Interpreter& interpreter, const Shot& shot) override {
-    return photographer(interpreter).capture(shot);
-  }
+  Screenshot capture(Interpreter& interpreter, const Shot& shot) override;
 
-  Renderer& renderer(Device& device) {
-    if (!context_) context_.emplace(device.info());
-    return renderer_ ? *renderer_ : renderer_.emplace(device, interop_);
-  }
-  Photographer& photographer(Interpreter& interpreter) {
-    if (!photographer_) photographer_.emplace(interpreter, renderer(interpreter.engine().device()));
-    return *photographer_;
-  }
+  // They last until the next capture.
+  Renderer& renderer(Device& device);
+  Photographer& photographer(Interpreter& interpreter);
 
  private:
   ImageSize size_;

@@ -1,5 +1,6 @@
 #include "app/ui/window_display.hpp"
 
+#include "render/context/reset.hpp"
 #include "render/context/window.hpp"
 
 namespace gridscope {
@@ -9,25 +10,34 @@ Screenshot WindowDisplay::capture(Interpreter& interpreter, const Shot& shot) {
   {
     const std::scoped_lock lock(mutex_);
     if (closed_) refuse("the window was closed");
-    waiting_ = std::packaged_task<Screenshot()>([&] {
-      if (!photographer_) photographer_.emplace(interpreter, renderer_);
-      return photographer_->capture(shot);
-    });
-    picture = waiting_.get_future();
+    picture = waiting_.emplace(&interpreter, shot).picture.get_future();
   }
   Window::wake();
   return picture.get();
 }
 
-void WindowDisplay::serve() {
+bool WindowDisplay::serve() {
   const std::scoped_lock lock(mutex_);
-  if (waiting_.valid()) std::exchange(waiting_, {})();
+  if (!waiting_) return true;
+  try {
+    Screenshot picture;
+    const auto draw = [&] {
+      if (!photographer_) photographer_.emplace(*waiting_->interpreter, renderer_);
+      picture = photographer_->capture(waiting_->shot);
+    };
+    if (!survives(draw)) return false;
+    waiting_->picture.set_value(std::move(picture));
+  } catch (...) {
+    waiting_->picture.set_exception(std::current_exception());
+  }
+  waiting_.reset();
+  return true;
 }
 
 void WindowDisplay::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  waiting_ = {};
+  waiting_.reset();
 }
 
 }  // namespace gridscope

@@ -15,16 +15,24 @@ class WindowDisplay final : public Display {
 
   // These are for the window's thread, between its frames.
   void set_size(ImageSize size) { size_ = size; }
-  void serve();
+  // False if OpenGL was reset. The capture then waits on.
+  bool serve();
+  void release_graphics() { photographer_.reset(); }
   // A capture that waits, and any later one, is refused.
   void close();
 
  private:
+  struct Request {
+    Interpreter* interpreter;
+    Shot shot;
+    std::promise<Screenshot> picture;
+  };
+
   Renderer& renderer_;
   std::atomic<ImageSize> size_;
   std::optional<Photographer> photographer_;
   std::mutex mutex_;
-  std::packaged_task<Screenshot()> waiting_;
+  std::optional<Request> waiting_;
   bool closed_ = false;
 };
 

@@ -35,6 +35,16 @@ bool is_card_of(EGLDeviceEXT egl_device, const DeviceInfo& device) {
          query(egl_device, EGL_CUDA_DEVICE_NV, &ordinal) == EGL_TRUE && ordinal == device.ordinal;
 }
 
+EGLContext make_context(EGLDisplay display, EGLint on_reset) {
+  const std::array<std::array<EGLint, 2>, 5> wishes{
+      {{EGL_CONTEXT_MAJOR_VERSION, 4},
+       {EGL_CONTEXT_MINOR_VERSION, 3},
+       {EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT},
+       {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, on_reset},
+       {EGL_NONE, EGL_NONE}}};
+  return eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wishes[0].data());
+}
+
 }  // namespace
 
 HeadlessContext::HeadlessContext(const DeviceInfo& device) {
@@ -49,17 +59,12 @@ HeadlessContext::HeadlessContext(const DeviceInfo& device) {
 }
 
 bool HeadlessContext::start_on(void* egl_device) {
-  constexpr std::array<EGLint, 7> version{EGL_CONTEXT_MAJOR_VERSION,
-                                          4,
-                                          EGL_CONTEXT_MINOR_VERSION,
-                                          3,
-                                          EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                          EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                          EGL_NONE};
   display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, egl_device, nullptr);
   if (eglInitialize(display_, nullptr, nullptr) == EGL_FALSE) return false;
   eglBindAPI(EGL_OPENGL_API);
-  context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version.data());
+  context_ = make_context(display_, EGL_LOSE_CONTEXT_ON_RESET);
+  // Drivers of virtual machines cannot tell of resets.
+  if (context_ == EGL_NO_CONTEXT) context_ = make_context(display_, EGL_NO_RESET_NOTIFICATION);
   return context_ != EGL_NO_CONTEXT &&
          eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE &&
          gladLoadGLLoader(reinterpret_cast<GLADloadproc>(eglGetProcAddress)) != 0;

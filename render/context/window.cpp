@@ -43,6 +43,7 @@ Window::Window(Visibility visibility) {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);
   glfwWindowHint(GLFW_VISIBLE, visibility == Visibility::shown ? GLFW_TRUE : GLFW_FALSE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "gridscope");
 
@@ -57,6 +58,28 @@ Window::Window(Visibility visibility) {
     width = std::min<int>(width * scale, room_across);
     height = std::min<int>(height * scale, room_down);
   }
+  open(width, height);
+}
+
+void Window::reopen() {
+  int width = 0;
+  int height = 0;
+  int left = GLFW_ANY_POSITION;
+  int top = GLFW_ANY_POSITION;
+  glfwGetWindowSize(handle_, &width, &height);
+  if (glfwGetPlatform() == GLFW_PLATFORM_X11) glfwGetWindowPos(handle_, &left, &top);
+  glfwWindowHint(GLFW_POSITION_X, left);
+  glfwWindowHint(GLFW_POSITION_Y, top);
+  glfwWindowHint(GLFW_MAXIMIZED, glfwGetWindowAttrib(handle_, GLFW_MAXIMIZED));
+  // The user is probably typing somewhere else: in the terminal of the program that faulted.
+  const int is_focused = glfwGetWindowAttrib(handle_, GLFW_FOCUSED);
+  glfwWindowHint(GLFW_FOCUSED, is_focused);
+  glfwWindowHint(GLFW_FOCUS_ON_SHOW, is_focused);
+  glfwDestroyWindow(handle_);
+  open(width, height);
+}
+
+void Window::open(int width, int height) {
   handle_ = glfwCreateWindow(width, height, "gridscope", nullptr, nullptr);
   if (handle_ == nullptr) fail("the display has no OpenGL 4.3");
   glfwMakeContextCurrent(handle_);

@@ -19,6 +19,9 @@ class Window {
   Window& operator=(const Window&) = delete;
   ~Window();
 
+  // Another window in its place, with a fresh context.
+  void reopen();
+
   GLFWwindow* handle() const { return handle_; }
   float content_scale() const;
   bool should_close() const;
@@ -35,6 +38,8 @@ class Window {
   void present();
 
  private:
+  void open(int width, int height);
+
   GLFWwindow* handle_ = nullptr;
   std::vector<std::filesystem::path> dropped_;
   bool damaged_ = false;

@@ -12,16 +12,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WindowLayout, objects_width, ins
 
 namespace {
 
-std::filesystem::path settings_path() {
+std::filesystem::path settings_path() { return WindowLayout::folder() / "window.json"; }
+
+}  // namespace
+
+std::filesystem::path WindowLayout::folder() {
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
     return std::filesystem::path(value != nullptr ? value : "");
   };
-  const std::filesystem::path folder = variable("XDG_CONFIG_HOME");
-  return (folder.empty() ? variable("HOME") / ".config" : folder) / "gridscope/window.json";
+  const std::filesystem::path given = variable("XDG_CONFIG_HOME");
+  return (given.empty() ? variable("HOME") / ".config" : given) / "gridscope";
 }
-
-}  // namespace
 
 WindowLayout WindowLayout::load() {
   try {

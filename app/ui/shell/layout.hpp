@@ -15,7 +15,8 @@ struct WindowLayout {
   float guide_width = 330;  // of the left column, while it holds a lesson
   std::vector<std::string> recent_files;
 
-  // In $XDG_CONFIG_HOME/gridscope. A missing or damaged file gives the defaults.
+  static std::filesystem::path folder();  // $XDG_CONFIG_HOME/gridscope
+  // A missing or damaged file gives the defaults.
   static WindowLayout load();
   void save() const;
 };

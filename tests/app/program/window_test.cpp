@@ -3,8 +3,10 @@
 
 #include <thread>
 
+#include "app/ui/desktop.hpp"
 #include "gpu/core/text.hpp"
 #include "tests/support/each_device.hpp"
+#include "tests/support/fake_reset.hpp"
 #include "tests/support/needs_graphics.hpp"
 #include "tests/support/program/process.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -26,6 +28,10 @@ class RealWindow : public OnEachDevice {
   }
 
   void open(const std::string& arguments) {
+    start(fmt::format("gridscope --device {} {}", name_of(GetParam()), arguments));
+  }
+
+  void start(const std::string& command) {
     std::string display;
     if (const char* given = std::getenv("GRIDSCOPE_TEST_DISPLAY")) {
       display = given;
@@ -37,9 +43,7 @@ class RealWindow : public OnEachDevice {
       display = ':' + split(folder.read("display"), '\n').front();
     }
     environment_ = fmt::format("export DISPLAY={} XDG_CONFIG_HOME=$PWD; ", display);
-    window.emplace(fmt::format("{}exec gridscope --device {} {}", environment_, name_of(GetParam()),
-                               arguments),
-                   folder.path());
+    window.emplace(environment_ + "exec " + command, folder.path());
     ASSERT_TRUE(eventually(
         [&] { return shell("xdotool search --onlyvisible --class gridscope").status == 0; }));
     hand("windowfocus %1");
@@ -108,6 +112,44 @@ TEST_P(RealWindow, AnswersAClickAndThenDrawsNothing) {
   ASSERT_TRUE(appears("gridscope/window.json"));
   EXPECT_EQ(window->wait(), 0);
   EXPECT_THAT(folder.read("gridscope/window.json"), HasSubstr("light"));
+}
+
+// The next test runs this one as its program. A feed is asked for news on the window's thread.
+TEST(ResettingWindow, DISABLED_Opens) {
+  const auto reset_if_told = [] {
+    if (std::filesystem::remove("reset")) fake_a_reset();
+    return false;
+  };
+  run_desktop(parse_enum<DeviceChoice>(std::getenv("DEVICE"), "DEVICE"), InteropChoice::automatic,
+              {"start.gs"}, "", {.has_news = reset_if_told});
+}
+
+TEST_P(RealWindow, ComesBackAfterAResetAndRescuesTheWorkAfterTwo) {
+  folder.write("start.gs",
+               "alloc a --type int --shape 2 --values 7,8\nshow a\nscreenshot a.png --view-only\n");
+  ASSERT_NO_FATAL_FAILURE(start(fmt::format(
+      "env DEVICE={} '{}' --gtest_also_run_disabled_tests --gtest_filter=ResettingWindow.* >log",
+      name_of(GetParam()), std::filesystem::read_symlink("/proc/self/exe").string())));
+  ASSERT_TRUE(appears("a.png"));
+  const auto id = [&] { return shell("xdotool search --onlyvisible --class gridscope").out; };
+  const std::string old = id();
+  folder.write("reset", "");
+  ASSERT_TRUE(eventually([&] {
+    const std::string now = id();
+    return !now.empty() && now != old;
+  }));
+  hand("windowfocus %1");
+  ASSERT_TRUE(comes_to_rest());
+  type_in_console("screenshot b.png --view-only");
+  ASSERT_TRUE(appears("b.png"));
+  EXPECT_TRUE(folder.read("b.png") == folder.read("a.png"));
+
+  folder.write("reset", "");
+  ASSERT_TRUE(appears("gridscope/rescued.gs"));
+  EXPECT_NE(window->wait(), 0);
+  EXPECT_THAT(folder.read("log"), HasSubstr("keeps resetting"));
+  EXPECT_THAT(shell("gridscope run --device cpu gridscope/rescued.gs -c 'bytes a'").out,
+              HasSubstr("0700000008000000"));
 }
 
 TEST_P(RealWindow, FollowsAProgramThatIsBeingRecorded) {
