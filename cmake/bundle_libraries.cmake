@@ -23,7 +23,7 @@ set_search_path("${library_folder}")
 file(GLOB opened_by_name "${library_folder}/libSDL3.so.0")
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} MODULES ${opened_by_name}
      RESOLVED_DEPENDENCIES_VAR libraries CONFLICTING_DEPENDENCIES_PREFIX conflicts
-     PRE_EXCLUDE_REGEXES "^/" "^ld-linux" "^lib(c|m|dl|rt|pthread|mvec)\\.so")
+     PRE_EXCLUDE_REGEXES "^/" "^ld-linux" "^lib(c|m|dl|rt|pthread|mvec|cuda)\\.so")
 foreach(name IN LISTS conflicts_FILENAMES)
   list(APPEND libraries "${library_folder}/${name}")
 endforeach()

@@ -5,25 +5,41 @@
 
 #include "example.cuh"
 
+// It gives up in the end, so that a tool which keeps the other kernel back cannot hang the card.
 __global__ void meet(volatile int* flags, int own) {
+  constexpr long long patience_cycles = 40'000'000'000;  // 20 s at 2 GHz
   flags[own] = 1;
-  while (flags[1 - own] == 0) {
+  const long long start = clock64();
+  while (flags[1 - own] == 0 && clock64() - start < patience_cycles) {
   }
+  if (flags[1 - own] == 0) flags[own] = -1;
 }
 
-__global__ void fill(unsigned* out, unsigned seed, size_t count, bool is_noise) {
+// From what compresses best to what does not.
+enum class Pattern { steps, ramp, waves, noise };
+
+__global__ void fill(unsigned* out, unsigned seed, size_t count, Pattern pattern = Pattern::steps) {
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= count) return;
-  unsigned noise = (i + seed * count) * 2654435761U;
-  noise = (noise ^ noise >> 15) * 2246822519U;
-  out[i] = is_noise ? noise ^ noise >> 13 : seed + i / 4096;
+  if (pattern == Pattern::steps) {
+    out[i] = seed + i / 4096;
+  } else if (pattern == Pattern::ramp) {
+    out[i] = __float_as_uint(i * 0.001F + seed % 64 * 0.37F);
+  } else if (pattern == Pattern::waves) {
+    const size_t row = i / 8192;
+    out[i] = __float_as_uint(sinf(i % 8192 * 0.003F + seed % 64) * cosf(row * 0.002F));
+  } else {
+    unsigned noise = (i + seed * count) * 2654435761U;
+    noise = (noise ^ noise >> 15) * 2246822519U;
+    out[i] = noise ^ noise >> 13;
+  }
 }
 
 unsigned* filled(size_t count) {
   unsigned* data = nullptr;
   CHECK(cudaMalloc(&data, count * sizeof(unsigned)));
   gridscope::show("data", data, {count});
-  fill<<<(count + 255) / 256, 256>>>(data, 7, count, false);
+  fill<<<(count + 255) / 256, 256>>>(data, 7, count);
   return data;
 }
 
@@ -41,7 +57,7 @@ void handshake() {
 
 void fault() {
   filled(64);
-  fill<<<1, 1>>>(nullptr, 0, 1, false);
+  fill<<<1, 1>>>(nullptr, 0, 1);
 }
 
 void die() {
@@ -56,16 +72,16 @@ void reset() {
 }
 
 // Writes 10 GiB in all.
-void heavy(bool is_noise) {
+void heavy(Pattern pattern) {
   constexpr size_t count = 64 << 20;
   unsigned* data = filled(count);
   for (unsigned pass = 1; pass < 40; ++pass)
-    fill<<<count / 256, 256>>>(data, pass << 16 | pass, count, is_noise);
+    fill<<<count / 256, 256>>>(data, pass << 16 | pass, count, pattern);
 }
 
 void many() {
   unsigned* data = filled(64);
-  for (unsigned pass = 0; pass < 100000; ++pass) fill<<<1, 64>>>(data, pass, 64, false);
+  for (unsigned pass = 0; pass < 100000; ++pass) fill<<<1, 64>>>(data, pass, 64);
 }
 
 int main(int argc, char** argv) {
@@ -73,8 +89,10 @@ int main(int argc, char** argv) {
                                                   {"fault", fault},
                                                   {"kill", die},
                                                   {"reset", reset},
-                                                  {"heavy", [] { heavy(false); }},
-                                                  {"heavy-noise", [] { heavy(true); }},
+                                                  {"heavy", [] { heavy(Pattern::steps); }},
+                                                  {"heavy-ramp", [] { heavy(Pattern::ramp); }},
+                                                  {"heavy-waves", [] { heavy(Pattern::waves); }},
+                                                  {"heavy-noise", [] { heavy(Pattern::noise); }},
                                                   {"many", many}};
   if (argc < 2 || hazards.count(argv[1]) == 0) {
     for (const auto& [name, run] : hazards) std::printf("hazards %s\n", name.c_str());

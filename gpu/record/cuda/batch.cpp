@@ -58,7 +58,7 @@ void Batch::bring_in_host_writes(Collector& own, CUcontext context, bool wants_c
   });
   if (!is_needed) return;
   channel_.send(Operation{.kind = Operation::Kind::host_write});
-  own.scan([&](Tiles tiles) { take_tiles(std::move(tiles)); });
+  own.scan([&](Tiles tiles) { take_tiles(std::move(tiles), context); });
   memory_.for_each(context, [&](Block& block) {
     if (block.made.kind == MemoryKind::managed || (block.is_named && !block.is_active())) {
       memory_.expose(block);
@@ -150,7 +150,7 @@ CUresult Batch::wait(std::chrono::milliseconds patience) {
   return CUDA_SUCCESS;
 }
 
-void Batch::take_tiles(Tiles tiles) {
+void Batch::take_tiles(Tiles tiles, CUcontext context) {
   join_tiles(tiles.reports);
   for (const TileReport& report : tiles.reports) {
     const uint64_t address = report.address();
@@ -165,15 +165,19 @@ void Batch::take_tiles(Tiles tiles) {
     memory_.for_each_in(address + report.read_begin, address + report.read_end, [&](Block& block) {
       if (!block.is_active()) memory_.expose(block);
     });
-    memory_.for_each_in(address + report.write_begin, address + report.write_end,
-                        [&](Block& block) {
-                          if (!block.is_active() || !is_hooked) memory_.expose(block);
-                          // The host may poll it, and so learn that the kernel is done without
-                          // asking CUDA.
-                          if (is_hooked && block.made.kind == MemoryKind::pinned)
-                            launch->second.signals_host = true;
-                        });
-    memory_.mark_written(address + report.write_begin, address + report.write_end);
+    const uint64_t write_begin = address + report.write_begin;
+    const uint64_t write_end = address + report.write_end;
+    bool is_foreign = false;
+    memory_.for_each_in(write_begin, write_end, [&](Block& block) {
+      if (!block.is_active() || !is_hooked) memory_.expose(block);
+      if (block.context != context) is_foreign = true;
+      // The host may poll it, and so learn that the kernel is done without
+      // asking CUDA.
+      if (is_hooked && block.made.kind == MemoryKind::pinned) launch->second.signals_host = true;
+    });
+    // Collecting updates only this context's shadows.
+    if (is_foreign) memory_.refresh(collector(context), write_begin, write_end);
+    memory_.mark_written(write_begin, write_end);
   }
   if (!tiles.reports.empty()) channel_.send(std::move(tiles));
 }
@@ -200,7 +204,7 @@ void Batch::read_out(CUcontext context, Settled& settled) {
   memory_.update_shadows(own, context, false);
   for (const Box& box : written_) memory_.refresh(own, box.address, box.end());
   if (has_kernels_) {
-    const auto take = [&](Tiles tiles) { take_tiles(std::move(tiles)); };
+    const auto take = [&](Tiles tiles) { take_tiles(std::move(tiles), context); };
     if (!own.collect(take)) settled.overflowed = 1;
     own.scan(take);
     take(memory_.scan_surfaces(own, context));

@@ -41,7 +41,7 @@ class Batch {
 
   CUresult wait(std::chrono::milliseconds patience);
   void read_out(CUcontext context, Settled& settled);
-  void take_tiles(Tiles tiles);
+  void take_tiles(Tiles tiles, CUcontext context);
   void expose_unseen(CUcontext context, bool everything);
   void bring_in_host_writes(Collector& collector, CUcontext context, bool wants_contents);
   void catch_up(CUcontext context);

@@ -155,6 +155,9 @@ TEST_P(Example, KernelsThatWaitForEachOtherFinish) {
 }
 
 TEST_P(Example, AFaultLeavesWhatCameBefore) {
+  if (is_fresh() && std::getenv("GRIDSCOPE_TEST_FAULTS") == nullptr) {
+    GTEST_SKIP() << "a fault can break the card's OpenGL; set GRIDSCOPE_TEST_FAULTS to run this";
+  }
   open("fault", "-- example_hazards fault", 3);
   EXPECT_EQ(kinds_of("error"), Words{"device-fault"});
   EXPECT_EQ(value("data", "63"), 7);
@@ -171,6 +174,16 @@ TEST_P(Example, RecordingGoesOnAfterAReset) {
   EXPECT_EQ(finding_kinds(), Words());
   EXPECT_EQ(calls_of("fill").at(1)["footprint"], "exact");
   EXPECT_EQ(value("data@2", "63"), 7);
+}
+
+TEST_P(Example, AKernelWritesAnotherContextsMemory) {
+  if (is_fresh() && shell("example_contexts").status == 4) GTEST_SKIP() << "no peer access";
+  open("contexts", "-- example_contexts");
+  EXPECT_EQ(finding_kinds(), Words());
+  for (const Json& call : calls_of("twice")) EXPECT_EQ(call["footprint"], "exact");
+  EXPECT_EQ(value("first", "63"), 4 * 163);
+  EXPECT_EQ(value("last", "63"), 8 * 163);
+  EXPECT_EQ(run("writer first --at 63")["event"], calls_of("twice").at(1)["event"]);
 }
 
 TEST_P(Example, CuPyEndsInNan) {
