@@ -3,8 +3,9 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
 
-#include <mutex>
+#include <future>
 
+#include "app/capture/capture_file.hpp"
 #include "app/capture/checksum.hpp"
 #include "app/capture/format.hpp"
 #include "app/capture/saved_json.hpp"
@@ -15,36 +16,15 @@ namespace {
 
 constexpr int64_t max_allocation_bytes = int64_t{1} << 44;
 
-// Chunks are read from any thread, for as long as a workspace holds them.
-struct File {
-  explicit File(const std::filesystem::path& path) : path(path), database(path.string()) {}
-  std::filesystem::path path;
-  SQLite::Database database;
-  std::mutex mutex;
-};
-
 class FileChunk final : public Chunk {
  public:
-  FileChunk(const ChunkHash& hash, std::shared_ptr<File> file, int64_t id)
+  FileChunk(const ChunkHash& hash, std::shared_ptr<CaptureFile> file, int64_t id)
       : Chunk(hash), file_(std::move(file)), id_(id) {}
 
-  std::vector<std::byte> packed() const override {
-    const std::scoped_lock lock(file_->mutex);
-    try {
-      SQLite::Statement row(file_->database, "SELECT zstd FROM chunks WHERE id = ?");
-      row.bind(1, id_);
-      row.executeStep();
-      const SQLite::Column blob = row.getColumn(0);
-      const auto* bytes = static_cast<const std::byte*>(blob.getBlob());
-      return {bytes, bytes + blob.getBytes()};
-    } catch (const SQLite::Exception& error) {
-      refuse("'{}' is damaged, or was changed since it was loaded: {}", file_->path.string(),
-             error.what());
-    }
-  }
+  std::vector<std::byte> packed() const override { return file_->read_chunk(id_); }
 
  private:
-  std::shared_ptr<File> file_;
+  std::shared_ptr<CaptureFile> file_;
   int64_t id_;
 };
 
@@ -88,10 +68,10 @@ void check_footprint(const Footprint& where, int64_t limit_bytes) {
 
 class Reader final : public CaptureReader {
  public:
-  explicit Reader(std::shared_ptr<File> file) : file_(std::move(file)) {}
+  explicit Reader(std::shared_ptr<CaptureFile> file) : file_(std::move(file)) {}
 
   Json get(const std::string& key) override {
-    SQLite::Statement row(file_->database, "SELECT json FROM state WHERE key = ?");
+    SQLite::Statement row(file_->database(), "SELECT json FROM state WHERE key = ?");
     row.bind(1, key);
     if (!row.executeStep()) return nullptr;
     return parse_saved_json(row.getColumn(0).getString());
@@ -127,7 +107,7 @@ class Reader final : public CaptureReader {
   }
 
  private:
-  Rows rows(const char* query) { return {file_->database, query}; }
+  Rows rows(const char* query) { return {file_->database(), query}; }
 
   std::vector<Event> read_events() {
     std::vector<Event> events;
@@ -188,22 +168,31 @@ class Reader final : public CaptureReader {
     }
   }
 
-  std::shared_ptr<File> file_;
+  std::shared_ptr<CaptureFile> file_;
   std::map<int64_t, std::shared_ptr<Contents>> snapshots_;
 };
 
 // Null for an SQLite file of another program, and for one that is not SQLite at all.
-std::shared_ptr<File> open_capture(const std::filesystem::path& path) {
-  auto file = std::make_shared<File>(path);
+std::shared_ptr<CaptureFile> open_capture(const std::filesystem::path& path) {
+  auto file = std::make_shared<CaptureFile>(path, CaptureFile::Mode::read);
   // Views could make a query run for ever, and a capture has none.
-  sqlite3_db_config(file->database.getHandle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
-  sqlite3_db_config(file->database.getHandle(), SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  sqlite3_db_config(file->database().getHandle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  sqlite3_db_config(file->database().getHandle(), SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
   try {
-    const int id = file->database.execAndGet("PRAGMA application_id").getInt();
+    const int id = file->database().execAndGet("PRAGMA application_id").getInt();
     return id == capture_application_id ? file : nullptr;
   } catch (const SQLite::Exception& error) {
     if (error.getErrorCode() == SQLITE_NOTADB) return nullptr;
     throw;
+  }
+}
+
+void check_tables(const std::filesystem::path& path) {
+  const std::shared_ptr<CaptureFile> file = open_capture(path);
+  if (file == nullptr) refuse("it changed while it was read");
+  if (const Json sum = Reader(file).get("checksum");
+      !sum.is_null() && sum != checksum_of(file->database())) {
+    refuse("its tables do not match their checksum");
   }
 }
 
@@ -215,17 +204,21 @@ Workspace load_capture(const std::filesystem::path& path,
   if (!is_regular_file(path)) refuse("there is no file '{}'", path.string());
   int version = 0;
   try {
-    if (const std::shared_ptr<File> file = open_capture(path)) {
-      version = file->database.execAndGet("PRAGMA user_version").getInt();
-      if (version == capture_version) {
-        Reader reader(file);
-        if (const Json sum = reader.get("checksum");
-            !sum.is_null() && sum != checksum_of(file->database)) {
-          refuse("its tables do not match their checksum");
+    if (const std::shared_ptr<CaptureFile> file = open_capture(path)) {
+      version = file->database().execAndGet("PRAGMA user_version").getInt();
+      if (version >= oldest_capture_version && version <= capture_version) {
+        // It takes about as long as the reading, which trusts nothing anyway.
+        auto checked = std::async(std::launch::async, check_tables, path).share();
+        try {
+          Reader reader(file);
+          Workspace workspace = reader.read();
+          load_subjects(workspace, reader);
+          checked.get();
+          return workspace;
+        } catch (...) {
+          checked.get();  // the cause, if it fails too
+          throw;
         }
-        Workspace workspace = reader.read();
-        load_subjects(workspace, reader);
-        return workspace;
       }
     }
   } catch (const Json::exception&) {

@@ -5,8 +5,8 @@
 
 #include <numeric>
 
+#include "app/capture/capture_file.hpp"
 #include "app/capture/checksum.hpp"
-#include "app/capture/format.hpp"
 #include "app/capture/workspace_json.hpp"
 #include "app/files/atomic_file.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 class Writer final : public CaptureWriter {
  public:
-  Writer(Engine& engine, SQLite::Database& database) : engine_(engine), database_(database) {}
+  Writer(Engine& engine, CaptureFile& file) : engine_(engine), file_(file) {}
 
   void put(const std::string& key, const Json& state) override {
     insert("state", key, json_text(state));
@@ -25,7 +25,7 @@ class Writer final : public CaptureWriter {
     if (snapshot.copy) return put_device_bytes(snapshot.copy->data(), snapshot.copy->size_bytes());
     ++snapshots_;
     for (const auto& [number, chunk] : snapshot.chunks) {
-      insert("snapshots", snapshots_, number, put_chunk(*chunk));
+      insert("snapshots", snapshots_, number, file_.put_chunk(*chunk));
     }
     return snapshots_;
   }
@@ -36,7 +36,8 @@ class Writer final : public CaptureWriter {
     std::iota(numbers.begin(), numbers.end(), 0);
     engine_.history().read_chunks(static_cast<const std::byte*>(data), size_bytes, numbers,
                                   [&](int64_t number, const ChunkRef& chunk) {
-                                    insert("snapshots", snapshots_, number, put_chunk(*chunk));
+                                    insert("snapshots", snapshots_, number,
+                                           file_.put_chunk(*chunk));
                                   });
     return snapshots_;
   }
@@ -58,7 +59,7 @@ class Writer final : public CaptureWriter {
     insert("allocations", allocation.id, allocation.size_bytes, allocation.pitch_bytes,
            allocation.row_bytes, allocation.lender, allocation.made_by->id, allocation.freed_by);
     const auto put_version = [&](int64_t touch, int64_t number, const ChunkRef& chunk) {
-      insert("versions", allocation.id, touch, number, put_chunk(*chunk));
+      insert("versions", allocation.id, touch, number, file_.put_chunk(*chunk));
     };
     for (int64_t touch = 0; touch < allocation.touches.size(); ++touch) {
       const auto& contents = allocation.touches[touch].contents;
@@ -71,7 +72,7 @@ class Writer final : public CaptureWriter {
  private:
   SQLite::Statement& insertion(const std::string& table, std::size_t columns) {
     if (!insertions_.contains(table)) {
-      insertions_.try_emplace(table, database_,
+      insertions_.try_emplace(table, file_.database(),
                               fmt::format("INSERT INTO {} VALUES ({})", table,
                                           fmt::join(std::vector(columns, '?'), ",")));
     }
@@ -85,51 +86,45 @@ class Writer final : public CaptureWriter {
     statement.exec();
   }
 
-  int64_t put_chunk(const Chunk& chunk) {
-    const auto [entry, is_new] = chunk_ids_.try_emplace(chunk.hash(), std::ssize(chunk_ids_) + 1);
-    if (is_new) {
-      const std::vector<std::byte> packed = chunk.packed();
-      SQLite::Statement& statement = insertion("chunks", 3);
-      statement.bind(1, entry->second);
-      statement.bind(2, chunk.hash().data(), static_cast<int>(chunk.hash().size()));
-      statement.bind(3, packed.data(), static_cast<int>(packed.size()));
-      statement.exec();
-    }
-    return entry->second;
-  }
-
   Engine& engine_;
-  SQLite::Database& database_;
+  CaptureFile& file_;
   std::map<std::string, SQLite::Statement> insertions_;
-  std::map<ChunkHash, int64_t> chunk_ids_;
   int64_t snapshots_ = 0;
 };
 
 }  // namespace
 
-void save_capture(Engine& engine, const std::filesystem::path& path,
-                  const std::function<void(CaptureWriter&)>& save_subjects) {
+void finish_capture(Engine& engine, CaptureFile& file, SaveSubjects save_subjects) {
+  file.database().exec("PRAGMA synchronous = FULL; BEGIN");
+  Writer writer(engine, file);
+  const Workspace& workspace = engine.workspace;
+  for (const auto& event : workspace.events) writer.put_event(*event);
+  for (const Allocation& allocation : workspace.allocations) writer.put_allocation(allocation);
+  writer.put("workspace", workspace_to_json(workspace));
+  save_subjects(engine, writer);
+  writer.put("checksum", checksum_of(file.database()));
+  file.database().exec("COMMIT");
+}
+
+void save_capture_by(const std::filesystem::path& path,
+                     const std::function<void(const std::filesystem::path& temporary)>& write) {
+  const auto fail = [&](std::string_view why) {
+    refuse("cannot save '{}': {}; any file that was there is unchanged", path.string(), why);
+  };
   try {
-    write_atomically(path, [&](const std::filesystem::path& temporary) {
-      SQLite::Database database(temporary.string(), SQLite::OPEN_READWRITE);
-      // The file is new and is thrown away on failure, so it needs no journal.
-      database.exec(fmt::format(
-          "PRAGMA journal_mode = OFF; PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN",
-          capture_application_id, capture_version));
-      database.exec(capture_schema);
-      Writer writer(engine, database);
-      const Workspace& workspace = engine.workspace;
-      for (const auto& event : workspace.events) writer.put_event(*event);
-      for (const Allocation& allocation : workspace.allocations) writer.put_allocation(allocation);
-      writer.put("workspace", workspace_to_json(workspace));
-      save_subjects(writer);
-      writer.put("checksum", checksum_of(database));
-      database.exec("COMMIT");
-    });
+    write_atomically(path, write);
   } catch (const SQLite::Exception& error) {
-    refuse("cannot save '{}': {}; any file that was there is unchanged", path.string(),
-           error.what());
+    fail(error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    fail(error.code().message());
   }
+}
+
+void save_capture(Engine& engine, const std::filesystem::path& path, SaveSubjects save_subjects) {
+  save_capture_by(path, [&](const std::filesystem::path& temporary) {
+    CaptureFile file(temporary, CaptureFile::Mode::fill);
+    finish_capture(engine, file, save_subjects);
+  });
 }
 
 }  // namespace gridscope

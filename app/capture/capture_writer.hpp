@@ -6,6 +6,8 @@
 
 namespace gridscope {
 
+class CaptureFile;
+
 // What a subject uses to save its own state.
 class CaptureWriter {
  public:
@@ -16,8 +18,15 @@ class CaptureWriter {
   virtual int64_t put_device_bytes(const void* data, int64_t size_bytes) = 0;
 };
 
+using SaveSubjects = void (*)(Engine&, CaptureWriter&);
+
 // The file is replaced only once all of it is written.
-void save_capture(Engine& engine, const std::filesystem::path& path,
-                  const std::function<void(CaptureWriter&)>& save_subjects);
+void save_capture(Engine& engine, const std::filesystem::path& path, SaveSubjects save_subjects);
+
+// Its two halves, for a file that has some of its chunks already. `write` is to leave the finished
+// capture at `temporary`.
+void save_capture_by(const std::filesystem::path& path,
+                     const std::function<void(const std::filesystem::path& temporary)>& write);
+void finish_capture(Engine& engine, CaptureFile& file, SaveSubjects save_subjects);
 
 }  // namespace gridscope

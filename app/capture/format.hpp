@@ -4,7 +4,8 @@
 namespace gridscope {
 
 inline constexpr int capture_application_id = 0x47534350;  // "GSCP"
-inline constexpr int capture_version = 1;
+inline constexpr int capture_version = 2;
+inline constexpr int oldest_capture_version = 1;
 
 inline constexpr const char* capture_schema = R"(
   CREATE TABLE state (key TEXT PRIMARY KEY, json TEXT NOT NULL);
@@ -17,6 +18,7 @@ inline constexpr const char* capture_schema = R"(
                          pitch_bytes INTEGER, slices INTEGER, slice_pitch_bytes INTEGER,
                          fill_value INTEGER, fill_bytes INTEGER);
   CREATE TABLE chunks (id INTEGER PRIMARY KEY, hash BLOB NOT NULL, zstd BLOB NOT NULL);
+  CREATE INDEX hashes ON chunks (id, hash);
   CREATE TABLE versions (allocation INTEGER, access INTEGER, number INTEGER, chunk INTEGER);
   CREATE TABLE snapshots (snapshot INTEGER, number INTEGER, chunk INTEGER);
 )";

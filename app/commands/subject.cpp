@@ -56,6 +56,15 @@ std::vector<Finding> all_findings(const Workspace& workspace) {
   return findings;
 }
 
+void save_subjects(Engine& engine, CaptureWriter& writer) {
+  for (const Subject& subject : all_subjects()) {
+    if (!subject.save) continue;
+    if (const Json state = subject.save(engine, writer); !state.is_null()) {
+      writer.put(subject.key, state);
+    }
+  }
+}
+
 std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)); }
 
 void check_new_name(const Workspace& workspace, const std::string& name) {

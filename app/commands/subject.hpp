@@ -40,6 +40,7 @@ const Subject* find_subject(const Workspace& workspace, const std::string& name)
 const Subject& subject_of(const Workspace& workspace, const std::string& name);
 std::vector<std::string> all_names(const Workspace& workspace);
 std::vector<Finding> all_findings(const Workspace& workspace);
+void save_subjects(Engine& engine, CaptureWriter& writer);
 
 // The text as replies and captures hold it: with U+FFFD for what is not UTF-8.
 std::string as_utf8(const std::string& text);

@@ -6,15 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/commands/interpreter.hpp"
+#include "gpu/core/error.hpp"
 #include "gpu/record/wire.hpp"
 
 namespace gridscope::record {
 
 Connection::Connection(int socket, const Options& options)
-    : socket_(socket),
-      options_(options),
-      spool_(std::filesystem::absolute(options.output).parent_path(), options.budget_bytes) {
+    : socket_(socket), options_(options), spool_(options.output, options.budget_bytes) {
   Timeline& timeline = receiver_.timeline();
   if (!options.patches) {
     timeline.note_gap(
@@ -122,12 +120,6 @@ void Connection::read_all() {
   }
   shutdown(socket_, SHUT_RDWR);
   if (ring_ != nullptr) munmap(ring_, sizeof(Ring));
-}
-
-void save_recording(Workspace workspace, const std::filesystem::path& path) {
-  Engine engine(open_device(DeviceChoice::cpu));
-  engine.workspace = std::move(workspace);
-  Interpreter(engine).run("save " + quote(std::filesystem::absolute(path).string()));
 }
 
 }  // namespace gridscope::record

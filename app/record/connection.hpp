@@ -18,6 +18,8 @@ class Connection {
   // Takes what the process has sent so far, and no more.
   void finish();
   bool was_cut_off() const { return was_cut_off_; }  // the process had not ended
+  // Once, after finish().
+  void save(const std::filesystem::path& path) { spool_.save(workspace(), path); }
 
   const Hello& hello() const { return receiver_.hello(); }
 
@@ -47,8 +49,5 @@ class Connection {
   std::atomic<bool> has_news_ = false;
   std::jthread thread_;
 };
-
-// As `save` does.
-void save_recording(Workspace workspace, const std::filesystem::path& path);
 
 }  // namespace gridscope::record

@@ -88,6 +88,13 @@ Array array_of(const Region& region, const Shown& shown) {
                             : shown.strides_bytes;
   array.layout = Layout::strided(element_bytes, shown.shape, strides,
                                  static_cast<int64_t>(shown.address - region.made.address));
+  // Python's shapes are the library's own, so they are right.
+  if (shown.lasting == 0 && array.layout.span().end > region.whole().width_bytes) {
+    refuse(
+        "it goes on past its allocation of {}, as tensors do in PyTorch's expandable segments; "
+        "record with --no-pool",
+        format_bytes(region.whole().width_bytes));
+  }
   check_fits(array, region.whole().width_bytes);
   return array;
 }

@@ -61,12 +61,12 @@ fs::path path_for(const fs::path& output, const Hello& hello, std::set<fs::path>
   return path;
 }
 
-bool write(const Workspace& workspace, const fs::path& path) {
+bool write(const Workspace& workspace, const fs::path& path, const std::function<void()>& save) {
   for (const Finding& finding : workspace.findings) {
     if (finding.kind == "incomplete" && finding.severity != Severity::note) say(finding.message);
   }
   try {
-    save_recording(workspace, path);
+    save();
   } catch (const Error& error) {
     say(error.what());
     return false;
@@ -123,7 +123,7 @@ Session::Session(Options options)
     refuse("cannot write '{}': it is a folder or a device; give a file's name",
            options_.output.string());
   }
-  const Spool trial(fs::absolute(options_.output).parent_path(), 0);
+  const Spool trial(options_.output, 0);
   std::vector<std::string> environment = environment_for(options_, listener_->path());
   handle_signals(true);
   const int error =
@@ -165,7 +165,6 @@ int Session::wait_for_program() {
     runs = runs && waitpid(program_, &status, WNOHANG) == 0;
   }
   running_program = 0;
-  handle_signals(false);
   listener_.reset();
   return status;
 }
@@ -186,9 +185,10 @@ bool Session::write_captures(int wait_status) {
     const Workspace workspace = connection.workspace();
     if (workspace.events.empty()) {
       for (const Finding& finding : workspace.findings) empty.raise(finding);
-    } else if (!write(workspace, path_for(options_.output, connection.hello(), taken))) {
-      all_written = false;
+      continue;
     }
+    const fs::path path = path_for(options_.output, connection.hello(), taken);
+    if (!write(workspace, path, [&] { connection.save(path); })) all_written = false;
   }
   if (!taken.empty()) return all_written;
   // An older capture must not be taken for this one.
@@ -200,12 +200,14 @@ bool Session::write_captures(int wait_status) {
                                 "such as compute-sanitizer or a profiler, takes its place."
                               : "Nothing was recorded: the program started CUDA, but no use of "
                                 "device memory was seen."});
-  return write(empty, options_.output);
+  const fs::path& path = options_.output;
+  return write(empty, path, [&] { Spool(path, 0).save(empty, path); });
 }
 
 int Session::finish() {
   const int status = wait_for_program();
   const bool is_written = write_captures(status);
+  handle_signals(false);
   if (WIFSIGNALED(status)) return 128 + WTERMSIG(status);
   return WEXITSTATUS(status) == 0 && !is_written ? 2 : WEXITSTATUS(status);
 }

@@ -5,67 +5,123 @@
 
 #include <cstring>
 
-#include "gpu/core/error.hpp"
-#include "gpu/core/text.hpp"
+#include "app/commands/subject.hpp"
+#include "app/files/atomic_file.hpp"
 #include "gpu/device/parallel.hpp"
 
 namespace gridscope::record {
+namespace {
 
-struct Spool::File {
-  explicit File(const std::filesystem::path& where) : folder(where) {
-    std::string name = folder / ".gridscope-XXXXXX";
-    descriptor = mkostemp(name.data(), O_CLOEXEC);
-    if (descriptor < 0) {
-      refuse("cannot write in '{}': {}; choose a folder that exists and that you may write to",
-             folder.string(), std::strerror(errno));
-    }
-    unlink(name.c_str());
-  }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() { close(descriptor); }
+namespace fs = std::filesystem;
 
-  std::filesystem::path folder;
-  int descriptor;
-};
+// One batch is written while the next is compressed.
+constexpr int64_t batch_bytes = 16 << 20;
+constexpr std::size_t batch_chunks = 2048;
+constexpr int64_t most_reserve_bytes = 256 << 20;
 
+int64_t available_bytes(const fs::path& path) {
+  std::error_code error;  // then the number is the largest there is
+  return static_cast<int64_t>(std::min<uintmax_t>(fs::space(path, error).available, INT64_MAX / 2));
+}
+
+}  // namespace
+
+// It is in host memory until it is in the file.
 class Spool::SpooledChunk final : public Chunk {
  public:
-  SpooledChunk(const ChunkHash& hash, std::shared_ptr<File> file, ByteRange range)
-      : Chunk(hash), file_(std::move(file)), range_(range) {}
+  SpooledChunk(const ChunkHash& hash, std::shared_ptr<CaptureFile> file,
+               std::vector<std::byte> packed)
+      : Chunk(hash), file_(std::move(file)), packed_(std::move(packed)) {}
 
   std::vector<std::byte> packed() const override {
-    std::vector<std::byte> bytes(range_.size());
-    if (pread(file_->descriptor, bytes.data(), bytes.size(), range_.begin) != range_.size()) {
-      refuse("cannot read the recording's contents back from '{}'", file_->folder.string());
-    }
-    return bytes;
+    const std::scoped_lock lock(mutex_);
+    return id_ == 0 ? packed_ : file_->read_chunk(id_);
+  }
+
+  void was_written(int64_t id) {
+    const std::scoped_lock lock(mutex_);
+    id_ = id;
+    packed_ = std::vector<std::byte>();
   }
 
  private:
-  std::shared_ptr<File> file_;
-  ByteRange range_;
+  std::shared_ptr<CaptureFile> file_;
+  mutable std::mutex mutex_;
+  std::vector<std::byte> packed_;
+  int64_t id_ = 0;
 };
 
-Spool::Spool(const std::filesystem::path& folder, int64_t budget_bytes)
-    : file_(std::make_shared<File>(folder)), budget_bytes_(budget_bytes) {}
+Spool::Spool(const fs::path& output, int64_t budget_bytes) : budget_bytes_(budget_bytes) {
+  // Beside the file that it will replace, which a link may put on another disk.
+  std::error_code ignored;
+  path_ = (fs::exists(output, ignored) ? fs::canonical(output) : fs::absolute(output)).string() +
+          ".partial-XXXXXX";
+  descriptor_ = mkostemp(path_.data(), O_CLOEXEC);
+  if (descriptor_ < 0) {
+    refuse("cannot write in '{}': {}; choose a folder that exists and that you may write to",
+           fs::path(path_).parent_path().string(), std::strerror(errno));
+  }
+  try {
+    file_ = std::make_shared<CaptureFile>(path_, CaptureFile::Mode::fill);
+  } catch (const std::exception& error) {
+    close(descriptor_);
+    unlink(path_.c_str());
+    refuse("cannot save '{}': {}; make room, or choose another disk", output.string(),
+           error.what());
+  }
+  reserve_bytes_ = std::min(available_bytes(path_) / 4, most_reserve_bytes);
+  measure_room();
+}
 
-ChunkRef Spool::append(const ChunkHash& hash, std::span<const std::byte> packed) {
-  const ByteRange range{size_bytes_, size_bytes_ + std::ssize(packed)};
+Spool::~Spool() {
+  finish_writing();
+  close(descriptor_);
+  unlink(path_.c_str());
+}
+
+void Spool::measure_room() {
+  room_bytes_ = size_bytes_ - waiting_bytes_ + available_bytes(path_) - reserve_bytes_;
+}
+
+// Chunks that could not be written stay in memory, and saving tries them again.
+void Spool::finish_writing() {
+  try {
+    if (writing_.valid()) writing_.get();
+  } catch (const std::exception& error) {
+    why_full_ = fmt::format("writing in '{}' failed: {}", fs::path(path_).parent_path().string(),
+                            error.what());
+  }
+}
+
+void Spool::start_writing() {
+  finish_writing();
+  measure_room();
+  waiting_bytes_ = 0;
+  writing_ = std::async(std::launch::async, [this, chunks = std::exchange(waiting_, {})] {
+    const auto ids = file_->put_chunks(std::vector<ChunkRef>(chunks.begin(), chunks.end()));
+    for (std::size_t i = 0; i < ids.size(); ++i) chunks[i]->was_written(ids[i]);
+    // The disk starts now, so that saving has little left to wait for.
+    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  });
+}
+
+ChunkRef Spool::add(const ChunkHash& hash, std::vector<std::byte> packed) {
+  const int64_t size_bytes = std::ssize(packed);
   if (!why_full_.empty()) return nullptr;
-  if (range.end > budget_bytes_) {
+  if (size_bytes_ + size_bytes > budget_bytes_) {
     why_full_ = fmt::format("the contents reached the budget of {}; raise it with --budget",
                             format_bytes(budget_bytes_));
-    return nullptr;
+  } else if (size_bytes_ + size_bytes > room_bytes_) {
+    why_full_ = fmt::format("the disk of '{}' was full after {} of contents",
+                            fs::path(path_).parent_path().string(), format_bytes(size_bytes_));
   }
-  errno = ENOSPC;  // a short write sets none
-  if (pwrite(file_->descriptor, packed.data(), packed.size(), range.begin) != range.size()) {
-    why_full_ =
-        fmt::format("writing in '{}' failed: {}", file_->folder.string(), std::strerror(errno));
-    return nullptr;
-  }
-  size_bytes_ = range.end;
-  return std::make_shared<SpooledChunk>(hash, file_, range);
+  if (!why_full_.empty()) return nullptr;
+  const auto chunk = std::make_shared<SpooledChunk>(hash, file_, std::move(packed));
+  waiting_.push_back(chunk);
+  size_bytes_ += size_bytes;
+  waiting_bytes_ += size_bytes;
+  if (waiting_bytes_ >= batch_bytes || waiting_.size() == batch_chunks) start_writing();
+  return chunk;
 }
 
 std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> chunks) {
@@ -81,10 +137,21 @@ std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> ch
   kept.reserve(chunks.size());
   for (std::size_t i = 0; i < chunks.size(); ++i) {
     const auto [entry, is_new] = known_.try_emplace(hashes[i]);
-    if (is_new) entry->second = append(hashes[i], packed[i]);
+    if (is_new) entry->second = add(hashes[i], std::move(packed[i]));
     kept.push_back(entry->second);
   }
   return kept;
+}
+
+void Spool::save(Workspace workspace, const fs::path& path) {
+  finish_writing();
+  Engine engine(open_device(DeviceChoice::cpu));
+  engine.workspace = std::move(workspace);
+  save_capture_by(path, [&](const fs::path& temporary) {
+    finish_capture(engine, *file_, save_subjects);
+    fs::permissions(path_, fs::status(temporary).permissions());  // those of any new file
+    fs::rename(path_, temporary);
+  });
 }
 
 }  // namespace gridscope::record

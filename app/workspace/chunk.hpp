@@ -25,7 +25,7 @@ struct ChunkRun {
 
 using ChunkHash = std::array<unsigned char, 16>;  // XXH3, 128 bits, canonical byte order
 ChunkHash hash_of(std::span<const std::byte> bytes);
-std::vector<std::byte> pack(std::span<const std::byte> bytes);  // one zstd frame
+std::vector<std::byte> pack(std::span<const std::byte> bytes);  // as docs/capture.md says
 
 // Its packed bytes lie in host memory or in a capture file.
 class Chunk {

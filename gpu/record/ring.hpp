@@ -10,7 +10,7 @@ namespace gridscope::record {
 
 struct Ring {
   static constexpr uint64_t slot_count = 8;
-  static constexpr uint64_t slot_bytes = 8 << 20;
+  static constexpr uint64_t slot_bytes = 16 << 20;
 
   std::byte slots[slot_count][slot_bytes];  // filled and taken in turn
   alignas(4096) std::atomic<uint64_t> taken;

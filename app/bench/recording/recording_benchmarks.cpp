@@ -43,8 +43,8 @@ void open_long_capture(Bench& bench) {
     std::error_code ignored;
     std::filesystem::remove(path, ignored);
   });
-  Spool spool(folder, INT64_MAX);
-  save_recording(long_recording(spool, 100'000), path);
+  Spool spool(path, INT64_MAX);
+  spool.save(long_recording(spool, 100'000), path);
   const std::string lines = "load " + quote(path.string()) + "\nfindings\nstats alloc1";
   bench.report({"open 100,000 events", "ms",
                 bench.time_ms(

@@ -37,14 +37,7 @@ Json findings(Engine& engine, const Arguments&) {
 
 Json save(Engine& engine, const Arguments& arguments) {
   const std::filesystem::path path = arguments.path("PATH");
-  save_capture(engine, path, [&](CaptureWriter& writer) {
-    for (const Subject& subject : all_subjects()) {
-      if (!subject.save) continue;
-      if (const Json state = subject.save(engine, writer); !state.is_null()) {
-        writer.put(subject.key, state);
-      }
-    }
-  });
+  save_capture(engine, path, save_subjects);
   return {{"path", path.string()}, {"bytes", std::filesystem::file_size(path)}};
 }
 

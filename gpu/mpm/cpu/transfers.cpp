@@ -3,20 +3,13 @@
 #include <cstring>
 #include <mutex>
 
+#include "gpu/core/hot.hpp"
 #include "gpu/device/parallel.hpp"
 #include "gpu/mpm/cpu/stages.hpp"
 #include "gpu/mpm/physics/transfer.hpp"
 
 namespace gridscope::on_cpu {
 namespace {
-
-// Inlines all that a function calls, and compiles it a second time for processors with AVX2 and
-// FMA.
-#if defined(__x86_64__) && !defined(__clang__)
-#define GS_HOT [[gnu::flatten, gnu::target_clones("arch=x86-64-v3", "default")]]
-#else
-#define GS_HOT [[gnu::flatten]]
-#endif
 
 // A NodeMotion as one SIMD value.
 using Quad = float __attribute__((vector_size(16), may_alias));

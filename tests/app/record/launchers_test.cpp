@@ -17,6 +17,34 @@ TEST_P(Recording, GoesOnPastItsBudget) {
   EXPECT_EQ(value("data", "67108863"), 7 + 16383);
 }
 
+TEST_P(Recording, StopsItsContentsWhileTheDiskHasRoomForTheRest) {
+  const std::string small_disk = "unshare -rm sh -c 'mount -t tmpfs -o size=400m none disk";
+  if (shell("mkdir disk && " + small_disk + "'").status != 0) GTEST_SKIP() << "cannot mount a disk";
+  const Outcome outcome =
+      shell(small_disk +
+            " && gridscope record -o disk/a.gscap -- example_hazards heavy-noise && cp disk/* .'");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  run("load a.gscap");
+  EXPECT_TRUE(says("was full after"));
+  EXPECT_EQ(calls_of("fill").size(), 40);
+  EXPECT_EQ(value("data", "5"), "unknown");
+  EXPECT_EQ(run("seek 3\nget data --at 67108863")["unknown"], false);
+}
+
+// The second way is for ranks on several machines.
+TEST_P(Recording, GivesEachOfMpirunsRanksACapture) {
+  if (shell("command -v mpirun").status != 0) GTEST_SKIP() << "no mpirun";
+  const Outcome outcome = shell(
+      "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; "
+      "gridscope record -o outside.gscap -- mpirun -n 2 example_mistakes overrun && "
+      "mpirun -n 2 gridscope record -o inside.gscap -- example_mistakes overrun");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  for (const char* name : {"outside.rank0", "outside.rank1", "inside.rank0", "inside.rank1"}) {
+    run(fmt::format("load {}.gscap", name));
+    EXPECT_EQ(finding_kinds(), Words{"overrun"});
+  }
+}
+
 TEST_P(Recording, SaysThatAnotherToolHasTheApi) {
   if (shell("command -v compute-sanitizer").status != 0) GTEST_SKIP() << "no compute-sanitizer";
   const Outcome inside = record("inside", "-- compute-sanitizer example_mistakes nan");

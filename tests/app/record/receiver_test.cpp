@@ -26,10 +26,11 @@ class Receive : public CommandTest {
     send(ends[1], stream.data(), stream.size(), MSG_NOSIGNAL);
     close(ends[1]);
     connection.finish();
+    connection.save(options.output);
     return connection.workspace();
   }
   void open(std::string_view stream) {
-    save_recording(receive(stream), folder.path() / "fake.gscap");
+    receive(stream);
     run("load fake.gscap");
   }
   void open() { open(program.stream()); }
@@ -116,12 +117,14 @@ TEST_P(Receive, AllocationsAreBytesUntilTheyAreNamed) {
 
 TEST_P(Receive, ANameThatDoesNotFitIsAFinding) {
   const uint64_t address = program.allocate(64);
-  program.send(Shown{"long", "float", address, {17}});
+  program.send(Shown{"long", "float", address, {17}, {}, 4, 1});
   program.send(Shown{"a,b", "float", address, {1}});
   program.send(Shown{"odd", "Particle", address, {1}});
   program.send(Shown{"host", "float", 0x1000, {1}});
+  program.send(Shown{"tensor", "float", address, {17}});
   open();
-  EXPECT_EQ(finding_kinds(), Words(4, "not-shown"));
+  EXPECT_EQ(finding_kinds(), Words(5, "not-shown"));
+  EXPECT_TRUE(json_text(run("findings")["findings"][4]).find("--no-pool") != std::string::npos);
   EXPECT_TRUE(first_message().find("4 past its allocation") != std::string::npos)
       << first_message();
 }

@@ -101,6 +101,7 @@ TEST_F(Record, ReportsAFullDiskAndKeepsTheOldFile) {
   EXPECT_EQ(outcome.status, 2);
   EXPECT_TRUE(has(outcome.err, "cannot save")) << outcome.err;
   EXPECT_EQ(fs::file_size(folder.path() / "a.gscap"), 3);
+  EXPECT_EQ(shell("ls -A").out, "a.gscap\n");
 }
 
 TEST_F(Record, LiveWithNoDisplayStillRecords) {
