@@ -40,6 +40,7 @@ class Desktop {
         renderer_(engine_.device(), interop) {
     engine_.workspace.theme = layout_.theme;
     engine_.part<LiveFeed>() = feed;
+    size_pictures();  // a script may take one before the first frame
     worker_.emplace(interpreter_, [this] {
       has_news_ = true;
       Window::wake();
@@ -134,14 +135,16 @@ class Desktop {
     return frames_left_ > 0 || is_animating();
   }
 
+  void size_pictures() {
+    const auto [width, height] = window_.size();
+    display_.set_size({std::clamp<int>(width, ImageSize::least, ImageSize::most),
+                       std::clamp<int>(height, ImageSize::least, ImageSize::most)});
+  }
+
   void draw() {
     frames_left_ = std::max(frames_left_ - 1, 0);
     ImGui_ImplGlfw_NewFrame();
-    const ImVec2 size = ImGui::GetIO().DisplaySize;
-    const auto side = [](float length) {
-      return std::clamp<int>(length, ImageSize::least, ImageSize::most);
-    };
-    display_.set_size({side(size.x), side(size.y)});
+    size_pictures();
     window_.bind();
     frontend_->draw(window_.content_scale(), false, true);
     window_.present();

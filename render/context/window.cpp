@@ -62,11 +62,9 @@ Window::Window(Visibility visibility) {
 }
 
 void Window::reopen() {
-  int width = 0;
-  int height = 0;
+  const auto [width, height] = size();
   int left = GLFW_ANY_POSITION;
   int top = GLFW_ANY_POSITION;
-  glfwGetWindowSize(handle_, &width, &height);
   if (glfwGetPlatform() == GLFW_PLATFORM_X11) glfwGetWindowPos(handle_, &left, &top);
   glfwWindowHint(GLFW_POSITION_X, left);
   glfwWindowHint(GLFW_POSITION_Y, top);
@@ -100,6 +98,12 @@ void Window::open(int width, int height) {
 }
 
 Window::~Window() { glfwTerminate(); }
+
+std::pair<int, int> Window::size() const {
+  std::pair<int, int> size;
+  glfwGetWindowSize(handle_, &size.first, &size.second);
+  return size;
+}
 
 float Window::content_scale() const {
   if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) return 1;  // its framebuffer is scaled instead

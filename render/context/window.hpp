@@ -23,6 +23,7 @@ class Window {
   void reopen();
 
   GLFWwindow* handle() const { return handle_; }
+  std::pair<int, int> size() const;  // width and height, in screen coordinates
   float content_scale() const;
   bool should_close() const;
 
