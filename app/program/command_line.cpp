@@ -69,7 +69,7 @@ void add_record_options(CLI::App& command, record::Options& options, bool& live)
       "--no-patch", [&] { options.patches = false; },
       "Leave kernels as they are: writes are inferred, and reads unknown");
   command.add_flag_callback(
-      "--no-pool", [&] { options.pools = false; }, "Turn PyTorch's caching allocator off");
+      "--no-pool", [&] { options.pools = false; }, "Turn the memory pools of PyTorch and JAX off");
   command.add_option("--kernels", options.kernels, "Only kernels whose names contain one of these")
       ->delimiter(',')
       ->allow_extra_args(false)

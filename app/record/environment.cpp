@@ -67,7 +67,14 @@ std::vector<std::string> environment_for(const Options& options, const std::stri
       {variable::wait_ms, fmt::format("{:.0f}", options.wait_seconds * 1000)},
       {variable::watch, options.watched},
       {variable::watch_offset, std::to_string(options.watched_offset)}};
-  if (!options.pools) set["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
+  if (!options.pools) {
+    set["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
+    set["XLA_PYTHON_CLIENT_ALLOCATOR"] = "platform";
+  }
+  // JAX would take most of the card in one allocation, which no laptop could show.
+  if (constexpr const char* name = "XLA_PYTHON_CLIENT_PREALLOCATE"; std::getenv(name) == nullptr) {
+    set[name] = "false";
+  }
 
   std::vector<std::string> all;
   for (char** entry = environ; *entry != nullptr; ++entry) {

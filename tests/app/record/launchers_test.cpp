@@ -80,6 +80,23 @@ TEST_P(Recording, WithNoPoolSeesAnEmptyTensorRead) {
   EXPECT_TRUE(says("400 bytes of empty"));
 }
 
+TEST_P(Recording, KeepsJaxFromTakingTheCardInOnePiece) {
+  if (!has_module("jax")) GTEST_SKIP() << "python3 has no JAX";
+  folder.write("squares.py",
+               "import gridscope, jax.numpy as jnp\n"
+               "squares = (jnp.arange(1000.0) ** 2).block_until_ready()\n"
+               "gridscope.show('squares', squares)\n");
+  for (const std::string flags : {"", "--no-pool"}) {
+    EXPECT_EQ(record("jax", flags + " -- python3 squares.py").status, 0);
+    run("load jax.gscap");
+    EXPECT_EQ(kinds_of("error"), Words{});
+    EXPECT_EQ(value("squares", "12"), 144);
+    const int64_t size_bytes =
+        workspace().allocation_of(workspace().arrays.at("squares")).size_bytes;
+    EXPECT_LE(size_bytes, flags.empty() ? 64 << 20 : 4096);
+  }
+}
+
 RUN_ON_CUDA(Recording);
 
 }  // namespace
