@@ -36,5 +36,23 @@ TEST_P(Version1, HasItsSimulationWhichStillSteps) {
 
 RUN_ON_EACH_DEVICE(Version1);
 
+class Version2 : public CommandTest {};
+
+// The file has a chunk for each lag, and a plain one.
+TEST_P(Version2, HasItsChunksOfDifferences) {
+  run("load " + quote(fixture_path("captures/saved-version-2.gscap").string()));
+  for (int lag = 1; lag <= 4; ++lag) {
+    for (const int row : {0, 1, 2345, 4999}) {
+      for (int column = 0; column < lag; ++column) {
+        EXPECT_EQ(run(fmt::format("get lag{} --at {},{}", lag, row, column))["value"],
+                  Json{1'000'000 * column - 3 * row});
+      }
+    }
+  }
+  EXPECT_EQ(run("get plain --at 2")["value"], Json{3});
+}
+
+RUN_ON_EACH_DEVICE(Version2);
+
 }  // namespace
 }  // namespace gridscope
