@@ -12,11 +12,13 @@ struct Subject {
   std::string key;    // "textures": its key in `list` and in captures
   std::string title;  // "Textures"
 
-  // These five read the workspace alone, and the window calls them on its own thread.
+  // These six read the workspace alone, and the window calls them on its own thread.
   std::function<std::vector<std::string>(const Workspace&)> names;
   // Saves listing them to find one, where there may be thousands.
   std::function<bool(const Workspace&, const std::string& name)> has;
   std::function<std::string(const Workspace&, const std::string& name)> describe;  // a short line
+  // The window lists it under this in place of the title, unless it is empty.
+  std::function<std::string(const Workspace&, const std::string& name)> heading;
   // The views that can show it; the first is the default.
   std::function<std::vector<std::string>(const Workspace&, const std::string& name)> views;
   std::function<std::vector<Finding>(const Workspace&)> findings;  // that follow from its state

@@ -18,6 +18,24 @@ bool fills(const Array& array, const Region& region) {
   return span.begin == 0 && span.end + slack_bytes >= region.whole().width_bytes;
 }
 
+// The first array that the program named, or else the memory that was used last: the first is
+// often a library's own, and never written.
+std::string most_telling(const Workspace& workspace) {
+  std::string found;
+  EventId latest = -1;
+  for (const Array& array : workspace.arrays) {
+    const Allocation& allocation = workspace.allocation_of(array);
+    if (allocation.made_by->id > workspace.cursor) continue;
+    if (!workspace.get<Recording>().is_unnamed(array.name)) return array.name;
+    const int64_t count = allocation.touches_until(workspace.cursor);
+    const EventId used = count == 0 ? 0 : allocation.touches[count - 1].event->id;
+    if (used <= latest) continue;
+    latest = used;
+    found = array.name;
+  }
+  return found;
+}
+
 }  // namespace
 
 Workspace Timeline::workspace() const {
@@ -33,13 +51,7 @@ Workspace Timeline::workspace() const {
          .event = gap.first});
   }
   if (first_lost_ > 1) copy.cursor = first_lost_ - 1;
-  // The first array that the program named says more than any block of bytes.
-  for (const Array& array : copy.arrays) {
-    if (copy.allocation_of(array).made_by->id > copy.cursor) continue;
-    const bool is_named = counts_.contains("@" + array.name);
-    if (is_named || copy.panes[0].subject.empty()) copy.panes[0].subject = array.name;
-    if (is_named) break;
-  }
+  copy.panes[0].subject = most_telling(copy);
   copy.panel = "Timeline";
   mend_presentation(copy);
   return copy;
@@ -71,9 +83,9 @@ std::string Timeline::free_name(const std::string& wanted) {
 void Timeline::allocate(Region& region) {
   if (region.allocation != 0) return;
   const Allocated& made = region.made;
-  const std::string stem = made.kind == MemoryKind::pinned   ? "host"
-                           : made.kind == MemoryKind::module ? "symbol"
-                                                             : "alloc";
+  const std::string stem(made.kind == MemoryKind::pinned   ? host_stem
+                         : made.kind == MemoryKind::module ? symbol_stem
+                                                           : device_stem);
   region.name = fmt::format("{}{}", stem, ++counts_[stem]);
   if (!names_.insert(region.name).second) region.name = free_name(region.name);
   region.allocation = workspace_.allocations.size() + 1;

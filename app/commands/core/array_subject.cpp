@@ -1,11 +1,16 @@
 // Arrays as a subject. The capture itself saves them, since every other subject builds on them.
 #include "app/commands/core/core_commands.hpp"
+#include "app/workspace/recording/recording.hpp"
 
 namespace gridscope {
 namespace {
 
 std::string describe(const Workspace& workspace, const std::string& name) {
   const Array& array = workspace.arrays.at(name);
+  if (workspace.get<Recording>().is_unnamed(name) && array.layout.rank == 1 &&
+      array.type == Type::vector(Scalar::u8)) {
+    return format_bytes(array.layout.count());
+  }
   std::string type = array.type.is_struct() ? "struct" : array.type.name();
   if (array.layout.rank == 0) return type;
   return fmt::format("{} · {}", type, fmt::join(array.layout.shape(), "×"));
@@ -48,6 +53,10 @@ Subject array_subject() {
           .has = [](const Workspace& workspace,
                     const std::string& name) { return workspace.arrays.find(name) != nullptr; },
           .describe = describe,
+          .heading =
+              [](const Workspace& workspace, const std::string& name) {
+                return workspace.get<Recording>().is_unnamed(name) ? "Unnamed memory" : "";
+              },
           .views = views,
           .remove = remove};
 }

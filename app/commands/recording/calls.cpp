@@ -1,5 +1,6 @@
 // A recorded call and a byte's writer, in the terms of the workspace as it is now.
 #include <charconv>
+#include <set>
 
 #include "app/capture/saved_json.hpp"
 #include "app/commands/recording/recording_commands.hpp"
@@ -19,14 +20,14 @@ Json stored_call(const Workspace& workspace, EventId event) {
 
 // Arrays in a pool share bytes, so the one that was named last before the event comes first, and
 // one that is named only later comes last. Then the smallest wins and, of those, the newest.
-const Array* array_holding(const Workspace& workspace, AllocationId allocation,
-                           int64_t offset_bytes, EventId event) {
+const Array* array_holding(const Workspace& workspace, AllocationId allocation, ByteRange bytes,
+                           EventId event) {
   const Array* best = nullptr;
   std::pair<EventId, int64_t> best_rank;
   for (const Array& array : workspace.arrays) {
     if (array.allocation != allocation) continue;
     const ByteRange span = array.layout.span();
-    if (offset_bytes < span.begin || offset_bytes >= span.end) continue;
+    if (bytes.begin < span.begin || bytes.end > span.end) continue;
     std::pair<EventId, int64_t> rank(0, -span.size());
     if (const Naming* naming = workspace.get<Recording>().naming_near(array.name, event)) {
       rank.first = naming->after <= event ? naming->after : -1;
@@ -36,6 +37,26 @@ const Array* array_holding(const Workspace& workspace, AllocationId allocation,
     best_rank = rank;
   }
   return best;
+}
+
+// Each array once, with the first byte that was touched. A box that no array holds whole, as when
+// it includes a pitched array's last padding, goes to the array that the allocation was made as.
+Json arrays_touched(const Workspace& workspace, const Event& event, AccessMode mode) {
+  Json touched = Json::array();
+  std::set<std::string> listed;
+  for (const Access& access : event.accesses) {
+    if (access.mode != mode || access.certainty == Certainty::unknown) continue;
+    const ByteRange span = access.footprint.span();
+    const Array* array = array_holding(workspace, access.allocation, span, event.id);
+    if (array == nullptr) {
+      array = workspace.arrays.find(workspace.allocation(access.allocation).made_by->name);
+    }
+    if (array == nullptr || array->allocation != access.allocation) continue;
+    if (listed.insert(array->name).second) {
+      touched.push_back({{"array", array->name}, {"offset", span.begin}});
+    }
+  }
+  return touched;
 }
 
 // Null unless it is a plain number of a known type.
@@ -75,13 +96,16 @@ Json describe_call(const Workspace& workspace, EventId event) {
   const Event& described = workspace.event(event);
   Json call{{"event", event}, {"kind", described.kind}, {"name", described.name}};
   call.update(stored_call(workspace, event));
+  call["reads"] = arrays_touched(workspace, described, AccessMode::read);
+  call["writes"] = arrays_touched(workspace, described, AccessMode::write);
   if (!call.contains("arguments")) return call;
   for (Json& argument : call["arguments"]) {
     if (Json value = value_of(argument); !value.is_null()) argument["value"] = std::move(value);
     if (!argument.contains("pointers")) continue;
     for (Json& pointer : argument["pointers"]) {
+      const int64_t offset = std::min(pointer.at("offset").get<int64_t>(), INT64_MAX - 1);
       const Array* array =
-          array_holding(workspace, pointer.at("allocation"), pointer.at("offset"), event);
+          array_holding(workspace, pointer.at("allocation"), {offset, offset + 1}, event);
       if (array != nullptr) pointer["array"] = array->name;
     }
   }

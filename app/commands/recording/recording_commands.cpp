@@ -56,7 +56,8 @@ void add_recording_commands(CommandTable& table) {
        Effect::travels, first});
   table.add({"call [EVENT]",
              "Replies what a recording knows of an event, the cursor's unless told: the `caller`, "
-             "whether its `footprint` is exact, inferred or unknown, and a kernel's `function`, "
+             "whether its `footprint` is exact, inferred or unknown, the arrays that it is known "
+             "to touch as `reads` and `writes`, and a kernel's `function`, "
              "`grid`, `block` and `arguments`, with the arrays that they point to.",
              Effect::reads, call});
   table.add({"writer NAME --at I,J,...",

@@ -28,23 +28,29 @@ struct Reading {
   std::string function;
   std::string caller;
   std::vector<std::pair<std::string, std::string>> facts;
+  std::vector<Argument> touched;  // a row for reads and one for writes, with links alone
   std::vector<Argument> arguments;
   std::optional<Certainty> footprint;
   bool lacks_contents = false;
   bool is_in_graph = false;
 };
 
-Argument argument_of(const Workspace& workspace, const Json& given) {
-  Argument argument{given.value("type", format_count(given.at("size")) + " bytes")};
-  for (const Json& pointer : given.value("pointers", Json::array())) {
-    if (!pointer.contains("array") || argument.links.size() == most_pointers_shown) continue;
+std::vector<Pointee> links_to(const Workspace& workspace, const Json& pointers) {
+  std::vector<Pointee> links;
+  for (const Json& pointer : pointers) {
+    if (!pointer.contains("array")) continue;
     const Array& array = workspace.arrays.at(pointer["array"].get<std::string>());
     const int64_t byte = pointer.at("offset");
     const int64_t within = byte - array.layout.offset_bytes;
-    argument.links.push_back(
-        {within == 0 ? array.name : fmt::format("{} {:+} bytes", array.name, within),
-         fmt::format("show {0}\nselect {0} --offset {1}", quote(array.name), byte)});
+    links.push_back({within == 0 ? array.name : fmt::format("{} {:+} bytes", array.name, within),
+                     fmt::format("show {0}\nselect {0} --offset {1}", quote(array.name), byte)});
   }
+  return links;
+}
+
+Argument argument_of(const Workspace& workspace, const Json& given) {
+  Argument argument{.type = given.value("type", format_count(given.at("size")) + " bytes"),
+                    .links = links_to(workspace, given.value("pointers", Json::array()))};
   if (!argument.links.empty()) return argument;
   if (given.contains("value")) {
     const Json& value = given["value"];
@@ -78,11 +84,17 @@ Reading read_call(const Workspace& workspace, EventId id) {
     return fmt::to_string(fmt::join(call[key].get<std::vector<int64_t>>(), " × "));
   };
   if (call.contains("grid")) reading.facts = {{"Grid", sizes("grid")}, {"Block", sizes("block")}};
-  if (!call.contains("grid"))
-    reading.facts = {{"Does", event.detail.empty() ? "frees it" : event.detail}};
+  if (!call.contains("grid")) {
+    reading.facts = {{event.kind == EventKind::alloc ? "Allocates" : "Does",
+                      event.detail.empty() ? "frees it" : event.detail}};
+  }
   if (call.contains("address")) reading.facts.emplace_back("Address", call["address"]);
   reading.caller = call.value("caller", "");
   if (call.contains("graph")) reading.facts.emplace_back("Graph", graph_text(call["graph"]));
+  for (const auto& [label, key] : {std::pair("Reads", "reads"), std::pair("Writes", "writes")}) {
+    if (call[key].empty()) continue;
+    reading.touched.push_back({.type = label, .links = links_to(workspace, call[key])});
+  }
   for (const Json& argument : call.value("arguments", Json::array())) {
     reading.arguments.push_back(argument_of(workspace, argument));
   }
@@ -116,19 +128,27 @@ void draw_labels(const Reading& reading) {
              : "Some of what it wrote was not captured, and is shown as unknown.");
 }
 
-void draw_arguments(Ui& ui, const Reading& reading) {
-  if (reading.arguments.empty()) return;
-  subheading("Arguments");
+// Namespaces would fill a label before its name began.
+std::string_view without_scope(std::string_view type) {
+  const std::size_t scope = type.substr(0, type.find('<')).rfind("::");
+  return scope == std::string_view::npos ? type : type.substr(scope + 2);
+}
+
+void draw_rows(Ui& ui, const std::vector<Argument>& rows, const char* link_tip) {
+  const UseId group_id(link_tip);
   int64_t number = 0;
-  for (const Argument& argument : reading.arguments) {
+  for (const Argument& argument : rows) {
     const UseId id(number++);
-    row_label(argument.type);
+    row_label(without_scope(argument.type));
     ImGui::BeginGroup();
     if (argument.links.empty()) mono_text(argument.value);
     if (!argument.hex.empty()) tooltip(argument.hex);
-    for (const Pointee& link : argument.links) {
+    for (const Pointee& link : argument.links | std::views::take(most_pointers_shown)) {
       const UseId link_id(&link - argument.links.data());
-      if (link_text(link.text, "Show the byte that it points to")) ui.post(link.command);
+      if (link_text(link.text, link_tip)) ui.post(link.command);
+    }
+    if (argument.links.size() > most_pointers_shown) {
+      dim_text(fmt::format("and {} more", argument.links.size() - most_pointers_shown));
     }
     ImGui::EndGroup();
   }
@@ -159,7 +179,9 @@ class CallPanel final : public Panel {
       tooltip(reading->caller);
     }
     draw_labels(*reading);
-    draw_arguments(ui, *reading);
+    draw_rows(ui, reading->touched, "Show the first byte that it touched");
+    if (!reading->arguments.empty()) subheading("Arguments");
+    draw_rows(ui, reading->arguments, "Show the byte that it points to");
   }
 
  private:

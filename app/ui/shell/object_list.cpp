@@ -49,12 +49,16 @@ void ObjectList::update(const Workspace& workspace) {
   // What is built on arrays comes first: there are few of those, and there may be many arrays.
   for (const Subject& subject : all_subjects() | std::views::reverse) {
     if (!subject.names) continue;
-    std::vector<std::string> names = subject.names(workspace);
-    total_ += std::ssize(names);
-    std::erase_if(names, [&](const std::string& name) {
-      return lower_case(name).find(wanted) == std::string::npos;
-    });
-    if (!names.empty()) groups_.push_back({&subject, std::move(names)});
+    std::map<std::string, std::vector<std::string>> by_heading;
+    for (std::string& name : subject.names(workspace)) {
+      ++total_;
+      if (lower_case(name).find(wanted) == std::string::npos) continue;
+      const std::string heading = subject.heading ? subject.heading(workspace, name) : "";
+      by_heading[heading].push_back(std::move(name));
+    }
+    for (auto& [heading, names] : by_heading) {
+      groups_.push_back({&subject, heading.empty() ? subject.title : heading, std::move(names)});
+    }
   }
 }
 
@@ -68,7 +72,7 @@ void ObjectList::draw(Ui& ui) {
   if (total_ == 0) return empty_state("No objects", "Arrays, textures and grids are listed here.");
   for (const Group& group : groups_) {
     ImGui::Indent(px(6));
-    subheading(group.subject->title);
+    subheading(group.heading);
     ImGui::Unindent(px(6));
     ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 1);
     ImGuiListClipper clipper;

@@ -16,6 +16,7 @@ class ObjectList {
  private:
   struct Group {
     const Subject* subject;
+    std::string heading;
     std::vector<std::string> names;  // those that the filter lets through
   };
 

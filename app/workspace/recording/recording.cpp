@@ -7,6 +7,12 @@ const std::string* Recording::call_of(EventId event) const {
   return &calls[call_numbers[event - 1]];
 }
 
+bool Recording::is_unnamed(std::string_view array) const {
+  const std::string_view stem = array.substr(0, array.find_last_not_of("0123456789") + 1);
+  return !program.empty() && stem != array &&
+         (stem == device_stem || stem == host_stem || stem == symbol_stem);
+}
+
 bool Recording::is_atomic(const Event& event, const Access& access) const {
   const std::pair<EventId, int> wanted(event.id, &access - event.accesses.data());
   const int64_t position = SharedList<int>::partition_point(

@@ -24,6 +24,11 @@ struct Naming {
   std::string array;
 };
 
+// Memory that the program did not name is one of these and a number.
+inline constexpr std::string_view device_stem = "alloc";
+inline constexpr std::string_view host_stem = "host";
+inline constexpr std::string_view symbol_stem = "symbol";
+
 struct Recording {
   std::string program;  // its command line; empty unless the workspace is a recording
   // JSON objects, as docs/capture.md describes them. They stay text until one is asked for, so
@@ -35,6 +40,7 @@ struct Recording {
   SharedList<Naming> namings;                   // sorted by event
 
   const std::string* call_of(EventId event) const;  // null if it has none
+  bool is_unnamed(std::string_view array) const;
   // Two atomic accesses do not race.
   bool is_atomic(const Event& event, const Access& access) const;
   // The last naming up to the event, or else the first after it; null if there is none.

@@ -115,6 +115,37 @@ TEST_P(Receive, AllocationsAreBytesUntilTheyAreNamed) {
   EXPECT_EQ(run("get column --at 0")["written"], false);
 }
 
+TEST_P(Receive, OpensOnANamedArrayOrElseOnTheMemoryThatWasUsedLast) {
+  program.allocate(64);
+  const uint64_t used = program.allocate(64);
+  program.allocate(64);
+  fill(used, {1});
+  open();
+  EXPECT_EQ(workspace().panes[0].subject, "alloc2");
+  floats("allocated", 4);
+  open();
+  EXPECT_EQ(workspace().panes[0].subject, "allocated");
+}
+
+TEST_P(Receive, ACallNamesAnArrayOnlyForBytesThatAreAllInIt) {
+  const uint64_t pool = program.allocate(4096);
+  program.send(Shown{"left", "float32", pool, {4}});
+  program.send(Shown{"right", "float32", pool + 16, {4}});
+  fill(pool, Floats(8, 1));
+  program.launch("scale");
+  program.read(pool + 4, 8);
+  program.write(pool + 16, Floats(4, 2));
+  program.settle();
+  open();
+  const auto only = [](const char* array, int offset) {
+    return Json::array({{{"array", array}, {"offset", offset}}});
+  };
+  EXPECT_EQ(run("call 2")["writes"], only("alloc1", 0));
+  EXPECT_EQ(run("call 2")["reads"], Json::array());
+  EXPECT_EQ(run("call 3")["reads"], only("left", 4));
+  EXPECT_EQ(run("call 3")["writes"], only("right", 16));
+}
+
 TEST_P(Receive, ANameThatDoesNotFitIsAFinding) {
   const uint64_t address = program.allocate(64);
   program.send(Shown{"long", "float", address, {17}, {}, 4, 1});

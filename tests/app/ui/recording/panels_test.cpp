@@ -27,6 +27,15 @@ TEST_P(RecordingWindow, TheNanButtonLeadsToTheKernelItsThreadAndItsArguments) {
   EXPECT_EQ(workspace().panes[0].subject, "lengths");
 }
 
+TEST_P(RecordingWindow, ListsAPoolApartFromItsTensorsAndLinksWhatAnEventWrote) {
+  open("train", "show model.0.output\nseek 2");
+  EXPECT_TRUE(shows("Unnamed memory"));
+  EXPECT_TRUE(shows("2.00 MiB"));
+  const std::string written = run("call")["writes"][0]["array"];
+  click("Call/" + written);
+  EXPECT_EQ(workspace().panes[0].subject, written);
+}
+
 TEST_P(RecordingWindow, SaysWhatAGraphLeftUnknown) {
   open("tour", "show grown\nseek 47");
   EXPECT_TRUE(shows("read once a launch"));
