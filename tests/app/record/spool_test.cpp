@@ -65,7 +65,10 @@ TEST(Spool, ShrinksNumbersThatZstdAloneDoesNot) {
   const TemporaryFolder folder;
   Spool spool(folder.path() / "a.gscap", INT64_MAX);
   constexpr int64_t size = chunk_bytes - 3;
-  const auto vector = [](int64_t i) { return (i % 3 * 1000.0F) + (i / 3 * 0.01F); };
+  const auto vector = [](int64_t i) {
+    const int64_t point = i / 3;
+    return (i % 3 * 1000.0F) + (point * 0.01F);
+  };
   for (const auto& [least_ratio, bytes] : std::vector<std::pair<double, Block>>{
            {100, block_of<int>(size, [](int64_t i) { return 7 * i; })},
            {10, block_of<float>(size, [](int64_t i) { return 3000 + i * 0.001F; })},
