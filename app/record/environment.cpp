@@ -69,7 +69,7 @@ std::vector<std::string> environment_for(const Options& options, const std::stri
       {variable::watch_offset, std::to_string(options.watched_offset)}};
   if (!options.pools) {
     set["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
-    set["XLA_PYTHON_CLIENT_ALLOCATOR"] = "platform";
+    set["XLA_PYTHON_CLIENT_ALLOCATOR"] = "cuda_async";  // "platform" rounds sizes up to 2 MiB
   }
   // JAX would take most of the card in one allocation, which no laptop could show.
   if (constexpr const char* name = "XLA_PYTHON_CLIENT_PREALLOCATE"; std::getenv(name) == nullptr) {

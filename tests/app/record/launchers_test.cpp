@@ -93,7 +93,7 @@ TEST_P(Recording, KeepsJaxFromTakingTheCardInOnePiece) {
     EXPECT_EQ(value("squares", "12"), 144);
     const int64_t size_bytes =
         workspace().allocation_of(workspace().arrays.at("squares")).size_bytes;
-    EXPECT_LE(size_bytes, flags.empty() ? 64 << 20 : 4096);
+    EXPECT_LE(size_bytes, flags.empty() ? 64 << 20 : 4000);
   }
 }
 
