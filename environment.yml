@@ -37,6 +37,7 @@ dependencies:
   - libzip=1.12.1
   - libpng=1.6.59
   - libjpeg-turbo=3.2.0
+  - libtiff=4.7.2
   - openexr=3.4.15
   - assimp=6.0.5
   - cmark-gfm=0.29.0.gfm.8

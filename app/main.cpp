@@ -7,11 +7,9 @@
 int main(int argc, char** argv) {
   try {
     return gridscope::parse_command_line(argc, argv)();
-  } catch (const gridscope::Error& error) {
+  } catch (...) {
+    const gridscope::Error error = gridscope::current_exception_as_error();
     std::cerr << "gridscope: " << error.what() << '\n';
     return gridscope::exit_status_of(error);
-  } catch (const std::exception& error) {
-    std::cerr << "gridscope: " << error.what() << '\n';
-    return gridscope::exit_bad_input;
   }
 }

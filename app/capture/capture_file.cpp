@@ -46,7 +46,7 @@ std::vector<std::byte> CaptureFile::read_chunk(int64_t id) {
 int64_t CaptureFile::put_chunk(const Chunk& chunk) {
   const auto [entry, is_new] = ids_.try_emplace(chunk.hash(), std::ssize(ids_) + 1);
   if (!is_new) return entry->second;
-  const std::vector<std::byte> packed = chunk.packed();
+  const std::vector<std::byte> packed = chunk.verified();
   SQLite::Statement& row = statements_->put_chunk;
   row.tryReset();  // it repeats the error of a put that failed
   row.bind(1, entry->second);

@@ -10,6 +10,7 @@
 #include "app/capture/format.hpp"
 #include "app/capture/saved_json.hpp"
 #include "app/capture/workspace_json.hpp"
+#include "gpu/device/parallel.hpp"
 
 namespace gridscope {
 namespace {
@@ -22,6 +23,11 @@ class FileChunk final : public Chunk {
       : Chunk(hash), file_(std::move(file)), id_(id) {}
 
   std::vector<std::byte> packed() const override { return file_->read_chunk(id_); }
+  std::vector<std::byte> verified() const override {
+    std::vector<std::byte> bytes = packed();
+    verify(bytes);
+    return bytes;
+  }
 
  private:
   std::shared_ptr<CaptureFile> file_;
@@ -32,7 +38,11 @@ class FileChunk final : public Chunk {
 class Rows {
  public:
   Rows(SQLite::Database& database, const char* query) : statement_(database, query) {}
-  bool next() { return column_ = 0, statement_.executeStep(); }
+  bool next() {
+    stop_if_cancelled();
+    column_ = 0;
+    return statement_.executeStep();
+  }
   std::string text() { return statement_.getColumn(column_++).getString(); }
   int64_t integer(int64_t least = 0, int64_t most = INT64_MAX) {
     const int64_t value = statement_.getColumn(column_++).getInt64();
@@ -106,6 +116,17 @@ class Reader final : public CaptureReader {
     return workspace;
   }
 
+  std::vector<ChunkRef> read_chunks() {
+    std::vector<ChunkRef> chunks;
+    for (Rows row = rows("SELECT id, hash FROM chunks ORDER BY id"); row.next();) {
+      const int64_t id = row.integer(std::ssize(chunks) + 1, std::ssize(chunks) + 1);
+      ChunkHash hash{};
+      row.text().copy(reinterpret_cast<char*>(hash.data()), hash.size());
+      chunks.push_back(std::make_shared<FileChunk>(hash, file_, id));
+    }
+    return chunks;
+  }
+
  private:
   Rows rows(const char* query) { return {file_->database(), query}; }
 
@@ -145,13 +166,7 @@ class Reader final : public CaptureReader {
   }
 
   void read_contents(const Workspace& workspace) {
-    std::vector<ChunkRef> chunks;
-    for (Rows row = rows("SELECT id, hash FROM chunks ORDER BY id"); row.next();) {
-      const int64_t id = row.integer(std::ssize(chunks) + 1, std::ssize(chunks) + 1);
-      ChunkHash hash{};
-      row.text().copy(reinterpret_cast<char*>(hash.data()), hash.size());
-      chunks.push_back(std::make_shared<FileChunk>(hash, file_, id));
-    }
+    const std::vector<ChunkRef> chunks = read_chunks();
     const auto read_chunk = [&](Rows& row, Contents& contents) {
       const int64_t number = row.integer();
       contents.chunks[number] = chunks[row.integer(1, std::ssize(chunks)) - 1];
@@ -187,7 +202,8 @@ std::shared_ptr<CaptureFile> open_capture(const std::filesystem::path& path) {
   }
 }
 
-void check_tables(const std::filesystem::path& path) {
+void check_tables(const std::filesystem::path& path, const Progress* progress) {
+  const Interruptible scope(progress);
   const std::shared_ptr<CaptureFile> file = open_capture(path);
   if (file == nullptr) refuse("it changed while it was read");
   if (const Json sum = Reader(file).get("checksum");
@@ -197,6 +213,15 @@ void check_tables(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+void verify_contents(const std::filesystem::path& path) {
+  const std::shared_ptr<CaptureFile> file = open_capture(path);
+  if (file == nullptr) refuse("'{}' changed while it was read", path.string());
+  const std::vector<ChunkRef> chunks = Reader(file).read_chunks();
+  parallel_for(std::ssize(chunks), 1, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) chunks[i]->verified();
+  });
+}
 
 Workspace load_capture(const std::filesystem::path& path,
                        const std::function<void(Workspace&, CaptureReader&)>& load_subjects) {
@@ -208,7 +233,8 @@ Workspace load_capture(const std::filesystem::path& path,
       version = file->database().execAndGet("PRAGMA user_version").getInt();
       if (version >= oldest_capture_version && version <= capture_version) {
         // It takes about as long as the reading, which trusts nothing anyway.
-        auto checked = std::async(std::launch::async, check_tables, path).share();
+        auto checked =
+            std::async(std::launch::async, check_tables, path, Interruptible::watched()).share();
         try {
           Reader reader(file);
           Workspace workspace = reader.read();
@@ -225,6 +251,7 @@ Workspace load_capture(const std::filesystem::path& path,
     refuse("'{}' is damaged: its state lacks a field, or is not JSON; copy or save it again",
            path.string());
   } catch (const std::exception& error) {
+    stop_if_cancelled();
     refuse("'{}' is damaged or cut short: {}; copy or save it again", path.string(), error.what());
   }
   if (version > capture_version) {

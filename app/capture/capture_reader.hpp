@@ -20,4 +20,7 @@ class CaptureReader {
 Workspace load_capture(const std::filesystem::path& path,
                        const std::function<void(Workspace&, CaptureReader&)>& load_subjects);
 
+// Loading leaves the contents unread. This reads them all, and refuses any that are damaged.
+void verify_contents(const std::filesystem::path& path);
+
 }  // namespace gridscope

@@ -8,7 +8,6 @@
 #include "app/capture/capture_file.hpp"
 #include "app/capture/checksum.hpp"
 #include "app/capture/workspace_json.hpp"
-#include "app/files/atomic_file.hpp"
 
 namespace gridscope {
 namespace {
@@ -81,6 +80,7 @@ class Writer final : public CaptureWriter {
   }
 
   void insert(const std::string& table, const auto&... values) {
+    stop_if_cancelled();
     SQLite::Statement& statement = insertion(table, sizeof...(values));
     SQLite::bind(statement, values...);
     statement.exec();
@@ -93,6 +93,11 @@ class Writer final : public CaptureWriter {
 };
 
 }  // namespace
+
+FileKind capture_kind() {
+  constexpr std::size_t application_id_offset = 68;  // in SQLite's header
+  return FileKind::starting_with("a capture", "GSCP", application_id_offset);
+}
 
 void finish_capture(Engine& engine, CaptureFile& file, SaveSubjects save_subjects) {
   file.database().exec("PRAGMA synchronous = FULL; BEGIN");
@@ -112,7 +117,7 @@ void save_capture_by(const std::filesystem::path& path,
     refuse("cannot save '{}': {}; any file that was there is unchanged", path.string(), why);
   };
   try {
-    write_atomically(path, write);
+    write_atomically(path, capture_kind(), write);
   } catch (const SQLite::Exception& error) {
     fail(error.what());
   } catch (const std::filesystem::filesystem_error& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/capture/json.hpp"
+#include "app/files/atomic_file.hpp"
 #include "app/workspace/engine.hpp"
 
 namespace gridscope {
@@ -17,6 +18,8 @@ class CaptureWriter {
   virtual int64_t put_snapshot(const Contents& snapshot) = 0;
   virtual int64_t put_device_bytes(const void* data, int64_t size_bytes) = 0;
 };
+
+FileKind capture_kind();
 
 using SaveSubjects = void (*)(Engine&, CaptureWriter&);
 

@@ -3,6 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 
 #include "app/workspace/chunk.hpp"
+#include "gpu/core/progress.hpp"
 
 namespace gridscope {
 
@@ -14,6 +15,7 @@ std::string checksum_of(SQLite::Database& database) {
                            "id, hash FROM chunks", "* FROM versions", "* FROM snapshots"}) {
     SQLite::Statement row(database, fmt::format("SELECT {} ORDER BY rowid", rows));
     while (row.executeStep()) {
+      stop_if_cancelled();
       row_text.assign(reinterpret_cast<const char*>(hash.data()), hash.size());
       for (int column = 0; column < row.getColumnCount(); ++column) {
         row_text.append(row.getColumn(column).getString()).push_back('\0');

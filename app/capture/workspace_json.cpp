@@ -13,6 +13,24 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Selection, array, flat, offset_b
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, severity, message, subject,
                                                 offset_bytes, event)
 
+namespace {
+
+// The first release only warned of a recording that had checked nothing.
+Finding as_of_today(Finding finding) {
+  const auto says = [&](const char* words) {
+    return finding.message.find(words) != std::string::npos;
+  };
+  if (finding.kind == "incomplete" &&
+      (says("Nothing was recorded") || says("recorder stopped early") ||
+       says("recording stopped early") || says("this Sanitizer API does not know"))) {
+    finding.kind = "not-checked";
+    finding.severity = Severity::error;
+  }
+  return finding;
+}
+
+}  // namespace
+
 Json array_to_json(const Array& array) {
   return {{"name", array.name},
           {"allocation", array.allocation},
@@ -66,7 +84,8 @@ void workspace_from_json(const Json& json, Workspace& workspace) {
     const std::string& name = workspace.arrays.back().name;
     if (!names.insert(name).second) refuse("two arrays are named '{}'", name);
   }
-  for (const Json& finding : json.at("findings")) workspace.findings.push_back(finding);
+  for (const Json& finding : json.at("findings"))
+    workspace.findings.push_back(as_of_today(finding));
   json.at("panes").get_to(workspace.panes);
   if (workspace.panes.empty() || workspace.panes.size() > 2) {
     refuse("it has {} panes, not 1 or 2", workspace.panes.size());

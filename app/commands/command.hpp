@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/capture/json.hpp"
+#include "app/commands/consent.hpp"
 #include "app/commands/language/arguments.hpp"
 #include "app/workspace/engine.hpp"
 

@@ -59,16 +59,9 @@ Json Interpreter::run(std::string_view line, const std::filesystem::path& folder
 }
 
 Error Interpreter::current_error() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::device_lost && fatal_error_.empty()) fatal_error_ = error.what();
-    return error;
-  } catch (const std::bad_alloc&) {
-    return {ErrorKind::input, "the host is out of memory; use a smaller size, or free something"};
-  } catch (const std::exception& error) {
-    return {ErrorKind::input, error.what()};
-  }
+  Error error = current_exception_as_error();
+  if (error.kind() == ErrorKind::device_lost && fatal_error_.empty()) fatal_error_ = error.what();
+  return error;
 }
 
 Json Interpreter::transact(const Command& command, const Arguments& arguments,
@@ -91,12 +84,14 @@ Json Interpreter::transact(const Command& command, const Arguments& arguments,
   Json reply;
   ++depth_;
   try {
+    const Interruptible scope(&engine_.progress());
     reply = execute(command, arguments);
   } catch (...) {
     --depth_;
     current_error();
     if (steps_before) steps_ = std::move(*steps_before);
     roll_back(before);
+    if (depth_ == 0) release_parked();
     throw;
   }
   --depth_;
@@ -109,7 +104,10 @@ Json Interpreter::transact(const Command& command, const Arguments& arguments,
     if (!journal_.continues_last(gesture)) steps_.done.push_back({before, line});
     if (steps_.done.size() > max_undo_steps) steps_.done.pop_front();
     steps_.undone.clear();
+    if (depth_ == 0) release_parked();
     if (depth_ == 0) report_losses();
+  } else if (command.effect == Effect::travels && depth_ == 0) {
+    release_parked();
   }
   if (depth_ == 0) journal_.add(line, gesture);
   return reply;
@@ -147,7 +145,7 @@ void Interpreter::follow(Memory::Leaving leaving) {
 void Interpreter::roll_back(const Workspace& before) {
   Workspace failed = std::exchange(engine_.workspace, before);
   if (!fatal_error_.empty()) return;
-  engine_.progress().reset();
+  const Uninterrupted to_the_end;
   try {
     follow(Memory::Leaving::discard);
     engine_.workspace.revision = before.revision;
@@ -161,6 +159,15 @@ void Interpreter::roll_back(const Workspace& before) {
                                                     error.what())});
     follow(Memory::Leaving::keep);
   }
+}
+
+void Interpreter::release_parked() {
+  if (!fatal_error_.empty()) return;
+  engine_.memory().release_parked([&](const Allocation& allocation) {
+    const auto has_it = [&](const Step& step) { return counterpart(step.workspace, allocation); };
+    return std::ranges::any_of(steps_.done | std::views::reverse, has_it) ||
+           std::ranges::any_of(steps_.undone, has_it);
+  });
 }
 
 // The budget is enforced only here, in the present, so that a seek or undo never loses anything.

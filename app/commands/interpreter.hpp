@@ -36,6 +36,8 @@ class Interpreter {
   bool can_undo() const { return !steps_.done.empty(); }
   bool can_redo() const { return !steps_.undone.empty(); }
 
+  void forget_steps() { steps_ = {}; }
+
   // Call it in a catch block: the exception as an Error. It notes a fatal one.
   Error current_error();
 
@@ -53,6 +55,7 @@ class Interpreter {
   Json execute(const Command& command, const Arguments& arguments);
   void follow(Memory::Leaving leaving);
   void roll_back(const Workspace& before);
+  void release_parked();
   void report_losses();
   std::string travel(std::deque<Step>& from, std::deque<Step>& to, std::string_view verb);
 

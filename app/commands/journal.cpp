@@ -1,12 +1,32 @@
 #include "app/commands/journal.hpp"
 
-#include <cstring>
-#include <fstream>
+#include <ostream>
 
+#include "app/commands/command.hpp"
+#include "app/commands/language/script.hpp"
 #include "app/files/atomic_file.hpp"
-#include "gpu/core/error.hpp"
 
 namespace gridscope {
+namespace {
+
+bool holds_commands(const std::filesystem::path& path, const CommandTable& table) {
+  bool any = false;
+  try {
+    Script script(path);
+    while (const auto line = script.next_line()) {
+      const Words words = split_words(*line);
+      if (words.empty()) continue;
+      const auto [command, rest] = table.match(words);
+      const Arguments checked(command.usage, rest, {});
+      any = true;
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return any;
+}
+
+}  // namespace
 
 std::string Journal::Entry::text() const {
   return times == 1 ? line : fmt::format("repeat {} {}", times, line);
@@ -23,11 +43,13 @@ void Journal::add(std::string line, const Gesture& gesture) {
   last_gesture_ = gesture;
 }
 
-void Journal::save(const std::filesystem::path& path) const {
-  write_atomically(path, [&](const std::filesystem::path& temporary) {
-    std::ofstream file(temporary);
-    for (const Entry& entry : entries_) file << entry.text() << '\n';
-    if (!file.flush()) refuse("cannot write '{}': {}", path.string(), std::strerror(errno));
+void Journal::save(const std::filesystem::path& path, const CommandTable& table) const {
+  const FileKind named = FileKind::text("a script", {".gs"});
+  const auto is_script = [&](const std::filesystem::path& old, std::string_view start) {
+    return named.matches(old, start) || holds_commands(old, table);
+  };
+  write_stream(path, {named.name, is_script}, [&](std::ostream& out) {
+    for (const Entry& entry : entries_) out << entry.text() << '\n';
   });
 }
 

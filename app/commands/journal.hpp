@@ -8,6 +8,8 @@
 
 namespace gridscope {
 
+class CommandTable;
+
 // How a command joins the one before it, in the journal and as a step of undo.
 struct Gesture {
   enum class Kind {
@@ -35,7 +37,8 @@ class Journal {
   bool continues_last(const Gesture& gesture) const { return gesture.continues(last_gesture_); }
   void add(std::string line, const Gesture& gesture);
   const SharedList<Entry>& entries() const { return entries_; }
-  void save(const std::filesystem::path& path) const;
+  // It replaces only a script: text that is named .gs, or whose lines are commands of the table.
+  void save(const std::filesystem::path& path, const CommandTable& table) const;
 
  private:
   SharedList<Entry> entries_;

@@ -4,7 +4,8 @@
 
 namespace gridscope {
 
-Link::Link(Interpreter& interpreter, Mode mode) : interpreter_(interpreter), mode_(mode) {}
+Link::Link(Interpreter& interpreter, Mode mode)
+    : interpreter_(interpreter), consent_(interpreter.engine().part<Consent>()), mode_(mode) {}
 
 Ticket Link::post(std::string lines, const Gesture& gesture) {
   if (mode_ == Mode::fixed) return 0;
@@ -22,7 +23,10 @@ Ticket Link::post(std::string lines, const Gesture& gesture) {
 bool Link::run_line(const std::string& line, const Gesture& gesture) {
   constexpr std::size_t longest_reply = 20000;
   try {
+    const bool was_blank = workspace().events.empty() && !interpreter_.can_undo();
     const Json reply = interpreter_.run(line, {}, gesture);
+    // The capture that a window starts with is no change to take back.
+    if (was_blank && line.starts_with("load ")) interpreter_.forget_steps();
     if (gesture.kind != Gesture::Kind::single || reply.is_null()) return true;
     std::string text = reply_text(reply);
     if (text.size() > longest_reply) text.replace(longest_reply, text.npos, "… (cut here)");
@@ -41,6 +45,7 @@ std::future<std::string> Link::ask(std::function<void(Engine&)> job) {
     std::string error;
     try {
       progress().reset();
+      const Interruptible scope(&progress());
       job(interpreter_.engine());
       interpreter_.engine().device().synchronize();
     } catch (...) {

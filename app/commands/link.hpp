@@ -44,6 +44,7 @@ class Link {
   virtual Published published();
   virtual bool is_busy() const { return false; }
   Progress& progress() const { return interpreter_.engine().progress(); }
+  Consent& consent() const { return consent_; }
   const DeviceInfo& device() const { return interpreter_.engine().device().info(); }
   const CommandTable& table() const { return interpreter_.table(); }
 
@@ -60,6 +61,7 @@ class Link {
 
  private:
   Interpreter& interpreter_;
+  Consent& consent_;
   Mode mode_;
   Ticket posted_ = 0;
   Ticket done_ = 0;

@@ -21,6 +21,7 @@ CommandTable make_command_table(Interpreter& interpreter) {
   add_file_commands(table);
   add_measure_commands(table);
   add_display_commands(table);
+  add_find_command(table);
 
   table.begin_topic("Textures");
   add_texture_commands(table);

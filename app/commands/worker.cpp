@@ -11,7 +11,9 @@ Worker::Worker(Interpreter& interpreter, std::function<void()> wake)
     : Link(interpreter),
       wake_(std::move(wake)),
       published_(collect()),
-      thread_([this](const std::stop_token& stop) { work(stop); }) {}
+      thread_([this](const std::stop_token& stop) { work(stop); }) {
+  consent().ask_for_scripts();
+}
 
 Worker::~Worker() {
   thread_.request_stop();

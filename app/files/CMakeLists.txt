@@ -3,6 +3,7 @@ find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
 gridscope_layer(gridscope_files ${CMAKE_CURRENT_SOURCE_DIR})
@@ -10,4 +11,4 @@ gridscope_precompile(gridscope_files)
 target_link_libraries(gridscope_files
   PUBLIC gridscope_gpu
   PRIVATE assimp::assimp JPEG::JPEG nlohmann_json::nlohmann_json OpenEXR::OpenEXR PNG::PNG
-          ${ZIP_LIBRARY})
+          TIFF::TIFF ${ZIP_LIBRARY})

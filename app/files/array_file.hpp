@@ -7,18 +7,25 @@
 
 namespace gridscope {
 
-// .npy, .npz, .safetensors, PNG, JPEG, EXR, PGM or PPM, told by content and then by extension.
-ArrayFile describe_array_file(const std::filesystem::path& path);
+// What the user says about a file's contents.
+struct FileReading {
+  std::optional<Type> type;
+  std::optional<Index> shape;
+  std::optional<Index> strides_bytes;
+  std::optional<int64_t> offset_bytes;  // given, it makes any file a raw dump
 
-// Whether the file is in one of those formats. Anything else can only be a raw dump.
+  bool empty() const { return !type && !shape && !strides_bytes && !offset_bytes; }
+};
+
+// The format is told by content, and then by extension. The result has at least one array.
+ArrayFile describe_array_file(const std::filesystem::path& path, const FileReading& reading = {});
+
+// Whether the file has a format, be it one that is refused. Anything else can only be a raw dump.
 bool describes_itself(const std::filesystem::path& path);
-std::vector<std::string> array_file_extensions();  // ".npy", ...
+std::vector<std::string> array_file_extensions();  // of those that are read: ".npy", ...
 
 // Refuses a layout that leaves a file of this size.
 void check_raw_layout(const Type& type, const Layout& layout, int64_t size_bytes);
-// The whole file is the source, so the layout's offsets are the file's.
-StoredArray describe_raw_file(const std::filesystem::path& path, const Type& type,
-                              const Layout& layout);
 
 // Runs `action`, and puts the file's name in front of what it refuses.
 void naming_file(const std::filesystem::path& path, const std::function<void()>& action);

@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <cerrno>
 #include <cmath>
-#include <fstream>
+#include <ostream>
 
 #include "app/files/atomic_file.hpp"
+#include "app/files/known_formats.hpp"
 #include "app/files/npy_dtype.hpp"
 #include "gpu/array/elements.hpp"
 #include "gpu/core/text.hpp"
@@ -20,6 +20,7 @@ constexpr int64_t chunk_bytes = 8 << 20;
 
 // What a format writes first, and how it writes the next whole elements.
 struct Encoding {
+  FileKind kind;
   std::string header;
   std::function<void(std::ostream&, std::span<const std::byte>)> write;
 };
@@ -43,8 +44,8 @@ std::string npy_header(const Type& type, const Index& shape) {
   return header + text;
 }
 
-std::vector<std::byte> widen_bfloat16(std::span<const std::byte> elements, const Type& from,
-                                      const Type& to) {
+std::vector<std::byte> widen_short_floats(std::span<const std::byte> elements, const Type& from,
+                                          const Type& to) {
   const int64_t count = std::ssize(elements) / from.size_bytes();
   std::vector<std::byte> widened(count * to.size_bytes());
   for (int64_t i = 0; i < count; ++i) {
@@ -52,6 +53,7 @@ std::vector<std::byte> widen_bfloat16(std::span<const std::byte> elements, const
       const auto [scalar, offset_bytes] = from.lanes()[lane];
       Number value = Number::load(scalar, &elements[i * from.size_bytes() + offset_bytes]);
       if (scalar == Scalar::bf16) value = {Scalar::f32, value.bits << 16};
+      if (is_float8(scalar)) value = Number::nearest(Scalar::f32, value.to_double());
       value.store(&widened[i * to.size_bytes() + to.lanes()[lane].offset_bytes]);
     }
   }
@@ -60,9 +62,11 @@ std::vector<std::byte> widen_bfloat16(std::span<const std::byte> elements, const
 
 Encoding npy_encoding(const Type& type, const Index& shape) {
   const Type stored = npy_stored_type(type);
-  if (stored == type) return {npy_header(type, shape), write_bytes};
-  return {npy_header(stored, shape), [=](std::ostream& out, std::span<const std::byte> elements) {
-            write_bytes(out, widen_bfloat16(elements, type, stored));
+  const FileKind kind = FileKind::starting_with("a .npy", "\x93NUMPY");
+  if (stored == type) return {kind, npy_header(type, shape), write_bytes};
+  return {kind, npy_header(stored, shape),
+          [=](std::ostream& out, std::span<const std::byte> elements) {
+            write_bytes(out, widen_short_floats(elements, type, stored));
           }};
 }
 
@@ -76,8 +80,9 @@ Encoding csv_encoding(const ArrayView& array) {
   const Layout& layout = array.layout;
   int64_t per_line = layout.rank > 1 ? layout.extents[layout.rank - 1] : 1;
   if (array.has_channels && layout.rank > 2) per_line *= layout.extents[layout.rank - 2];
-  return {"", [type = array.type, per_line, written = int64_t{0}](
-                  std::ostream& out, std::span<const std::byte> elements) mutable {
+  return {FileKind::text("a table", {".csv"}), "",
+          [type = array.type, per_line, written = int64_t{0}](
+              std::ostream& out, std::span<const std::byte> elements) mutable {
             for (int64_t at = 0; at < std::ssize(elements); at += type.size_bytes()) {
               std::string cells;
               for (const Number value : type.decode(&elements[at])) cells += csv_cell(value) + ',';
@@ -88,20 +93,15 @@ Encoding csv_encoding(const ArrayView& array) {
 }
 
 Encoding encoding_for(const fs::path& path, const ArrayView& array) {
-  const std::string extension = lower_case(path.extension().string());
+  const std::string extension = extension_of(path);
   if (extension == ".npy") return npy_encoding(array.type, array.layout.shape());
   if (extension == ".csv") return csv_encoding(array);
-  if (extension == ".raw" || extension == ".bin") return {"", write_bytes};
+  const auto is_headerless = [](const fs::path& old, std::string_view start) {
+    return format_by_content(old, start) == nullptr;
+  };
+  if (extension == ".raw" || extension == ".bin")
+    return {{"raw bytes", is_headerless}, "", write_bytes};
   refuse("cannot tell a format from '{}': end the name in .npy, .csv or .raw", path.string());
-}
-
-void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  write_atomically(path, [&](const fs::path& temporary) {
-    std::ofstream out(temporary, std::ios::binary);
-    write(out);
-    out.close();
-    if (!out) refuse("cannot write '{}': {}", path.string(), std::strerror(errno));
-  });
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ void export_array(Device& device, const ArrayView& array, const fs::path& path,
   const Encoding encoding = encoding_for(path, array);
   const int64_t count = array.layout.count();
   const int64_t per_chunk = divide_up(chunk_bytes, array.type.size_bytes());
-  write_file(path, [&](std::ostream& out) {
+  write_stream(path, encoding.kind, [&](std::ostream& out) {
     out << encoding.header;
     for (int64_t first = 0; first < count && out; first += per_chunk) {
       progress.report("Writing " + path.filename().string(), static_cast<double>(first) / count);
@@ -124,7 +124,7 @@ void export_array(Device& device, const ArrayView& array, const fs::path& path,
 void write_npy(const fs::path& path, const Type& type, const Index& shape,
                std::span<const std::byte> elements) {
   const Encoding encoding = npy_encoding(type, shape);
-  write_file(path, [&](std::ostream& out) {
+  write_stream(path, encoding.kind, [&](std::ostream& out) {
     out << encoding.header;
     encoding.write(out, elements);
   });

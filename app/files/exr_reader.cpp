@@ -7,6 +7,8 @@
 #include <ImfPartType.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "app/files/formats.hpp"
 #include "app/files/input_file.hpp"
@@ -40,50 +42,71 @@ auto display_order(const std::string& channel) {
 struct Pixels {
   Imath::Box2i window;
   std::vector<std::string> channels;
-  Imf::PixelType type = Imf::HALF;
+  std::map<std::string, Imf::PixelType> types;  // by channel
+  Scalar scalar = Scalar::f16;                  // holds every channel exactly
 
   int64_t width() const { return int64_t{window.max.x} - window.min.x + 1; }
   int64_t height() const { return int64_t{window.max.y} - window.min.y + 1; }
-  Scalar scalar() const {
-    return type == Imf::HALF ? Scalar::f16 : type == Imf::UINT ? Scalar::u32 : Scalar::f32;
+
+  // The library converts half to float, and has no double.
+  Imf::PixelType read_as(const std::string& channel) const {
+    if (scalar == Scalar::f16) return Imf::HALF;
+    return types.at(channel) == Imf::UINT ? Imf::UINT : Imf::FLOAT;
   }
 };
 
+// Each channel has been read into the first four of its eight bytes.
+void widen_to_double(std::span<std::byte> rows, const Pixels& pixels) {
+  const int64_t count = std::ssize(pixels.channels);
+  for (int64_t channel = 0; channel < count; ++channel) {
+    const Scalar read =
+        pixels.read_as(pixels.channels[channel]) == Imf::UINT ? Scalar::u32 : Scalar::f32;
+    for (int64_t at = 8 * channel; at < std::ssize(rows); at += 8 * count) {
+      Number::nearest(Scalar::f64, load_double(read, &rows[at])).store(&rows[at]);
+    }
+  }
+}
+
 Pixels pixels_of(const Imf::Header& header, std::vector<std::string>& notes) {
   Pixels pixels{.window = header.dataWindow()};
-  bool mixed = false;
+  std::set<Imf::PixelType> present;
   for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
     if (channel.channel().xSampling != 1 || channel.channel().ySampling != 1) {
       notes.push_back(fmt::format("channel {} is subsampled, and left out", channel.name()));
       continue;
     }
-    mixed = mixed || (!pixels.channels.empty() && channel.channel().type != pixels.type);
-    pixels.type = mixed ? Imf::FLOAT : channel.channel().type;
+    present.insert(pixels.types[channel.name()] = channel.channel().type);
     pixels.channels.emplace_back(channel.name());
   }
   if (pixels.channels.empty()) refuse("it has no channel at full resolution");
-  if (mixed) notes.emplace_back("channels of mixed precision are widened to float");
+  if (present.contains(Imf::FLOAT)) pixels.scalar = Scalar::f32;
+  if (present.contains(Imf::UINT)) pixels.scalar = present.size() > 1 ? Scalar::f64 : Scalar::u32;
+  if (present.size() > 1) {
+    notes.push_back(
+        fmt::format("channels of mixed precision are widened to {}", name_of(pixels.scalar)));
+  }
   std::ranges::sort(pixels.channels, {}, display_order);
   return pixels;
 }
 
 ByteReader row_reader(const ExrFile& file, int part, const Pixels& pixels) {
   return [file, part, pixels, next_row = pixels.window.min.y](std::span<std::byte> into) mutable {
-    const int64_t scalar_bytes = size_of(pixels.scalar());
+    const int64_t scalar_bytes = size_of(pixels.scalar);
     const int64_t pixel_bytes = scalar_bytes * std::ssize(pixels.channels);
     const int64_t rows = std::ssize(into) / (pixel_bytes * pixels.width());
     refusing_library_errors([&] {
       Imf::FrameBuffer frame;
       for (int64_t i = 0; i < std::ssize(pixels.channels); ++i) {
-        frame.insert(
-            pixels.channels[i],
-            Imf::Slice::Make(pixels.type, &into[i * scalar_bytes], {pixels.window.min.x, next_row},
-                             pixels.width(), rows, pixel_bytes, pixel_bytes * pixels.width()));
+        frame.insert(pixels.channels[i],
+                     Imf::Slice::Make(pixels.read_as(pixels.channels[i]), &into[i * scalar_bytes],
+                                      {pixels.window.min.x, next_row}, pixels.width(), rows,
+                                      pixel_bytes, pixel_bytes * pixels.width()));
       }
       Imf::InputPart input(*file, part);
       input.setFrameBuffer(frame);
       input.readPixels(next_row, static_cast<int>(next_row + rows - 1));
     });
+    if (pixels.scalar == Scalar::f64) widen_to_double(into, pixels);
     next_row += rows;
   };
 }
@@ -91,7 +114,7 @@ ByteReader row_reader(const ExrFile& file, int part, const Pixels& pixels) {
 // Generous bounds on what each kind of compression can do, even to a flat picture.
 void check_size(const Imf::Header& header, const StoredArray& image, int64_t file_bytes) {
   const Imf::Compression compression = header.compression();
-  const int64_t ratio = compression == Imf::NO_COMPRESSION    ? 2
+  const int64_t ratio = compression == Imf::NO_COMPRESSION    ? 4
                         : compression < Imf::DWAA_COMPRESSION ? 4 * most_deflate_ratio
                                                               : 1 << 20;
   if (image.source->size_bytes / ratio <= file_bytes) return;
@@ -113,7 +136,7 @@ ArrayFile describe_parts(const ExrFile& exr, int64_t file_bytes) {
       refuse("it is truncated: some pixels are missing; write it again");
     }
     const Pixels pixels = pixels_of(header, file.notes);
-    file.arrays.push_back(stored_image(pixels.scalar(), pixels.height(), pixels.width(),
+    file.arrays.push_back(stored_image(pixels.scalar, pixels.height(), pixels.width(),
                                        pixels.channels,
                                        [=] { return row_reader(exr, part, pixels); }));
     file.arrays.back().member = member;

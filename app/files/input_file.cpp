@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "gpu/core/error.hpp"
+#include "gpu/core/progress.hpp"
 #include "gpu/core/text.hpp"
 
 namespace gridscope {
@@ -37,7 +38,12 @@ void InputFile::read(int64_t offset_bytes, std::span<std::byte> into) const {
 
 std::string InputFile::start(int64_t most_bytes) const {
   std::string text(std::min(most_bytes, size_bytes_), '\0');
-  read(0, std::as_writable_bytes(std::span(text)));
+  constexpr std::size_t piece_bytes = 64 << 20;
+  for (std::size_t at = 0; at < text.size(); at += piece_bytes) {
+    stop_if_cancelled();
+    read(static_cast<int64_t>(at), std::as_writable_bytes(std::span(text).subspan(
+                                       at, std::min(piece_bytes, text.size() - at))));
+  }
   return text;
 }
 

@@ -44,6 +44,10 @@ struct JpegDecoder {
       auto* row = reinterpret_cast<JSAMPROW>(&into[at]);
       jpeg_read_scanlines(&codec, &row, 1);
     }
+    // Under Adobe's marker, which nearly every CMYK file has, 0 stands for full ink.
+    if (codec.out_color_space == JCS_CMYK && codec.saw_Adobe_marker != FALSE) {
+      for (std::byte& ink : into) ink = ~ink;
+    }
   }
 
   InputFile file;

@@ -10,6 +10,7 @@
 #include <future>
 
 #include "app/files/atomic_file.hpp"
+#include "app/files/input_file.hpp"
 #include "app/files/png_writer.hpp"
 #include "gpu/core/error.hpp"
 #include "gpu/core/text.hpp"
@@ -20,14 +21,37 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_frames(const fs::path& folder, const MovieFormat& format, const FrameSource& frame) {
-  std::error_code error;
-  create_directories(folder, error);
-  if (error) refuse("cannot make the folder '{}': {}", folder.string(), error.message());
+constexpr const char* frame_mark = "gridscope movie frame";
+
+std::string frame_name(int64_t number, const MovieFormat& format) {
   const std::size_t digits = std::max<std::size_t>(5, std::to_string(format.frames - 1).size());
-  const auto path_of = [&](int64_t number) {
-    return folder / fmt::format("{:0{}}.png", number, digits);
-  };
+  return fmt::format("{:0{}}.png", number, digits);
+}
+
+// The frames of an earlier movie. Refuses any other file that this one would replace, or that would
+// be played as its end.
+std::vector<fs::path> earlier_frames(const fs::path& folder, const MovieFormat& format) {
+  const FileKind kind = png_kind(frame_mark);
+  std::vector<fs::path> frames;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const fs::path& path = entry.path();
+    const std::string stem = path.stem();
+    const auto number = read_whole_number(stem);
+    if (path.extension() != ".png" || !number || stem.size() < 5) continue;
+    if (!entry.is_symlink() && entry.is_regular_file() &&
+        kind.matches(path, InputFile(path).start(128))) {
+      check_replaceable(path, kind);
+      frames.push_back(path);
+    } else if (std::cmp_less_equal(number->magnitude, format.frames) &&
+               path.filename() == frame_name(static_cast<int64_t>(number->magnitude), format)) {
+      refuse("'{}' is no frame of a movie that gridscope made, so it stays; name another folder",
+             path.string());
+    }
+  }
+  return frames;
+}
+
+void encode_frames(const fs::path& folder, const MovieFormat& format, const FrameSource& frame) {
   std::deque<std::future<void>> encoding;
   for (int64_t number = 0; number < format.frames; ++number) {
     if (std::ssize(encoding) == host_thread_count()) {
@@ -35,13 +59,32 @@ void write_frames(const fs::path& folder, const MovieFormat& format, const Frame
       encoding.pop_front();
     }
     encoding.push_back(std::async(std::launch::async, [&, number, rgba = frame(number)] {
-      write_png(path_of(number), format.width, format.height, rgba);
+      write_png(folder / frame_name(number, format), format.width, format.height, rgba, frame_mark);
     }));
   }
   for (std::future<void>& one : encoding) one.get();
-  // The end of an earlier, longer movie would be played as the end of this one.
-  for (int64_t number = format.frames; is_regular_file(path_of(number), error); ++number) {
-    fs::remove(path_of(number), error);
+}
+
+// The old movie stays whole until every frame of the new one is on the disk.
+void write_frames(const fs::path& folder, const MovieFormat& format, const FrameSource& frame) {
+  std::error_code error;
+  const bool is_new = create_directories(folder, error);
+  if (error) refuse("cannot make the folder '{}': {}", folder.string(), error.message());
+  try {
+    earlier_frames(folder, format);
+    const Temporary waiting = Temporary::folder_in(folder);
+    encode_frames(waiting.path(), format, frame);
+    const std::vector<fs::path> earlier = earlier_frames(folder, format);
+    for (const fs::path& old : earlier) {
+      if (!exists(waiting.path() / old.filename())) fs::remove(old);
+    }
+    for (int64_t number = 0; number < format.frames; ++number) {
+      const std::string name = frame_name(number, format);
+      move_into_place(waiting.path() / name, folder / name);
+    }
+  } catch (...) {
+    if (is_new) fs::remove(folder, error);  // only if it is empty
+    throw;
   }
 }
 
@@ -97,7 +140,9 @@ class Encoder {
 
 void write_video(const fs::path& path, bool is_gif, const MovieFormat& format,
                  const FrameSource& frame) {
-  write_atomically(path, [&](const fs::path& temporary) {
+  const FileKind kind = is_gif ? FileKind::starting_with("a GIF", "GIF8")
+                               : FileKind::starting_with("an MP4", "ftyp", 4);
+  write_atomically(path, kind, [&](const fs::path& temporary) {
     // A GIF gets a palette for each frame, so that no frame waits in memory. H.264 needs even
     // sides.
     const char* filter =

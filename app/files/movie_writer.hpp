@@ -18,8 +18,8 @@ struct MovieFormat {
 // Returns a frame's RGBA, rows from the top. Called in order, on the caller's thread.
 using FrameSource = std::function<std::vector<uint32_t>(int64_t frame)>;
 
-// A path that ends in .mp4 or .gif is a video, and any other is a folder. If anything throws, no
-// file is left half written.
+// A path that ends in .mp4 or .gif is a video, and any other is a folder. If anything throws, an
+// earlier movie there is still whole. In a folder, it replaces only frames that it once wrote.
 void write_movie(const std::filesystem::path& path, const MovieFormat& format,
                  const FrameSource& frame);
 

@@ -42,6 +42,7 @@ NpyRecord read_plain(std::string_view descr) {
   const auto size_bytes = static_cast<int64_t>(count->magnitude) * (code[0] == 'U' ? 4 : 1);
   const NpyField field{.type = type_of_code(code),
                        .what = fmt::format("{} (dtype {})", meaning_of(code[0]), descr),
+                       .is_untyped = size_bytes > 0 && (code[0] == 'V' || code == "f1"),
                        .big_endian = descr.starts_with('>'),
                        .layout = Layout::dense(size_bytes, {})};
   return {.fields = {field}, .size_bytes = size_bytes, .pickled = pickled};
@@ -119,9 +120,10 @@ Layout field_layout(const Layout& records, const Layout& field) {
 }
 
 Type npy_stored_type(const Type& type) {
-  if (std::ranges::find(type.lanes(), Scalar::bf16, &Lane::scalar) == type.lanes().end()) {
-    return type;
-  }
+  const auto is_foreign = [](const Lane& lane) {
+    return lane.scalar == Scalar::bf16 || is_float8(lane.scalar);
+  };
+  if (std::ranges::none_of(type.lanes(), is_foreign)) return type;
   if (!type.is_struct()) return Type::vector(Scalar::f32, type.lane_count());
   std::vector<Field> fields(type.fields().begin(), type.fields().end());
   for (Field& field : fields) field.type = npy_stored_type(field.type);

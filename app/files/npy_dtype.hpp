@@ -16,6 +16,7 @@ struct NpyField {
   std::string name;          // "position.x" where records nest
   std::optional<Type> type;  // nothing if it is not a number
   std::string what;          // otherwise, what it is
+  bool is_untyped = false;   // all that NumPy writes of ml_dtypes' floats is their size
   bool big_endian = false;
   Layout layout;  // within the record; its axes are those of sub-arrays
 };
@@ -32,7 +33,8 @@ Index read_npy_shape(const PythonLiteral& shape);
 // One field of every record: the records' axes, then the field's own.
 Layout field_layout(const Layout& records, const Layout& field);
 
-// NumPy has no bfloat16: this is `type` with float in its place, which holds each value exactly.
+// NumPy has no bfloat16 or 8-bit floats: this is `type` with float in their place, which holds each
+// value exactly.
 Type npy_stored_type(const Type& type);
 // The 'descr' and 'shape' of an array of a stored type. A vector's lanes become a last axis.
 std::string npy_descr(const Type& type);

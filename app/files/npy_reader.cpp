@@ -97,13 +97,17 @@ ArrayFile describe_npy_stream(const std::function<ByteReader()>& open, int64_t s
                                    [=] { return record_reader(open(), header_bytes, record); });
   ArrayFile file{.has_members = record.structured};
   for (const NpyField& field : record.fields) {
-    if (!field.type) {
+    if (!field.type && !field.is_untyped) {
       file.skipped.push_back({field.name, field.what});
       continue;
     }
     Layout layout = field_layout(records, field.layout);
     if (layout.count() == 0) layout.offset_bytes = 0;
-    file.arrays.push_back({field.name, *field.type, layout, source});
+    file.arrays.push_back({.member = field.name,
+                           .type = field.type.value_or(Type()),
+                           .layout = layout,
+                           .source = source,
+                           .is_untyped = field.is_untyped});
   }
   return file;
 }
@@ -115,6 +119,10 @@ ArrayFile describe_npy(const std::filesystem::path& path) {
     refuse("it holds {}; save an array of numbers instead", file.skipped.front().reason);
   }
   return file;
+}
+
+int64_t npy_header_bytes(const std::filesystem::path& path) {
+  return read_header(file_reader(path, 0), InputFile(path).size_bytes()).data_offset_bytes;
 }
 
 }  // namespace gridscope

@@ -21,6 +21,8 @@ class PngDecoder {
  public:
   explicit PngDecoder(const std::filesystem::path& path) : file_(path) {
     png_init_io(png(), file_.stream());
+    // The default is a million a side. The size is checked against the file's below.
+    png_set_user_limits(png(), PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_read_info(png(), info());
     const int64_t stored_bytes = height() * row_bytes();
     if (stored_bytes / most_deflate_ratio > file_.size_bytes()) {

@@ -18,6 +18,41 @@ ByteReader file_reader(const std::filesystem::path& path, int64_t offset_bytes) 
   };
 }
 
+std::shared_ptr<const ByteSource> source_of(std::vector<std::byte> bytes) {
+  const auto all = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+  return std::make_shared<ByteSource>(std::ssize(*all), 1, [all]() -> ByteReader {
+    return [all, next = all->begin()](std::span<std::byte> into) mutable {
+      next = std::ranges::copy_n(next, std::ssize(into), into.begin()).in;
+    };
+  });
+}
+
+ByteReader swapping_byte_order(ByteReader read, int64_t scalar_bytes) {
+  return [read = std::move(read), scalar_bytes](std::span<std::byte> into) {
+    read(into);
+    swap_byte_order(into, scalar_bytes);
+  };
+}
+
+std::shared_ptr<const ByteSource> widened_from_fp4(const ByteSource& packed) {
+  const auto widen = [](unsigned nibble) {
+    // 0, 0.5, 1, 1.5, 2, 3, 4 and 6.
+    constexpr std::array<uint8_t, 8> magnitudes{0x00, 0x30, 0x38, 0x3C, 0x40, 0x44, 0x48, 0x4C};
+    return static_cast<std::byte>((nibble & 8) << 4 | magnitudes[nibble & 7]);
+  };
+  return std::make_shared<ByteSource>(2 * packed.size_bytes, 2,
+                                      [open = packed.open, widen]() -> ByteReader {
+                                        return [read = open(), widen](std::span<std::byte> into) {
+                                          read(into.first(into.size() / 2));
+                                          for (int64_t i = std::ssize(into) / 2 - 1; i >= 0; --i) {
+                                            const auto pair = std::to_integer<unsigned>(into[i]);
+                                            into[2 * i] = widen(pair);
+                                            into[2 * i + 1] = widen(pair >> 4);
+                                          }
+                                        };
+                                      });
+}
+
 void swap_byte_order(std::span<std::byte> bytes, int64_t scalar_bytes) {
   for (int64_t at = 0; at < std::ssize(bytes); at += scalar_bytes) {
     std::ranges::reverse(bytes.subspan(at, scalar_bytes));

@@ -31,6 +31,8 @@ struct StoredArray {
   bool is_image = false;
   std::vector<std::string> channels;  // of an image: "R", "G", "B"
 
+  bool is_untyped = false;  // the file gives only an element's size, so `type` is bytes
+
   bool has_channels() const { return channels.size() > 1; }
 };
 
@@ -41,6 +43,7 @@ struct SkippedMember {
 
 struct ArrayFile {
   bool has_members = false;
+  bool is_raw = false;  // the user said what it holds, and all of the file is the source
   std::vector<StoredArray> arrays;
   std::vector<SkippedMember> skipped;
   std::vector<std::string> notes;  // where the values shown are not the file's own bytes
@@ -48,6 +51,17 @@ struct ArrayFile {
 
 // Reads a file from `offset_bytes` on.
 ByteReader file_reader(const std::filesystem::path& path, int64_t offset_bytes);
+
+// For formats that have to be read in full before their shape is known.
+std::shared_ptr<const ByteSource> source_of(std::vector<std::byte> bytes);
+
+// The same bytes, with each scalar of `scalar_bytes` reversed.
+ByteReader swapping_byte_order(ByteReader read, int64_t scalar_bytes);
+
+// Two FP4 (E2M1) values in each byte, the low one first, as one E4M3 each, which holds them
+// exactly.
+std::shared_ptr<const ByteSource> widened_from_fp4(const ByteSource& packed);
+inline constexpr const char* fp4_note = "FP4 is widened to float8_e4m3fn, a byte for each value";
 
 // Reverses the bytes of each scalar of `scalar_bytes` in `bytes`.
 void swap_byte_order(std::span<std::byte> bytes, int64_t scalar_bytes);

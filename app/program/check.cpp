@@ -1,4 +1,5 @@
 // `gridscope check`: the findings of captures, as a compiler prints its warnings.
+#include "app/capture/capture_reader.hpp"
 #include "app/commands/interpreter.hpp"
 #include "app/program/program.hpp"
 
@@ -24,6 +25,7 @@ int check_captures(const ProgramOptions& options, const std::vector<std::string>
     Json reply;
     try {
       interpreter.run("load " + quote(std::filesystem::absolute(path).string()));
+      verify_contents(path);
       reply = interpreter.run("findings");
       const Json& findings = reply.at("findings");
       if (!options.json) print_findings(path, findings);
@@ -31,7 +33,8 @@ int check_captures(const ProgramOptions& options, const std::vector<std::string>
                               [](const Json& one) { return one.at("severity") == "error"; })) {
         status = std::max(status, exit_failed_check);
       }
-    } catch (const Error& error) {
+    } catch (...) {
+      const Error error = current_exception_as_error();
       reply = {{"ok", false}, {"error", error.what()}};
       fmt::print(stderr, "{}: {}\n", path, error.what());
       status = std::max(status, exit_status_of(error));

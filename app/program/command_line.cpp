@@ -4,6 +4,7 @@
 
 #include "app/commands/language/words.hpp"
 #include "app/lessons/lesson.hpp"
+#include "app/program/interruption.hpp"
 #include "app/program/program.hpp"
 #include "app/ui/desktop.hpp"
 #include "gpu/core/text.hpp"
@@ -109,6 +110,7 @@ int open_window(const ProgramOptions& options, const std::vector<std::string>& w
     if (!std::filesystem::exists(word))
       refuse("there is no file '{}'{}", word, suggest(word, subcommands));
   }
+  const Interruption interruption;
   run_desktop(options.device, options.interop, {words.begin(), words.end()});
   return 0;
 }
@@ -126,6 +128,7 @@ int open_lesson(const ProgramOptions& options, const std::vector<std::string>& w
   }
   const Lesson lesson =
       found != lessons.end() ? *found : read_lesson(std::filesystem::absolute(words[0]));
+  const Interruption interruption;
   run_desktop(options.device, options.interop, {}, "lesson open " + quote(lesson.path.string()));
   return 0;
 }
@@ -143,7 +146,8 @@ Action parse_command_line(int argc, char** argv) {
   CLI::App app("See what is in CUDA memory, and how it got there.", "gridscope");
   app.set_version_flag("--version", "gridscope " GRIDSCOPE_VERSION);
   app.footer(
-      "Exit status: 0 success, 1 a failed expect or check, 2 bad input, 3 a device failure.");
+      "Exit status: 0 success, 1 a failed expect or check, 2 bad input, 3 a device failure, 4 a "
+      "fault in gridscope.");
   app.require_subcommand(0, 1);
   app.add_option("FILE", files,
                  "Data files, captures (.gscap) or scripts (.gs) to open in the window");

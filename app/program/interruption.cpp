@@ -2,13 +2,20 @@
 
 #include <unistd.h>
 
+#include "app/files/atomic_file.hpp"
+
 namespace gridscope {
 
 Interruption::Interruption() {
   sigemptyset(&signals_);
-  sigaddset(&signals_, SIGINT);
-  sigaddset(&signals_, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    if (signal == SIGINT || action.sa_handler != SIG_IGN) sigaddset(&signals_, signal);  // nohup
+  }
+  sigset_t blocked = signals_;
+  sigaddset(&blocked, SIGXFSZ);  // so that passing `ulimit -f` fails as a full disk does
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   watcher_ = std::thread([this] { watch(); });
 }
 
@@ -22,6 +29,7 @@ void Interruption::guard(Progress& progress, const std::function<void()>& work) 
   std::unique_lock lock(working_);
   progress_ = &progress;
   work();
+  progress_ = nullptr;
   lock.unlock();
   while (interrupted_) pause();  // until the watcher ends the process
 }
@@ -36,6 +44,7 @@ void Interruption::watch() {
        ++tries) {
     if (Progress* progress = progress_) progress->cancel();
   }
+  Temporary::remove_all_for_good();
   std::signal(signal, SIG_DFL);
   pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
   std::raise(signal);

@@ -15,8 +15,8 @@ class Interruption {
   Interruption();
   ~Interruption();
 
-  // On SIGINT or SIGTERM the work is cancelled, and the process ends by that signal as soon as the
-  // work returns, or after ten seconds.
+  // On SIGINT, SIGTERM, SIGHUP or SIGQUIT the work is cancelled, and the process ends by that
+  // signal as soon as the work returns, or after ten seconds. Temporary files go in any case.
   void guard(Progress& progress, const std::function<void()>& work);
 
  private:

@@ -14,10 +14,13 @@ namespace gridscope {
 inline constexpr int exit_failed_check = 1;
 inline constexpr int exit_bad_input = 2;
 inline constexpr int exit_device_failure = 3;
+inline constexpr int exit_internal_error = 4;
 
 inline int exit_status_of(const Error& error) {
-  if (error.kind() == ErrorKind::expectation) return exit_failed_check;
-  return error.kind() == ErrorKind::input ? exit_bad_input : exit_device_failure;
+  using enum ErrorKind;
+  if (error.kind() == expectation) return exit_failed_check;
+  if (error.kind() == internal) return exit_internal_error;
+  return error.kind() == input || error.kind() == cancelled ? exit_bad_input : exit_device_failure;
 }
 
 struct ProgramOptions {

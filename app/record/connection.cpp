@@ -39,9 +39,9 @@ void Connection::finish() {
   thread_.join();
 }
 
-void Connection::note_gap(const std::string& reason) {
+void Connection::note_gap(const std::string& reason, Severity severity) {
   const std::scoped_lock lock(mutex_);
-  receiver_.timeline().note_gap(reason);
+  receiver_.timeline().note_gap(reason, severity);
   has_news_ = true;
 }
 
@@ -116,7 +116,7 @@ void Connection::read_all() {
     receiver_.finish();
     has_news_ = true;
   } catch (const std::exception& error) {
-    note_gap(fmt::format("recording stopped early, at {}", error.what()));
+    note_gap(fmt::format("recording stopped early, at {}", error.what()), Severity::error);
   }
   shutdown(socket_, SHUT_RDWR);
   if (ring_ != nullptr) munmap(ring_, sizeof(Ring));

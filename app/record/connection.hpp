@@ -24,7 +24,7 @@ class Connection {
   const Hello& hello() const { return receiver_.hello(); }
 
   // These may be called from any thread, while it reads.
-  void note_gap(const std::string& reason);
+  void note_gap(const std::string& reason, Severity severity = Severity::warning);
   Workspace workspace();
   bool has_events() const { return has_events_; }
   bool has_news() const { return has_news_; }

@@ -190,7 +190,10 @@ void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>
   } else if (const auto* ordering = std::get_if<Ordering>(&message)) {
     steps.emplace_back([this, ordering] { timeline_.order.take(*ordering); });
   } else if (const auto* trouble = std::get_if<Trouble>(&message)) {
-    steps.emplace_back([this, trouble] { timeline_.note_gap(trouble->text); });
+    steps.emplace_back([this, trouble] {
+      timeline_.note_gap(trouble->text,
+                         trouble->leaves_unchecked != 0 ? Severity::error : Severity::warning);
+    });
   }
 }
 

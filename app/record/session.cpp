@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "app/record/environment.hpp"
+#include "gpu/record/rank.hpp"
 
 namespace gridscope::record {
 namespace {
@@ -47,23 +48,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 
 void say(const std::string& text) { fmt::print(stderr, "gridscope: {}\n", text); }
 
-// "app.rank1.gscap", or with the process's id where ranks do not tell them apart.
-fs::path path_for(const fs::path& output, const Hello& hello, std::set<fs::path>& taken) {
-  const auto tagged = [&](const std::string& tag) {
-    return fs::path(output).replace_extension(tag + output.extension().string());
-  };
-  const bool has_rank = !hello.rank.empty() && hello.rank.size() < 10 &&
-                        hello.rank.find_first_not_of("0123456789") == std::string::npos;
-  fs::path path = has_rank ? tagged("rank" + hello.rank) : output;
-  for (int again = 0; !taken.insert(path).second; ++again) {
-    path = tagged(fmt::format("pid{}{}", hello.process, std::string(again, '+')));
-  }
-  return path;
-}
-
 bool write(const Workspace& workspace, const fs::path& path, const std::function<void()>& save) {
   for (const Finding& finding : workspace.findings) {
-    if (finding.kind == "incomplete" && finding.severity != Severity::note) say(finding.message);
+    const bool is_gap = finding.kind == "incomplete" || finding.kind == "not-checked";
+    if (is_gap && finding.severity != Severity::note) say(finding.message);
   }
   try {
     save();
@@ -118,11 +106,9 @@ class Session::Listener {
 };
 
 Session::Session(Options options)
-    : options_(std::move(options)), listener_(std::make_unique<Listener>()) {
-  if (fs::exists(options_.output) && !fs::is_regular_file(options_.output)) {
-    refuse("cannot write '{}': it is a folder or a device; give a file's name",
-           options_.output.string());
-  }
+    : options_(std::move(options)),
+      destination_(options_.output),
+      listener_(std::make_unique<Listener>()) {
   const Spool trial(options_.output, 0);
   std::vector<std::string> environment = environment_for(options_, listener_->path());
   handle_signals(true);
@@ -170,7 +156,7 @@ int Session::wait_for_program() {
 }
 
 bool Session::write_captures(int wait_status) {
-  std::set<fs::path> taken;
+  bool has_events = false;
   bool all_written = true;
   Workspace empty;
   for (Connection& connection : connections_) {
@@ -187,12 +173,16 @@ bool Session::write_captures(int wait_status) {
       for (const Finding& finding : workspace.findings) empty.raise(finding);
       continue;
     }
-    const fs::path path = path_for(options_.output, connection.hello(), taken);
-    if (!write(workspace, path, [&] { connection.save(path); })) all_written = false;
+    has_events = true;
+    const Hello& hello = connection.hello();
+    destination_.claim(hello.rank, hello.process, [&](const fs::path& path) {
+      if (!write(workspace, path, [&] { connection.save(path); })) all_written = false;
+    });
   }
-  if (!taken.empty()) return all_written;
+  if (has_events) return all_written;
   // An older capture must not be taken for this one.
-  empty.raise({.kind = "incomplete",
+  empty.raise({.kind = "not-checked",
+               .severity = Severity::error,
                .message = connections_.empty()
                               ? "Nothing was recorded: no CUDA call was seen. Either the program "
                                 "never started CUDA, or the driver did not load the recorder. That "
@@ -200,13 +190,19 @@ bool Session::write_captures(int wait_status) {
                                 "such as compute-sanitizer or a profiler, takes its place."
                               : "Nothing was recorded: the program started CUDA, but no use of "
                                 "device memory was seen."});
-  const fs::path& path = options_.output;
-  return write(empty, path, [&] { Spool(path, 0).save(empty, path); });
+  destination_.claim(rank_from_environment(), getpid(), [&](const fs::path& path) {
+    all_written = write(empty, path, [&] { Spool(path, 0).save(empty, path); });
+  });
+  return all_written;
 }
 
 int Session::finish() {
   const int status = wait_for_program();
   const bool is_written = write_captures(status);
+  if (const fs::path aside = destination_.set_stale_aside(); !aside.empty()) {
+    say(fmt::format("{} was of an earlier run, and is now {}", options_.output.string(),
+                    aside.string()));
+  }
   handle_signals(false);
   if (WIFSIGNALED(status)) return 128 + WTERMSIG(status);
   return WEXITSTATUS(status) == 0 && !is_written ? 2 : WEXITSTATUS(status);

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "app/record/connection.hpp"
+#include "app/record/destination.hpp"
 #include "app/workspace/recording/live.hpp"
 
 namespace gridscope::record {
@@ -31,6 +32,7 @@ class Session {
   bool write_captures(int wait_status);
 
   Options options_;
+  Destination destination_;
   std::unique_ptr<Listener> listener_;
   pid_t program_ = 0;
   std::mutex mutex_;

@@ -45,7 +45,7 @@ Workspace Timeline::workspace() const {
                                                           format_count(gap.count), gap.first)
                                             : "";
     copy.findings.push_back(
-        {.kind = "incomplete",
+        {.kind = gap.severity == Severity::error ? "not-checked" : "incomplete",
          .severity = gap.severity,
          .message = fmt::format("The capture is incomplete{}: {}.", times, reason),
          .event = gap.first});
@@ -199,11 +199,13 @@ void Timeline::add_writer(const Region& region, int64_t offset_bytes, EventId ev
 
 void Timeline::raise(Finding finding, const std::string& about) {
   constexpr std::size_t most_findings = 1000;
-  if (raised_.size() == most_findings) {
-    return note_gap(fmt::format("only the first {} findings were kept", most_findings));
+  // Each severity has its own share, so that warnings cannot crowd out an error.
+  std::set<std::string>& raised = raised_[finding.severity];
+  if (raised.size() == most_findings) {
+    return note_gap(
+        fmt::format("only the first {} {}s were kept", most_findings, name_of(finding.severity)));
   }
-  if (raised_.insert(finding.kind + about).second)
-    workspace_.findings.push_back(std::move(finding));
+  if (raised.insert(finding.kind + about).second) workspace_.findings.push_back(std::move(finding));
 }
 
 void Timeline::note_gap(const std::string& reason, Severity severity) {

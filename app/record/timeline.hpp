@@ -39,7 +39,8 @@ class Timeline {
 
   // Repeats of a kind about the same thing are dropped, so that a loop raises a finding once.
   void raise(Finding finding, const std::string& about);
-  // Notes a reason why the capture is incomplete, at the newest event.
+  // Notes a reason why the capture is incomplete, at the newest event. It is an error if the
+  // program ran unchecked although the user had not asked for that.
   void note_gap(const std::string& reason, Severity severity = Severity::warning);
   // The window opens on the state before this event.
   void open_before(EventId event) { first_lost_ = first_lost_ == 0 ? event : first_lost_; }
@@ -68,7 +69,7 @@ class Timeline {
   std::map<std::string, std::string> declared_;                // the names that they were given
   std::map<std::pair<AllocationId, int64_t>, Array> lasting_;  // by where they start
   std::unordered_map<std::string, int64_t> call_numbers_;
-  std::set<std::string> raised_;
+  std::map<Severity, std::set<std::string>> raised_;
   std::map<std::string, Gap> gaps_;
   EventId first_lost_ = 0;
 };

@@ -98,7 +98,7 @@ class Desktop {
   [[noreturn]] void give_up() {
     const std::filesystem::path path = WindowLayout::folder() / "rescued.gs";
     create_directories(path.parent_path());
-    worker_->published().journal.save(path);
+    worker_->published().journal.save(path, worker_->table());
     fail_after_resets(
         fmt::format("; '{}' has the commands that bring the work back", path.string()));
   }

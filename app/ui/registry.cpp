@@ -34,6 +34,7 @@ const Parts& all_parts() {
     add_console_panel(parts);
     add_journal_panel(parts);
     add_file_browser(parts);
+    add_consent_dialog(parts);
     add_palette_dialog(parts);
     return parts;
   }();

@@ -3,12 +3,11 @@
 
 #include "app/workspace/event.hpp"
 #include "app/workspace/shared_list.hpp"
+#include "gpu/array/gaps.hpp"
 
 namespace gridscope {
 
 struct Contents;
-
-inline constexpr uint8_t unwritten_byte = 0xCD;
 
 // One access, as its allocation lists it.
 struct Touch {

@@ -50,6 +50,12 @@ int lag_for(std::span<const std::byte> bytes) {
   return compress(differenced(sample, lag)).size() < plain_bytes - plain_bytes / 8 ? lag : 0;
 }
 
+// A zstd frame starts with 0x28, which is no lag.
+int lag_of(std::span<const std::byte> packed) {
+  const int first = packed.empty() ? 0 : static_cast<int>(packed[0]);
+  return first <= most_lag ? first : 0;
+}
+
 }  // namespace
 
 ChunkHash hash_of(std::span<const std::byte> bytes) {
@@ -67,19 +73,32 @@ std::vector<std::byte> pack(std::span<const std::byte> bytes) {
   return packed;
 }
 
-void Chunk::unpack(std::span<std::byte> to) const {
-  const std::vector<std::byte> from = packed();
-  // A zstd frame starts with 0x28, which is no lag.
-  const int first = from.empty() ? 0 : static_cast<int>(from[0]);
-  const int lag = first <= most_lag ? first : 0;
-  const auto frame = std::span(from).subspan(lag == 0 ? 0 : 1);
+void Chunk::unpack(std::span<std::byte> to) const { unpack(packed(), to); }
+
+void Chunk::verify(std::span<const std::byte> packed) const {
+  const auto frame = packed.subspan(lag_of(packed) == 0 ? 0 : 1);
+  const unsigned long long claimed = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  thread_local std::vector<std::byte> plain(chunk_bytes);
+  // A frame need not state its size.
+  const std::size_t size =
+      claimed == ZSTD_CONTENTSIZE_UNKNOWN
+          ? ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size())
+          : claimed;
+  unpack(packed, std::span(plain).first(std::min(size, plain.size())));
+}
+
+void Chunk::unpack(std::span<const std::byte> from, std::span<std::byte> to) const {
+  const int lag = lag_of(from);
+  const auto frame = from.subspan(lag == 0 ? 0 : 1);
   const std::span<std::byte> plain = lag == 0 ? to : room_for_differences(to.size());
   const bool is_whole =
       ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size()) == to.size();
   if (is_whole && lag != 0) from_differences(plain, lag, to);
   if (!is_whole || hash_of(to) != hash_) {
-    refuse("the capture is damaged: chunk {} does not hold the {} bytes that were saved",
-           format_hex(std::as_bytes(std::span(hash_))), format_count(std::ssize(to)));
+    refuse(
+        "the capture is damaged, or was changed since it was loaded: chunk {} does not hold the "
+        "bytes that were saved",
+        format_hex(std::as_bytes(std::span(hash_))));
   }
 }
 

@@ -37,8 +37,16 @@ class Chunk {
   virtual std::vector<std::byte> packed() const = 0;
   // Refuses bytes that do not have this size and the chunk's hash.
   void unpack(std::span<std::byte> to) const;
+  // For copying: the packed bytes, refused like that if they come from a file that has changed.
+  virtual std::vector<std::byte> verified() const { return packed(); }
+
+ protected:
+  // Refuses packed bytes that do not have the chunk's hash.
+  void verify(std::span<const std::byte> packed) const;
 
  private:
+  void unpack(std::span<const std::byte> from, std::span<std::byte> to) const;
+
   ChunkHash hash_;
 };
 

@@ -4,6 +4,12 @@
 
 namespace gridscope {
 
+Engine::Engine(std::unique_ptr<Device> device) : device_(std::move(device)) {
+  device_->make_room = [this] {
+    return memory_.move_parked_to_disk() || history_.move_parked_to_disk();
+  };
+}
+
 ArrayView Engine::view(const Array& array) {
   const Allocation& allocation = workspace.allocation_of(array);
   if (allocation.made_by->id > workspace.cursor) {
@@ -57,11 +63,12 @@ EventId Engine::record(std::vector<Event> events, const std::function<void()>& w
            workspace.cursor, workspace.present());
   }
   std::set<AllocationId> touched;
+  bool can_undo = true;
   for (const Event& event : events) {
     for (const Access& access : event.accesses) {
       const Allocation& allocation = workspace.allocation(access.allocation);
       if (!allocation.lender.empty()) continue;
-      if (access.writes()) memory_.before_write(workspace, access);
+      if (access.writes() && !memory_.before_write(workspace, access)) can_undo = false;
       touched.insert(access.allocation);
     }
   }
@@ -69,6 +76,8 @@ EventId Engine::record(std::vector<Event> events, const std::function<void()>& w
   for (const AllocationId id : touched) memory_.data(workspace, id);
   for (Event& event : events) workspace.append(std::move(event));
   for (const AllocationId id : touched) memory_.after_write(workspace, id);
+  // Work that cannot be taken back must not stop half way either.
+  const Interruptible scope(can_undo ? Interruptible::watched() : nullptr);
   if (work) work();
   mark_data_changed();
   return workspace.cursor;

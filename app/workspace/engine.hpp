@@ -8,7 +8,9 @@ namespace gridscope {
 
 class Engine {
  public:
-  explicit Engine(std::unique_ptr<Device> device) : device_(std::move(device)) {}
+  explicit Engine(std::unique_ptr<Device> device);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
 
   // Commands change it freely: the interpreter puts it back if they throw.
   Workspace workspace;

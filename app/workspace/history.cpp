@@ -1,5 +1,8 @@
 #include "app/workspace/history.hpp"
 
+#include <numeric>
+
+#include "app/workspace/overflow_file.hpp"
 #include "gpu/device/parallel.hpp"
 
 namespace gridscope {
@@ -56,6 +59,48 @@ std::shared_ptr<Contents> History::snapshot(const void* data, int64_t size_bytes
                     }};
   snapshots_.push_back(contents);
   return contents;
+}
+
+std::vector<std::shared_ptr<Contents>> History::park(const std::shared_ptr<const void>& owner,
+                                                     std::span<const std::span<std::byte>> parts) {
+  if (parked_.size() == 2) {
+    for (const auto& held : parked_.front()) {
+      if (const auto contents = held.lock()) *contents = {}, count_loss();
+    }
+    parked_.pop_front();
+  }
+  Queue& queue = parked_.emplace_back();
+  std::vector<std::shared_ptr<Contents>> all(parts.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].empty()) continue;
+    queue.push_back(all[i] = std::make_shared<Contents>());
+    all[i]->copy = {new Buffer(parts[i].data(), std::ssize(parts[i]), [](void*) {}),
+                    [owner](const Buffer* borrowed) { delete borrowed; }};
+  }
+  return all;
+}
+
+bool History::move_parked_to_disk() {
+  if (parked_.empty()) return false;
+  for (const auto& held : parked_.front()) {
+    const std::shared_ptr<Contents> contents = held.lock();
+    if (!contents || !contents->copy) continue;
+    const int64_t size_bytes = contents->copy->size_bytes();
+    Contents moved;
+    if (const auto file = OverflowFile::with_room_for(size_bytes)) {
+      std::vector<int64_t> numbers(divide_up(size_bytes, chunk_bytes));
+      std::iota(numbers.begin(), numbers.end(), 0);
+      read_chunks(contents->copy->data(), size_bytes, numbers,
+                  [&](int64_t number, const ChunkRef& chunk) {
+                    moved.chunks[number] = file->take(*chunk);
+                  });
+    } else {
+      count_loss();
+    }
+    *contents = std::move(moved);
+  }
+  parked_.pop_front();
+  return true;
 }
 
 void History::restore(const Contents& contents, void* to, int64_t size_bytes) {

@@ -45,6 +45,13 @@ class History {
   // Copies a snapshot, from here or from a capture, back. Refuses one that was dropped.
   void restore(const Contents& contents, void* to, int64_t size_bytes);
 
+  // Snapshots of memory that `owner` holds and that nobody will write again. They cost no copy and
+  // count against no budget, but only those of the last two owners are kept.
+  std::vector<std::shared_ptr<Contents>> park(const std::shared_ptr<const void>& owner,
+                                              std::span<const std::span<std::byte>> parts);
+  // Moves the oldest owner's to the disk, to make room on the device. False if there are none.
+  bool move_parked_to_disk();
+
   // Reads these chunks of device memory and passes each to `take`, in order.
   void read_chunks(const std::byte* data, int64_t size_bytes, std::span<const int64_t> numbers,
                    const std::function<void(int64_t position, ChunkRef)>& take);
@@ -74,6 +81,7 @@ class History {
   std::size_t known_after_sweep_ = 0;
   Queue kept_;  // oldest first
   Queue snapshots_;
+  std::deque<Queue> parked_;  // by owner
 };
 
 }  // namespace gridscope

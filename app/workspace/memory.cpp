@@ -1,5 +1,6 @@
 #include "app/workspace/memory.hpp"
 
+#include "app/workspace/overflow_file.hpp"
 #include "app/workspace/resident.hpp"
 
 namespace gridscope {
@@ -7,13 +8,6 @@ namespace {
 
 bool is_freed(const Allocation& allocation, EventId cursor) {
   return allocation.freed_by != 0 && allocation.freed_by <= cursor;
-}
-
-// Ids recur after an undo and in another capture, so an allocation is known by its maker.
-const Allocation* counterpart(const Workspace& workspace, const Allocation& allocation) {
-  if (allocation.id > workspace.allocations.size()) return nullptr;
-  const Allocation& found = workspace.allocation(allocation.id);
-  return found.made_by == allocation.made_by ? &found : nullptr;
 }
 
 Recipe complete_recipe(const Allocation& allocation, int64_t touch_count, Resident::Change change) {
@@ -77,6 +71,13 @@ void check_not_needed(const Workspace& workspace, const std::shared_ptr<const Ev
 
 }  // namespace
 
+// Ids recur after an undo and in another capture, so an allocation is known by its maker.
+const Allocation* counterpart(const Workspace& workspace, const Allocation& allocation) {
+  if (allocation.id > workspace.allocations.size()) return nullptr;
+  const Allocation& found = workspace.allocation(allocation.id);
+  return found.made_by == allocation.made_by ? &found : nullptr;
+}
+
 Memory::Memory(Device& device, History& history) : device_(device), history_(history) {}
 Memory::~Memory() = default;
 
@@ -103,13 +104,13 @@ std::byte* Memory::data(const Workspace& workspace, AllocationId id) {
   return residents_.emplace(id, std::move(resident)).first->second->data();
 }
 
-void Memory::before_write(const Workspace& workspace, const Access& access) {
+bool Memory::before_write(const Workspace& workspace, const Access& access) {
   data(workspace, access.allocation);
   Resident& resident = *residents_.at(access.allocation);
   // One command may write many times over, so the budget is held to here as well as at its end.
   history_.trim();
-  keep_if_they_fit(history_, resident,
-                   resident.only_on_device(std::array{chunks_of(access.footprint)}));
+  return keep_if_they_fit(history_, resident,
+                          resident.only_on_device(std::array{chunks_of(access.footprint)}));
 }
 
 void Memory::after_write(const Workspace& workspace, AllocationId id) {
@@ -122,35 +123,106 @@ void Memory::follow(const Workspace& workspace, Leaving leaving) {
   for (const auto& maker : abandoned_) check_not_needed(workspace, maker.lock());
 
   const bool keeps = leaving == Leaving::keep;
+  const auto wanted_as = [&](const Resident& resident) -> const Allocation* {
+    const Allocation* target = counterpart(workspace, resident.allocation());
+    return target != nullptr && (!is_freed(*target, workspace.cursor) || resident.freed) ? target
+                                                                                         : nullptr;
+  };
   std::vector<Move> moves;
+  const auto plan = [&](Resident& resident) {
+    const Allocation* target = wanted_as(resident);
+    if (target == nullptr) return false;
+    moves.push_back(plan_move(resident, *target, workspace.cursor, keeps, history_.budget_bytes()));
+    return true;
+  };
   std::vector<AllocationId> gone;
   for (const auto& [id, resident] : residents_) {
-    const Allocation* target = counterpart(workspace, resident->allocation());
-    if (target == nullptr || (is_freed(*target, workspace.cursor) && !resident->freed)) {
-      gone.push_back(id);
-    } else {
-      moves.push_back(
-          plan_move(*resident, *target, workspace.cursor, keeps, history_.budget_bytes()));
-    }
+    if (!plan(*resident)) gone.push_back(id);
   }
-  // All that can be cancelled comes before anything changes.
+  for (const Parked& parked : parked_) plan(*parked.resident);
+
+  // All that could lose bytes if it were cancelled comes before anything changes.
   for (const Move& move : moves) move.resident->keep(history_, move.leaving);
+  std::map<AllocationId, bool> to_park;  // whether it was freed
   for (const AllocationId id : gone) {
     Resident& resident = *residents_.at(id);
-    if (keeps && !keep_if_they_fit(history_, resident, all_only_on_device(resident))) {
-      abandoned_.push_back(resident.allocation().made_by);
+    const std::vector<Version> unkept =
+        keeps ? all_only_on_device(resident) : std::vector<Version>();
+    const bool was_freed = counterpart(workspace, resident.allocation()) != nullptr;
+    if (was_freed && resident.size_bytes_of(unkept) <= history_.budget_bytes()) {
+      resident.keep(history_, unkept);
+    } else if (!unkept.empty()) {
+      to_park[id] = was_freed;
     }
   }
+  ++turns_;
+  for (const auto [id, was_freed] : to_park) {
+    parked_.push_back({std::move(residents_.at(id)), turns_, was_freed});
+  }
+  for (const AllocationId id : gone) residents_.erase(id);
+  parked_.remove_if([&](Parked& parked) {
+    const Allocation* target = wanted_as(*parked.resident);
+    if (target != nullptr) residents_[target->id] = std::move(parked.resident);
+    return target != nullptr;
+  });
+  lent_.clear();
   for (const Move& move : moves) {
+    // One that history can rebuild may be dropped half way; the others must arrive.
+    const bool is_expendable = !move.resident->has_unkept();
+    const Interruptible scope(is_expendable ? Interruptible::watched() : nullptr);
     try {
       move.resident->arrive(device_, *move.target, move.touch_count, move.arriving);
-    } catch (const Error&) {  // a damaged capture: what is on the device is now neither state
+    } catch (const Error&) {  // cancelled, or a damaged capture: the device has neither state now
       residents_.erase(move.target->id);
       throw;
     }
   }
-  for (const AllocationId id : gone) residents_.erase(id);
-  lent_.clear();
+}
+
+void Memory::abandon(Resident& resident) {
+  if (!keep_if_they_fit(history_, resident, all_only_on_device(resident))) {
+    abandoned_.push_back(resident.allocation().made_by);
+  }
+}
+
+void Memory::release_parked(const std::function<bool(const Allocation&)>& is_wanted) {
+  const Uninterrupted after_the_command;
+  parked_.remove_if([&](Parked& parked) {
+    if (parked.was_freed) abandon(*parked.resident);
+    return parked.was_freed || !is_wanted(parked.resident->allocation());
+  });
+  // A script that empties its workspace again and again must not pile them all up.
+  std::map<int64_t, int64_t> bytes_by_turn;
+  int64_t all_bytes = 0;
+  int64_t largest_bytes = 0;
+  for (const Parked& parked : parked_) {
+    const int64_t size_bytes = parked.resident->allocation().size_bytes;
+    all_bytes += size_bytes;
+    largest_bytes = std::max(largest_bytes, bytes_by_turn[parked.turn] += size_bytes);
+  }
+  for (; all_bytes > 2 * largest_bytes + History::default_budget_bytes; parked_.pop_front()) {
+    all_bytes -= parked_.front().resident->allocation().size_bytes;
+    abandon(*parked_.front().resident);
+  }
+}
+
+bool Memory::move_parked_to_disk() {
+  if (parked_.empty()) return false;
+  const Parked& parked = parked_.front();
+  Resident& resident = *parked.resident;
+  const std::vector<Version> unkept = all_only_on_device(resident);
+  const auto file =
+      parked.was_freed ? nullptr : OverflowFile::with_room_for(resident.size_bytes_of(unkept));
+  if (file) {
+    resident.read(history_, unkept, [&](const Version& version, const ChunkRef& chunk) {
+      resident.allocation().touches[version.touch].contents->chunks[version.chunk] =
+          file->take(*chunk);
+    });
+  } else {
+    abandon(resident);
+  }
+  parked_.pop_front();
+  return true;
 }
 
 void Memory::read_unkept(const Allocation& allocation,

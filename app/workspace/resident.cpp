@@ -55,12 +55,22 @@ std::vector<Version> Resident::only_on_device(std::span<const ChunkRun> chunks) 
   std::vector<ChunkRun> unkept;
   for (const ChunkRun run : chunks) {
     for (int64_t chunk = run.begin; chunk < run.end; ++chunk) {
-      const uint32_t anchor = anchors_[chunk];
-      if (anchor == 0 || allocation_.touches[anchor - 1].contents->chunks.contains(chunk)) continue;
-      unkept.push_back({chunk, chunk + 1});
+      if (is_unkept(chunk)) unkept.push_back({chunk, chunk + 1});
     }
   }
   return last_versions(allocation_, touch_count_, std::move(unkept));
+}
+
+bool Resident::has_unkept() const {
+  for (int64_t chunk = 0; chunk < std::ssize(anchors_); ++chunk) {
+    if (is_unkept(chunk)) return true;
+  }
+  return false;
+}
+
+bool Resident::is_unkept(int64_t chunk) const {
+  const uint32_t anchor = anchors_[chunk];
+  return anchor != 0 && !allocation_.touches[anchor - 1].contents->chunks.contains(chunk);
 }
 
 int64_t Resident::size_bytes_of(std::span<const Version> versions) const {

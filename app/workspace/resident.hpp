@@ -27,6 +27,7 @@ class Resident {
 
   // Those of the chunks that history could not rebuild.
   std::vector<Version> only_on_device(std::span<const ChunkRun> chunks) const;
+  bool has_unkept() const;
   int64_t size_bytes_of(std::span<const Version> versions) const;
   void read(History& history, std::span<const Version> versions,
             const std::function<void(const Version&, ChunkRef)>& take) const;
@@ -35,6 +36,7 @@ class Resident {
   bool freed = false;  // brought back after its free, to be looked at
 
  private:
+  bool is_unkept(int64_t chunk) const;
   void set_anchors(ChunkRun chunks, uint32_t anchor);
 
   Buffer buffer_;

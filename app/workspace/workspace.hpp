@@ -61,6 +61,8 @@ class Workspace {
   uint64_t data_revision = 0;  // changes with all but cameras, selections and display settings
 
   EventId present() const { return events.size(); }
+  // A timeline is known by its first event, which undo keeps, and `reset` and `load` do not.
+  std::shared_ptr<const Event> timeline() const { return events.empty() ? nullptr : events[0]; }
   const Event& event(EventId id) const { return *events[id - 1]; }
   const Allocation& allocation(AllocationId id) const { return allocations[id - 1]; }
   const Allocation& allocation_of(const Array& array) const { return allocation(array.allocation); }

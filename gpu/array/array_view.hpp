@@ -1,6 +1,7 @@
 // An array as kernels see it: device memory, a type and a layout. It owns nothing.
 #pragma once
 
+#include "gpu/array/gaps.hpp"
 #include "gpu/core/layout.hpp"
 #include "gpu/core/type.hpp"
 
@@ -12,6 +13,7 @@ struct ArrayView {
   Type type;
   Layout layout;
   bool has_channels = false;  // an image: the last axis holds a pixel's channels
+  Gaps gaps;                  // statistics, searches and comparisons pass over these
 };
 
 }  // namespace gridscope

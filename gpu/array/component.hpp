@@ -16,6 +16,8 @@ struct Component {
   bool magnitude = false;    // of this scalar and the next
   int64_t offset_bytes = 0;  // from the start of the element
 
+  GS_HD int size_bytes() const { return size_of(scalar) * (magnitude ? 2 : 1); }
+
   // A value, and a key that sorts as the value does even where a double cannot hold it.
   struct Reading {
     double value;

@@ -40,10 +40,11 @@ class DiffJob {
     const Operand a = operand_of(array, reference);
     const Operand b = operand_of(reference, array);
     tables_ = {device.upload_vector(a.components), device.upload_vector(b.components)};
-    kernel_ = {{array.allocation, merge_axes(a.layout), tables_[0].data<Component>()},
-               {reference.allocation, merge_axes(b.layout), tables_[1].data<Component>()},
-               static_cast<int>(a.components.size()),
-               tolerance};
+    kernel_ = {
+        {array.allocation, merge_axes(a.layout), tables_[0].data<Component>(), array.gaps},
+        {reference.allocation, merge_axes(b.layout), tables_[1].data<Component>(), reference.gaps},
+        static_cast<int>(a.components.size()),
+        tolerance};
   }
 
   const DiffKernel& kernel() const { return kernel_; }
@@ -76,6 +77,14 @@ DiffSummary diff_arrays(Device& device, const ArrayView& array, const ArrayView&
                         Tolerance tolerance, Progress& progress) {
   const DiffJob job(device, array, reference, tolerance);
   return reduce(device, divide_up(job.count(), items_per_task), job.kernel(), progress);
+}
+
+Found find_mismatch(Device& device, const ArrayView& array, const ArrayView& reference,
+                    Tolerance tolerance, int64_t start, bool backwards, Progress& progress) {
+  const DiffJob job(device, array, reference, tolerance);
+  const MismatchKernel kernel{job.kernel(), Course::through(job.count(), start, backwards)};
+  return kernel.course.outcome(
+      reduce(device, divide_up(job.count(), items_per_task), kernel, progress));
 }
 
 Scalar error_scalar(const ArrayView& array, const ArrayView& reference) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/array/array_view.hpp"
+#include "gpu/array/course.hpp"
 #include "gpu/array/difference.hpp"
 #include "gpu/array/reduce.hpp"
 
@@ -11,6 +12,7 @@ namespace gridscope {
 struct DiffSummary {
   int64_t mismatches = 0;  // elements with a lane outside the tolerance
   int64_t special = 0;     // those of them with a NaN or an infinity on one side only
+  int64_t unknown = 0;     // elements that do not mismatch, but have a lane in a gap on either side
   int64_t first = -1;
   int64_t worst = -1;  // the mismatch with the largest absolute error; special ones come first
   Distance worst_error;
@@ -23,6 +25,7 @@ struct DiffSummary {
     max_absolute = std::max(max_absolute, other.max_absolute);
     max_ulp = std::max(max_ulp, other.max_ulp);
     max_relative = std::max(max_relative, other.max_relative);
+    unknown += other.unknown;
     if (other.mismatches == 0) return;
     const bool tie = !(worst_error < other.worst_error) && !(other.worst_error < worst_error);
     if (mismatches == 0 || worst_error < other.worst_error || (tie && other.worst < worst)) {
@@ -43,11 +46,15 @@ Index compared_shape(const ArrayView& array, const ArrayView& reference);  // re
 DiffSummary diff_arrays(Device& device, const ArrayView& array, const ArrayView& reference,
                         Tolerance tolerance, Progress& progress);
 
+// The next element that mismatches, from the flat index `start` of the compared shape on.
+Found find_mismatch(Device& device, const ArrayView& array, const ArrayView& reference,
+                    Tolerance tolerance, int64_t start, bool backwards, Progress& progress);
+
 // float, or double where either array's errors may be too small or too large for one.
 Scalar error_scalar(const ArrayView& array, const ArrayView& reference);
 
 // Fills `errors`, dense and of the compared shape, with each element's largest error: 0 inside the
-// tolerance, and NaN where it is special.
+// tolerance, NaN where it is special, and filler where it is unknown.
 void write_errors(Device& device, const ArrayView& array, const ArrayView& reference,
                   Tolerance tolerance, ErrorMeasure measure, std::byte* errors);
 
@@ -59,6 +66,12 @@ struct DiffKernel {
     const std::byte* allocation;
     Layout layout;
     const Component* components;
+    Gaps gaps;
+
+    GS_HD bool lacks(int lane, const std::byte* element) const {
+      return !gaps.empty() &&
+             gaps.cut(element + components[lane].offset_bytes, components[lane].size_bytes());
+    }
   };
 
   Side array;
@@ -72,8 +85,13 @@ struct DiffKernel {
     const std::byte* b = reference.allocation + reference.layout.offset_of_flat(flat);
     bool mismatch = false;
     bool special = false;
+    bool unknown = false;
     Distance error;
     for (int i = 0; i < component_count; ++i) {
+      if (array.lacks(i, a) || reference.lacks(i, b)) {
+        unknown = true;
+        continue;
+      }
       const Difference lane = difference_of(array.components[i], a, reference.components[i], b);
       if (lane.absolute.value == 0 && !lane.special) continue;
       summary.max_absolute = std::max(summary.max_absolute, lane.absolute);
@@ -84,6 +102,7 @@ struct DiffKernel {
       special = special || lane.special;
       error = std::max(error, lane.special ? Distance{INFINITY, 1} : lane.absolute);
     }
+    summary.unknown += unknown && !mismatch ? 1 : 0;
     if (!mismatch) return;
     if (summary.mismatches++ == 0) summary.first = flat;
     summary.special += special ? 1 : 0;
@@ -96,6 +115,21 @@ struct DiffKernel {
     DiffSummary own = summary;  // which the compiler can keep in registers
     for_share(task, team, array.layout.count(), [&](int64_t flat) { add_element(flat, own); });
     summary = own;
+  }
+};
+
+struct MismatchKernel {
+  using Result = Nearest;
+  static constexpr const char* label = "Searching";
+  DiffKernel diff;
+  Course course;
+
+  GS_HD void operator()(int64_t task, Team team, Nearest& nearest) const {
+    for_share(task, team, course.count, [&](int64_t flat) {
+      DiffSummary own;
+      diff.add_element(flat, own);
+      if (own.mismatches != 0) nearest.merge(course.match_at(flat));
+    });
   }
 };
 
@@ -113,7 +147,9 @@ struct ErrorsKernel {
                                                        : own.max_ulp.value;
     if (own.mismatches == 0) error = 0;
     if (own.special != 0) error = NAN;
-    if (scalar == Scalar::f64) {
+    if (own.unknown != 0) {
+      std::memset(errors + flat * size_of(scalar), unwritten_byte, size_of(scalar));
+    } else if (scalar == Scalar::f64) {
       reinterpret_cast<double*>(errors)[flat] = error;
     } else {
       reinterpret_cast<float*>(errors)[flat] = static_cast<float>(error);

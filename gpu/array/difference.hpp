@@ -64,17 +64,16 @@ GS_HD inline Split split(Scalar scalar, uint64_t bits) {
 
 // The place of a float among those of its format, with both zeros in the middle.
 GS_HD inline uint64_t float_place(Scalar scalar, uint64_t bits) {
+  if (scalar == Scalar::e8m0) return bits;  // which has no sign
   const uint64_t sign = uint64_t{1} << (8 * size_of(scalar) - 1);
   return (bits & sign) != 0 ? top_bit - (bits ^ sign) : top_bit + bits;
 }
 
 // The gap between neighbouring values of a format, near `magnitude`.
 GS_HD inline double spacing(Scalar scalar, double magnitude) {
-  using enum Scalar;
   if (!is_float(scalar)) return 1;
-  const int fraction_bits = scalar == f64 ? 52 : scalar == f32 ? 23 : scalar == f16 ? 10 : 7;
-  const int least_exponent = scalar == f64 ? -1022 : scalar == f16 ? -14 : -126;
-  return std::ldexp(1.0, std::max(std::ilogb(magnitude), least_exponent) - fraction_bits);
+  const FloatFormat format = format_of(scalar);
+  return std::ldexp(1.0, std::max(std::ilogb(magnitude), 1 - format.bias) - format.fraction_bits);
 }
 
 GS_HD inline Distance integer_distance(Scalar a, uint64_t a_bits, Scalar b, uint64_t b_bits) {

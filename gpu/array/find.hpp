@@ -3,6 +3,7 @@
 
 #include "gpu/array/array_view.hpp"
 #include "gpu/array/component.hpp"
+#include "gpu/array/course.hpp"
 #include "gpu/array/reduce.hpp"
 
 namespace gridscope {
@@ -11,61 +12,51 @@ struct Search {
   bool nan = false;
   bool inf = false;
   bool nonzero = false;
-  std::optional<Number> equal_to;  // in a lane of the same format
-  std::vector<Component> within;   // empty for every lane
-  int64_t start = 0;               // the first flat index to try; the search wraps around
+  std::vector<Number> equal_to;   // each in the lanes of its format; the two zeros are equal
+  std::vector<Component> within;  // empty for every lane
+  int64_t start = 0;              // the first flat index to try; the search wraps around
   bool backwards = false;
-};
-
-struct Found {
-  int64_t flat = -1;  // -1 if no element matches
-  int64_t matches = 0;
 };
 
 Found find_element(Device& device, const ArrayView& array, const Search& search,
                    Progress& progress);
 
 struct FindKernel {
+  using Result = Nearest;
   static constexpr const char* label = "Searching";
-
-  struct Result {
-    int64_t distance = INT64_MAX;  // from the start to the nearest match
-    int64_t matches = 0;
-    GS_HD void merge(const Result& other) {
-      distance = std::min(distance, other.distance);
-      matches += other.matches;
-    }
-  };
 
   struct Test {
     Component component;
     bool has_key;
+    bool is_zero;
     uint64_t key;
   };
 
   const std::byte* allocation;
   Layout layout;
+  Gaps gaps;
   const Test* tests;
   int test_count;
   bool nan, inf, nonzero;
-  int64_t start;
-  bool backwards;
+  Course course;
 
   GS_HD bool matches(const std::byte* element) const {
     for (int i = 0; i < test_count; ++i) {
-      const auto [value, key] = tests[i].component.read(element);
-      if ((nan && std::isnan(value)) || (inf && std::isinf(value))) return true;
-      if ((nonzero && value != 0) || (tests[i].has_key && key == tests[i].key)) return true;
+      const Test& test = tests[i];
+      const auto [value, key] = test.component.read(element);
+      const bool is_equal = test.has_key && (test.is_zero ? value == 0 : key == test.key);
+      const bool holds = is_equal || (nan && std::isnan(value)) || (inf && std::isinf(value)) ||
+                         (nonzero && value != 0);
+      if (holds && !gaps.cut(element + test.component.offset_bytes, test.component.size_bytes())) {
+        return true;
+      }
     }
     return false;
   }
 
-  GS_HD void operator()(int64_t task, Team team, Result& result) const {
-    const int64_t count = layout.count();
-    for_share(task, team, count, [&](int64_t flat) {
-      if (!matches(allocation + layout.offset_of_flat(flat))) return;
-      const int64_t ahead = backwards ? start - flat : flat - start;
-      result.merge({ahead < 0 ? ahead + count : ahead, 1});
+  GS_HD void operator()(int64_t task, Team team, Nearest& nearest) const {
+    for_share(task, team, course.count, [&](int64_t flat) {
+      if (matches(allocation + layout.offset_of_flat(flat))) nearest.merge(course.match_at(flat));
     });
   }
 };

@@ -81,12 +81,12 @@ Runs runs_of_series(const ArrayView& array, const Series& series) {
 
 }  // namespace
 
-std::vector<Runs> runs_of(const ArrayView& array, const Scope& scope) {
+std::vector<Runs> runs_of(const ArrayView& array, std::optional<int> lane) {
   std::vector<Runs> all;
   if (array.layout.count() == 0) return all;
-  for (const Series& series : series_of(components_of(array.type, scope.lane))) {
+  for (const Series& series : series_of(components_of(array.type, lane))) {
     all.push_back(runs_of_series(array, series));
-    all.back().written = scope.written;
+    all.back().gaps = array.gaps;
   }
   return all;
 }

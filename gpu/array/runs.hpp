@@ -12,7 +12,7 @@ namespace gridscope {
 struct Runs {
   const std::byte* allocation = nullptr;
   Component component;  // at offset 0
-  WrittenBytes written;
+  Gaps gaps;
   Layout starts;
   int64_t length = 1;
   int64_t step_bytes = 0;
@@ -40,12 +40,12 @@ struct Runs {
     const auto [first, count] = piece(task);
     for (int i = team.member; i < count; i += team.size) {
       const std::byte* at = first + i * step_bytes;
-      if (written.contains(at)) visit(component.read(at));
+      if (!gaps.cut(at, component.size_bytes())) visit(component.read(at));
     }
   }
 };
 
-// Together they hold each of components_of(array.type, scope.lane) of each element once.
-std::vector<Runs> runs_of(const ArrayView& array, const Scope& scope);
+// Together they hold each of components_of(array.type, lane) of each element once.
+std::vector<Runs> runs_of(const ArrayView& array, std::optional<int> lane);
 
 }  // namespace gridscope

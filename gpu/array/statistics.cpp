@@ -6,17 +6,10 @@
 namespace gridscope {
 namespace {
 
-// A long double holds every value of every scalar, so lanes of different formats compare exactly.
-long double exact_value(Number number) {
-  if (number.scalar == Scalar::i64) return static_cast<int64_t>(number.bits);
-  if (number.scalar == Scalar::u64) return number.bits;
-  return number.to_double();
-}
-
 bool is_packed(const Runs& runs) {
   const int size = size_of(runs.component.scalar);
   const auto aligned = [size](int64_t bytes) { return bytes % size == 0; };
-  return !runs.component.magnitude && runs.step_bytes == size && runs.written.all &&
+  return !runs.component.magnitude && runs.step_bytes == size && runs.gaps.empty() &&
          aligned(reinterpret_cast<intptr_t>(runs.allocation) + runs.starts.offset_bytes) &&
          std::ranges::all_of(runs.starts.strides_bytes, aligned);
 }
@@ -74,8 +67,8 @@ void ArrayStatistics::merge(const ArrayStatistics& other) {
   inf += other.inf;
   unwritten += other.unwritten;
   if (other.finite == 0) return;
-  if (finite == 0 || exact_value(other.min) < exact_value(min)) min = other.min;
-  if (finite == 0 || exact_value(other.max) > exact_value(max)) max = other.max;
+  if (finite == 0 || other.min.exact_value() < min.exact_value()) min = other.min;
+  if (finite == 0 || other.max.exact_value() > max.exact_value()) max = other.max;
   least_positive = std::min(least_positive, other.least_positive);
   const long double sum = 1.0L * mean * finite + 1.0L * other.mean * other.finite;
   finite += other.finite;
@@ -83,8 +76,8 @@ void ArrayStatistics::merge(const ArrayStatistics& other) {
 }
 
 ArrayStatistics statistics_of(Device& device, const ArrayView& array, Progress& progress,
-                              const Scope& scope) {
-  const std::vector<Runs> all = runs_of(array, scope);
+                              std::optional<int> lane) {
+  const std::vector<Runs> all = runs_of(array, lane);
   ArrayStatistics total;
   for (const Runs& runs : all) total.merge(tally_of(device, runs, progress));
   if (mean_is_doubtful(total)) {
@@ -101,12 +94,12 @@ ArrayStatistics statistics_of(Device& device, const ArrayView& array, Progress& 
 }
 
 Histogram histogram_of(Device& device, const ArrayView& array, const ColorScale& scale, int bins,
-                       Progress& progress, const Scope& scope) {
+                       Progress& progress, std::optional<int> lane) {
   constexpr int64_t size_bytes = HistogramKernel::slots * sizeof(uint64_t);
   auto* slots = reinterpret_cast<uint64_t*>(device.scratch(size_bytes));
   device.fill(slots, 0, size_bytes);
   int64_t repeats = 1;
-  for (const Runs& runs : runs_of(array, scope)) {
+  for (const Runs& runs : runs_of(array, lane)) {
     const HistogramKernel kernel{runs, scale, scale.low(), scale.high(), bins};
     in_batches(device, runs.tasks(), progress, "Counting values",
                [&](TaskRange batch) { count_in_bins(device, batch, kernel, slots); });

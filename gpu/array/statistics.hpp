@@ -4,25 +4,18 @@
 #include <optional>
 
 #include "gpu/array/array_view.hpp"
-#include "gpu/array/written_bytes.hpp"
 #include "gpu/core/progress.hpp"
 #include "gpu/device/device.hpp"
 #include "gpu/picture/color_scale.hpp"
 
 namespace gridscope {
 
-// Narrows what is counted.
-struct Scope {
-  std::optional<int> lane;
-  WrittenBytes written;
-};
-
 // Over the scalars of all lanes, or the magnitudes of complex numbers.
 struct ArrayStatistics {
   int64_t finite = 0;
   int64_t nan = 0;
   int64_t inf = 0;
-  int64_t unwritten = 0;  // left out by the scope
+  int64_t unwritten = 0;  // in the array's gaps
   // These are of the finite values, and mean nothing where there are none.
   Number min;
   Number max;
@@ -33,7 +26,7 @@ struct ArrayStatistics {
 };
 
 ArrayStatistics statistics_of(Device& device, const ArrayView& array, Progress& progress,
-                              const Scope& scope = {});
+                              std::optional<int> lane = {});
 
 inline constexpr int max_histogram_bins = 256;
 
@@ -45,6 +38,6 @@ struct Histogram {
 };
 
 Histogram histogram_of(Device& device, const ArrayView& array, const ColorScale& scale, int bins,
-                       Progress& progress, const Scope& scope = {});
+                       Progress& progress, std::optional<int> lane = {});
 
 }  // namespace gridscope

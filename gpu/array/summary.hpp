@@ -3,7 +3,7 @@
 
 #include "gpu/array/cell_plane.hpp"
 #include "gpu/array/component.hpp"
-#include "gpu/array/written_bytes.hpp"
+#include "gpu/array/gaps.hpp"
 #include "gpu/picture/color_scale.hpp"
 
 namespace gridscope {
@@ -80,6 +80,7 @@ struct FloatScale {
     if (scalar == Scalar::f32) return std::bit_cast<float>(bits);
     if (scalar == Scalar::f16) return half_to_float(static_cast<uint16_t>(bits));
     if (scalar == Scalar::bf16) return std::bit_cast<float>(bits << 16);
+    if (is_float8(scalar)) return float8_to_float(scalar, bits);
     if (scalar == Scalar::boolean) return bits != 0 ? 1 : 0;
     if (!is_signed_integer(scalar)) return static_cast<float>(bits);
     return static_cast<float>(static_cast<int32_t>(sign_extend(bits, size_of(scalar))));
@@ -100,7 +101,7 @@ struct CellSource {
   std::array<Component, 4> components{};
   int component_count = 1;
   ColorScale scale;
-  WrittenBytes written;
+  Gaps gaps;
   // Zeros then have no colour and do not count, so that any other value shows. Not for RGB.
   bool blank_zeros = false;
   FloatScale quick;  // optional; the same for all components
@@ -108,7 +109,7 @@ struct CellSource {
   GS_HD bool rgb() const { return component_count > 1; }
 
   GS_HD bool is_written(const std::byte* element) const {
-    return written.contains(element + components[0].offset_bytes);
+    return !gaps.cut(element + components[0].offset_bytes, components[0].size_bytes());
   }
 
   GS_HD Summary of_element(const std::byte* element) const {
@@ -141,7 +142,7 @@ struct CellSource {
   }
 
   GS_HD Summary of_cells(const CellRect& rect) const {
-    if (quick.levels_per_unit != 0 && !rgb() && written.all && !blank_zeros) {
+    if (quick.levels_per_unit != 0 && !rgb() && gaps.empty() && !blank_zeros) {
       if (components[0].scalar == Scalar::f32) return of_plain_cells<Scalar::f32>(rect);
       if (components[0].scalar == Scalar::u8) return of_plain_cells<Scalar::u8>(rect);
     }

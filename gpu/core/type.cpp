@@ -53,7 +53,7 @@ int64_t Field::count() const {
 Type Type::vector(Scalar scalar, int lanes, std::string name, int align_bytes) {
   Data data{.name = std::move(name), .size_bytes = int64_t{size_of(scalar)} * lanes};
   if (data.name.empty()) {
-    const char* separator = scalar == Scalar::bf16 ? "x" : "";
+    const char* separator = scalar == Scalar::bf16 || is_float8(scalar) ? "x" : "";
     data.name = name_of(scalar) + (lanes > 1 ? separator + std::to_string(lanes) : "");
   }
   // Three lanes are aligned like one; two and four to their size, up to 16.

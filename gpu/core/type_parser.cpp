@@ -38,9 +38,24 @@ NamedTypes make_named_types() {
         fmt::format("{}int{}", is_signed_integer(scalar) ? "" : "u", 8 * size_of(scalar));
     types[name] = types[name + "_t"] = Type::vector(scalar);
   }
-  for (int lanes = 1; lanes <= 4; ++lanes) {
-    const Type type = Type::vector(bf16, lanes);
-    types[type.name()] = type;
+  for (const Scalar scalar : {bf16, e4m3, e5m2, e4m3fnuz, e5m2fnuz, e8m0}) {
+    for (int lanes = 1; lanes <= 4; ++lanes) {
+      const Type type = Type::vector(scalar, lanes);
+      types[type.name()] = type;
+    }
+  }
+  constexpr std::pair<const char*, Scalar> float8s[] = {{"e4m3", e4m3},
+                                                        {"e5m2", e5m2},
+                                                        {"e4m3fnuz", e4m3fnuz},
+                                                        {"e5m2fnuz", e5m2fnuz},
+                                                        {"e8m0", e8m0}};
+  for (const auto& [bits, scalar] : float8s) {
+    for (const char* prefix : {"", "f8_", "fp8_", "__nv_fp8_"}) {
+      types[fmt::format("{}{}", prefix, bits)] = Type::vector(scalar);
+    }
+    for (const int lanes : {2, 4}) {
+      types[fmt::format("__nv_fp8x{}_{}", lanes, bits)] = Type::vector(scalar, lanes);
+    }
   }
   types["bool"] = Type::vector(boolean);
   types["complex64"] = types["cufloatcomplex"] = types["cucomplex"] = Type::complex(f32);

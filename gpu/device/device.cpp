@@ -11,7 +11,29 @@ std::unique_ptr<Device> open_cuda(const std::string& reason) {
   throw Error(ErrorKind::device, "this gridscope was built without a CUDA toolkit");
 }
 
+template <class Attempt>
+auto with_room(const Device& device, double size_bytes, const Attempt& attempt) {
+  while (true) {
+    try {
+      return attempt();
+    } catch (const Error& error) {
+      const bool could_fit =
+          error.kind() == ErrorKind::input && size_bytes <= device.info().memory_bytes;
+      if (!could_fit || !device.make_room || !device.make_room()) throw;
+    }
+  }
+}
+
 }  // namespace
+
+Buffer Device::allocate(int64_t size_bytes) {
+  return with_room(*this, size_bytes, [&] { return try_allocate(size_bytes); });
+}
+
+PitchedBuffer Device::allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) {
+  return with_room(*this, 1.0 * width_bytes * rows * slices,
+                   [&] { return try_allocate_pitched(width_bytes, rows, slices); });
+}
 
 void Device::refuse_allocation(int64_t size_bytes) const {
   refuse("{} ({} bytes) does not fit: {} has {} free of {}; use a smaller size, or free something",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -74,8 +75,11 @@ class Device {
   virtual int64_t free_bytes() const = 0;
 
   // The contents are undefined. Both refuse, with the numbers, what does not fit.
-  virtual Buffer allocate(int64_t size_bytes) = 0;
-  virtual PitchedBuffer allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) = 0;
+  Buffer allocate(int64_t size_bytes);
+  PitchedBuffer allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices);
+  // Called when something does not fit, for as long as it returns true. It frees memory that is
+  // only held in reserve.
+  std::function<bool()> make_room;
 
   // Working memory for one operation, until the next call: cudaMalloc takes longer than a kernel.
   std::byte* scratch(int64_t size_bytes) {
@@ -111,6 +115,8 @@ class Device {
 
  protected:
   explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+  virtual Buffer try_allocate(int64_t size_bytes) = 0;
+  virtual PitchedBuffer try_allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) = 0;
   virtual void read_back(void* to, const void* from, int64_t size_bytes) = 0;
   [[noreturn]] void refuse_allocation(int64_t size_bytes) const;
 

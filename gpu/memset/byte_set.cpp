@@ -4,6 +4,7 @@
 #include <random>
 
 #include "gpu/core/error.hpp"
+#include "gpu/core/progress.hpp"
 #include "gpu/core/text.hpp"
 
 namespace gridscope {
@@ -141,30 +142,48 @@ void count_piece(Tally& tally, const Footprint& piece, std::size_t pieces_wanted
   if (tally.pieces.size() < pieces_wanted) tally.pieces.push_back(piece);
 }
 
-// Cuts a region at one cover, and searches each remainder among the covers that reach it. Covers
-// are picked at random, as quicksort picks pivots, so that no order of events is a bad one.
-class GapSearch {
+// Finds the bytes of a region whose topmost cover is a chosen one. It cuts the region at one cover,
+// and searches each part among the covers that reach it. Covers are picked at random, as quicksort
+// picks pivots, so that no order of events is a bad one.
+class CoverSearch {
  public:
-  explicit GapSearch(std::size_t pieces_wanted) : pieces_wanted_(pieces_wanted) {}
+  explicit CoverSearch(std::size_t pieces_wanted) : pieces_wanted_(pieces_wanted) {}
   Tally& tally() { return tally_; }
 
-  void search(const Footprint& region, std::span<const Footprint* const> covers) {
-    std::vector<const Footprint*> near;
-    for (const Footprint* cover : covers) {
-      if (!may_overlap(*cover, region)) continue;
-      if (surely_contains(*cover, region)) return;
+  // Covers come topmost first. `floor_is_chosen` speaks for the bytes that none of them reaches.
+  void search(const Footprint& region, std::span<const Cover* const> covers, bool floor_is_chosen) {
+    std::vector<const Cover*> near;
+    for (const Cover* cover : covers) {
+      if (!may_overlap(cover->footprint, region)) continue;
+      if (surely_contains(cover->footprint, region)) {
+        floor_is_chosen = cover->is_chosen;
+        break;
+      }
       near.push_back(cover);
     }
     spend(std::ssize(covers) + 16);
-    if (near.empty()) return count_piece(tally_, region, pieces_wanted_);
-    std::swap(near[random_() % near.size()], near.back());
-    const Footprint* pivot = near.back();
-    near.pop_back();
-    for (const Footprint& rest : subtract(region, *pivot)) search(rest, near);
+    while (!near.empty() && near.back()->is_chosen == floor_is_chosen) near.pop_back();
+    if (near.empty()) {
+      if (floor_is_chosen) count_piece(tally_, region, pieces_wanted_);
+      return;
+    }
+    const auto position = static_cast<std::ptrdiff_t>(random_() % near.size());
+    const Cover pivot = *near[position];
+    near.erase(near.begin() + position);
+    const std::span above(near.data(), position);
+    if (pivot.is_chosen || std::ranges::any_of(above, &Cover::is_chosen)) {
+      Pieces inside;
+      intersect(inside, region, pivot.footprint);
+      for (const Footprint& part : inside) search(part, above, pivot.is_chosen);
+    }
+    for (const Footprint& rest : subtract(region, pivot.footprint)) {
+      search(rest, near, floor_is_chosen);
+    }
   }
 
  private:
   void spend(int64_t steps) {
+    stop_if_cancelled();
     steps_ += steps;
     if (steps_ <= most_steps) return;
     refuse(
@@ -259,21 +278,33 @@ Tally shared_bytes(const Footprint& a, const Footprint& b) {
   return tally;
 }
 
+Tally bytes_under(const Footprint& region, std::span<const Cover> covers, bool floor_is_chosen,
+                  std::size_t pieces_wanted) {
+  std::vector<Cover> cover_pieces;
+  Pieces pieces;
+  for (const Cover& cover : covers) {
+    if (!may_overlap(cover.footprint, region)) continue;
+    add_footprint(pieces, cover.footprint);
+    for (const Footprint& piece : pieces) cover_pieces.push_back({piece, cover.is_chosen});
+    pieces.clear();
+  }
+  std::vector<const Cover*> candidates;
+  candidates.reserve(cover_pieces.size());
+  for (const Cover& piece : cover_pieces) candidates.push_back(&piece);
+
+  add_footprint(pieces, region);
+  CoverSearch search(pieces_wanted);
+  for (const Footprint& piece : pieces) search.search(piece, candidates, floor_is_chosen);
+  return std::move(search.tally());
+}
+
 Tally uncovered_bytes(const Footprint& region, std::span<const Footprint> covers,
                       std::size_t pieces_wanted) {
-  Pieces cover_pieces;
+  std::vector<Cover> near;
   for (const Footprint& cover : covers) {
-    if (may_overlap(cover, region)) add_footprint(cover_pieces, cover);
+    if (may_overlap(cover, region)) near.push_back({cover});
   }
-  std::vector<const Footprint*> candidates;
-  candidates.reserve(cover_pieces.size());
-  for (const Footprint& piece : cover_pieces) candidates.push_back(&piece);
-
-  Pieces regions;
-  add_footprint(regions, region);
-  GapSearch gaps(pieces_wanted);
-  for (const Footprint& piece : regions) gaps.search(piece, candidates);
-  return std::move(gaps.tally());
+  return bytes_under(region, near, true, pieces_wanted);
 }
 
 std::size_t FootprintHash::operator()(const Footprint& footprint) const {

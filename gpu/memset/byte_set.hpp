@@ -31,6 +31,17 @@ bool surely_contains(const Footprint& outer, const Footprint& inner);
 
 Tally shared_bytes(const Footprint& a, const Footprint& b);
 
+// One of a pile of footprints, such as an allocation's writes with the newest on top.
+struct Cover {
+  Footprint footprint;
+  bool is_chosen = false;
+};
+
+// The bytes of `region` whose topmost cover is a chosen one, and if `floor_is_chosen` those that
+// have none. Covers come topmost first.
+Tally bytes_under(const Footprint& region, std::span<const Cover> covers, bool floor_is_chosen,
+                  std::size_t pieces_wanted = 0);
+
 // The bytes of `region` that are in none of `covers`.
 Tally uncovered_bytes(const Footprint& region, std::span<const Footprint> covers,
                       std::size_t pieces_wanted = 0);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpu/core/progress.hpp"
+
 namespace gridscope {
 
 glm::dvec3 Lattice::counts() const {
@@ -36,6 +38,7 @@ std::vector<glm::vec3> Lattice::points_where(const std::function<bool(glm::ivec3
   const glm::ivec3 along = counts();
   for (int z = 0; z < along.z; ++z) {
     for (int y = 0; y < along.y; ++y) {
+      stop_if_cancelled();
       for (int x = 0; x < along.x; ++x) {
         if (keep({x, y, z})) points.emplace_back(point({x, y, z}));
       }

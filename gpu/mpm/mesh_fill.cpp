@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "gpu/core/progress.hpp"
+
 namespace gridscope {
 namespace {
 
@@ -75,6 +77,7 @@ class Rays {
     const glm::dvec2 low = glm::max(glm::ceil(glm::dvec2(glm::min(a, glm::min(b, c)))), 0.0);
     const glm::dvec2 high = glm::min(glm::floor(glm::dvec2(glm::max(a, glm::max(b, c)))), last);
     for (auto y = static_cast<int64_t>(low.y); y <= high.y; ++y) {
+      stop_if_cancelled();
       for (auto x = static_cast<int64_t>(low.x); x <= high.x; ++x) {
         const glm::dvec2 point(x, y);
         const glm::dvec3 shares(side_of_edge(b, c, point), side_of_edge(c, a, point),

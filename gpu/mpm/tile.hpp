@@ -33,12 +33,12 @@ GS_HD inline int nearest_node(float cells, float& offset) {
 
 // Where a rebuild files a particle. Within a home, particles are in the order of their cells, with
 // y fastest: most things move along gravity, and then a column of cells stays together.
-struct Address {
+struct ParticleAddress {
   BlockKey home;
   int cell;
 };
 
-GS_HD inline Address address_of(glm::vec3 position, float cells_per_metre, int dim) {
+GS_HD inline ParticleAddress address_of(glm::vec3 position, float cells_per_metre, int dim) {
   glm::ivec3 node(0);
   float offset = 0;
   GS_UNROLL

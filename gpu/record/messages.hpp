@@ -41,7 +41,8 @@ struct Hello {
 // Something that makes the capture incomplete.
 struct Trouble {
   std::string text;
-  auto fields() { return std::tie(text); }
+  uint32_t leaves_unchecked = 0;  // kernels ran unchecked that the user had not left out
+  auto fields() { return std::tie(text, leaves_unchecked); }
 };
 
 struct Frame {

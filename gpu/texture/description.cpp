@@ -13,7 +13,8 @@ namespace {
 constexpr std::array dimension_names{"width", "height", "depth"};
 
 bool is_texel_scalar(Scalar scalar) {
-  return size_of(scalar) <= 4 && scalar != Scalar::bf16 && scalar != Scalar::boolean;
+  return size_of(scalar) <= 4 && scalar != Scalar::bf16 && scalar != Scalar::boolean &&
+         !is_float8(scalar);
 }
 
 void check_format(const TextureDescription& texture) {

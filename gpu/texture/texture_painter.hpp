@@ -1,7 +1,7 @@
 // Paints a texture by fetching once for each pixel, so the picture is what the unit returns.
 #pragma once
 
-#include "gpu/array/written_bytes.hpp"
+#include "gpu/array/gaps.hpp"
 #include "gpu/core/layout.hpp"
 #include "gpu/picture/camera.hpp"
 #include "gpu/picture/color_scale.hpp"
@@ -125,7 +125,7 @@ struct PaintTextureKernel {
   Viewport viewport;
   Palette palette;
   PictureView picture;
-  WrittenBytes written;
+  Gaps gaps;
   bool has_padding = false;  // linear memory, of which some texels are not among `elements`
   ElementLocator elements;
 
@@ -147,13 +147,13 @@ struct PaintTextureKernel {
 
   // Null for a cell that holds data.
   GS_HD const Pattern* pattern_at(double x, double y) const {
-    if ((written.all && !has_padding) || !plane.contains(x, y)) return nullptr;
+    if ((gaps.empty() && !has_padding) || !plane.contains(x, y)) return nullptr;
     Extent texel{static_cast<int64_t>(x), static_cast<int64_t>(y)};
     if (plane.is_folded) texel = {texel[1] * plane.columns + texel[0]};
     const int64_t offset_bytes = parts.is_used ? parts.layout.offset_of_flat(texel[0])
                                                : unit.source.texture.offset_of_texel(0, texel);
     if (has_padding && elements.locate(offset_bytes).flat < 0) return &palette.padding;
-    return written.contains(unit.source.allocation + offset_bytes) ? nullptr : &palette.unwritten;
+    return gaps.contains(unit.source.allocation + offset_bytes) ? &palette.unwritten : nullptr;
   }
 
   // Fetches beyond the edges are real too, and are dimmed only so that the edges show.

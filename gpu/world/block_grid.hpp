@@ -26,6 +26,17 @@ struct BlockGrid {
   const BlockKey* keys = nullptr;   // no_block where the coordinates are out of range
   const int32_t* slots = nullptr;   // -1 where out of range; null if each slot is the header id
   const uint8_t* faulty = nullptr;  // whether a finding is about the block; may be null
+  // Where some blocks have no slot, the header ids of the others; -1 and null where all have one.
+  int32_t slotted_count = -1;
+  const int32_t* slotted = nullptr;
+
+  // Work on nodes goes through the blocks that have any, which may be few among many.
+  GS_HD int64_t listed_nodes() const {
+    return int64_t{slotted_count < 0 ? count : slotted_count} * nodes_per_block();
+  }
+  GS_HD int32_t listed_header(int32_t position) const {
+    return slotted_count < 0 ? position : slotted[position];
+  }
 
   GS_HD int32_t nodes_per_block() const { return side.x * side.y * side.z; }
   GS_HD int64_t slot_of(int32_t header) const { return slots != nullptr ? slots[header] : header; }

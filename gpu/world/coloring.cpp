@@ -184,8 +184,7 @@ Colorist::Ranges Colorist::measure(Device& device, const World& world, const Wor
   const auto measure_field = [&](const BlockGrid& blocks, const NodeField& field,
                                  Extremes* values) {
     if (!field.exists()) return;
-    for_each(device, int64_t{blocks.count} * blocks.nodes_per_block(),
-             MeasureField{blocks, field, values});
+    for_each(device, blocks.listed_nodes(), MeasureField{blocks, field, values});
   };
   measure_field(grid, colors.nodes.field, &ranges->nodes);
   measure_field(colors.blocks.other, colors.nodes.other_field, &ranges->nodes);

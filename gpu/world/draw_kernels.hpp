@@ -59,7 +59,7 @@ struct ListedNode {
 // Nodes are numbered through the blocks, in the order of header ids.
 GS_HD inline ListedNode listed_node(const BlockGrid& grid, uint32_t number) {
   const uint32_t nodes = grid.nodes_per_block();
-  const auto header = static_cast<int32_t>(number / nodes);
+  const auto header = grid.listed_header(static_cast<int32_t>(number / nodes));
   const glm::ivec3 offset = grid.offset_at(static_cast<int32_t>(number % nodes));
   return {block_of_key(grid.keys[header]) * grid.side + offset, {grid.slot_of(header), offset}};
 }

@@ -99,7 +99,7 @@ struct MeasureField {
   Extremes* values;
 
   GS_HD void operator()(int64_t i) const {
-    const int64_t slot = grid.slot_of(i / grid.nodes_per_block());
+    const int64_t slot = grid.slot_of(grid.listed_header(i / grid.nodes_per_block()));
     if (slot >= 0) values->add(field.value({slot, grid.offset_at(i % grid.nodes_per_block())}));
   }
 };

@@ -6,6 +6,7 @@
 
 #include "gpu/array/elements.hpp"
 #include "gpu/core/error.hpp"
+#include "gpu/core/progress.hpp"
 #include "gpu/core/text.hpp"
 
 namespace gridscope {
@@ -164,6 +165,7 @@ UserBlocks::UserBlocks(Device& device, const ArrayView& coordinates, const std::
   Indexer indexer(shape, rows);
   std::vector<Number> values(columns);
   for (int32_t row = 0; row < rows; ++row) {
+    stop_if_cancelled();
     for (int column = 0; column < columns; ++column) {
       const Lane lane = type.lanes()[column % type.lane_count()];
       const int64_t element = row * elements_per_row + column / type.lane_count();
@@ -193,6 +195,14 @@ UserBlocks::UserBlocks(Device& device, const ArrayView& coordinates, const std::
   grid_.keys = keys_.data<BlockKey>();
   grid_.slots = slots_.data<int32_t>();
   grid_.faulty = faulty_.data<uint8_t>();
+  std::vector<int32_t> slotted;
+  for (int32_t row = 0; row < rows; ++row) {
+    if (indexer.slots[row] >= 0) slotted.push_back(row);
+  }
+  if (std::ssize(slotted) == rows) return;
+  slotted_ = device.upload_vector(slotted);
+  grid_.slotted_count = static_cast<int32_t>(slotted.size());
+  grid_.slotted = slotted_.data<int32_t>();
 }
 
 }  // namespace gridscope

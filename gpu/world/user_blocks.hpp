@@ -31,7 +31,7 @@ class UserBlocks {
   BlockGrid grid_;
   Bounds bounds_;
   std::vector<Finding> findings_;
-  Buffer table_, keys_, slots_, faulty_;
+  Buffer table_, keys_, slots_, faulty_, slotted_;
 };
 
 }  // namespace gridscope

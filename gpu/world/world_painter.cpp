@@ -111,7 +111,7 @@ void WorldPainter::draw_solids(Device& device, const WorldShot& shot, const Worl
     draw_solid_blocks(device, {canvas, colors.blocks, cut, DrawSolidBlocks::Which::to_show});
   }
   if (colors.nodes.field.exists() && !cut.exists()) {
-    const int64_t nodes = int64_t{grid.count} * grid.nodes_per_block();
+    const int64_t nodes = grid.listed_nodes();
     const int threads = std::min(threads_per_shape(device, nodes), 256);
     for_each(device, nodes * threads, DrawSolidNodes{canvas, grid, colors.nodes.field, threads},
              256);
@@ -139,7 +139,7 @@ void WorldPainter::draw_lines(Device& device, const World& world, const WorldSho
     const int32_t stride = doubled_to((sheet.plane.exists() ? 13 : 24) / cell_pixels(world, shot));
     const auto metres_per_unit =
         static_cast<float>(stride * grid.cell_width / colors.longest_arrow);
-    for_each(device, int64_t{grid.count} * grid.nodes_per_block(),
+    for_each(device, grid.listed_nodes(),
              DrawArrows{canvas,
                         grid,
                         colors.arrows,
@@ -232,7 +232,10 @@ WorldPick WorldPainter::pick(Device& device, const World& world, const WorldShot
   }
   if (seen.kind() == Sighting::Kind::node) {
     const uint32_t nodes = grid.nodes_per_block();
-    const glm::ivec3 block = block_of_key(fetch(device, grid.keys + seen.index() / nodes));
+    const auto position = static_cast<int32_t>(seen.index() / nodes);
+    const int32_t header =
+        grid.slotted_count < 0 ? position : fetch(device, grid.slotted + position);
+    const glm::ivec3 block = block_of_key(fetch(device, grid.keys + header));
     return {WorldPick::Kind::node, block * grid.side + grid.offset_at(seen.index() % nodes)};
   }
   if (seen.kind() == Sighting::Kind::block) return pick_of_entry(device, colors.blocks, index);

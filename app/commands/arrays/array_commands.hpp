@@ -10,12 +10,18 @@ namespace gridscope {
 void add_file_commands(CommandTable& table);
 void add_measure_commands(CommandTable& table);
 void add_display_commands(CommandTable& table);
+void add_find_command(CommandTable& table);
 
 // Saves ArrayState, keeps it to arrays that exist, and derives the findings of layouts.
 Subject array_state_subject();
 
 Json appearance_to_json(const Appearance& look);
 std::array<double, 2> range_from(const Arguments& arguments);  // --range
+
+// Selects an element and brings it into view. Replies as `jump`.
+Json jump_to(Engine& engine, const Array& array, int64_t flat);
+// Says how many bytes a recording lacks, if any.
+void note_unknown_bytes(Json& reply, int64_t unknown_bytes);
 
 // Works the errors out again after an array of the comparison has changed.
 void refresh_comparison(Engine& engine);

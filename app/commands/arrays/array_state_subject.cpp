@@ -22,12 +22,29 @@ Appearance appearance_from_json(const Json& json) {
   return look;
 }
 
+Json reading_to_json(const FileReading& reading) {
+  Json json = Json::object();
+  if (reading.type) json["type"] = reading.type->name();
+  if (reading.shape) json["shape"] = *reading.shape;
+  if (reading.strides_bytes) json["strides"] = *reading.strides_bytes;
+  return json;
+}
+
+FileReading reading_from_json(const Json& json) {
+  FileReading reading;
+  if (json.contains("type")) reading.type = Type::parse(json.at("type").get<std::string>());
+  if (json.contains("shape")) reading.shape = json.at("shape").get<Index>();
+  if (json.contains("strides")) reading.strides_bytes = json.at("strides").get<Index>();
+  return reading;
+}
+
 Json origin_to_json(const Origin& origin) {
   return {{"name", origin.name},
           {"opened", origin.opened},
           {"member", origin.member},
           {"pitch", origin.pitch},
           {"raw", origin.raw},
+          {"reading", reading_to_json(origin.reading)},
           {"type", origin.type.name()},
           {"shape", origin.layout.shape()},
           {"strides", origin.layout.strides()},
@@ -42,6 +59,7 @@ Origin origin_from_json(const Json& json) {
           .member = json.at("member"),
           .pitch = json.at("pitch"),
           .raw = json.at("raw"),
+          .reading = reading_from_json(json.value("reading", Json::object())),
           .type = type,
           .layout = Layout::strided(type.size_bytes(), json.at("shape").get<Index>(),
                                     json.at("strides").get<Index>(), json.at("offset")),

@@ -1,10 +1,8 @@
-// display, reinterpret, jump and find.
+// display, reinterpret and jump.
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/array_making.hpp"
 #include "app/workspace/arrays/array_picture.hpp"
 #include "app/workspace/element.hpp"
-#include "gpu/array/find.hpp"
-#include "gpu/array/statistics.hpp"
 
 namespace gridscope {
 namespace {
@@ -149,103 +147,13 @@ Json reinterpret(Engine& engine, const Arguments& arguments) {
   return describe_array(workspace, array);
 }
 
+}  // namespace
+
 Json jump_to(Engine& engine, const Array& array, int64_t flat) {
   reveal_element(engine.workspace, array, flat);
   const Element element = read_element(engine, array, flat);
   return {{"index", element.index}, {"value", element.lanes}, {"offset", element.offset_bytes}};
 }
-
-// The part of an array that `find` goes through.
-struct Haystack {
-  ArrayView view;
-  std::vector<Component> components;
-  int64_t first_channel = 0;                  // the view may hold only some of an image's channels
-  std::optional<ArrayStatistics> statistics;  // if they are known already
-};
-
-Haystack shown_part(Engine& engine, const Array& array) {
-  const ArrayPicture& picture = ArrayPicture::of(engine, array);
-  const Slicing& slicing = picture.appearance().slicing;
-  const std::vector<int> bands = shown_bands(array, picture.appearance());
-  Haystack part{.view = engine.view(array), .statistics = picture.statistics()};
-  if (bands_are_channels(array, slicing)) {
-    Layout& layout = part.view.layout;
-    part.first_channel = bands.front();
-    layout.offset_bytes += part.first_channel * layout.strides_bytes[layout.rank - 1];
-    layout.extents[layout.rank - 1] = std::ssize(bands);
-    part.components = components_of(array.type);
-  } else {
-    for (const int band : bands) part.components.push_back(component_of_band(array, slicing, band));
-  }
-  return part;
-}
-
-Search search_for(const std::string& what, Engine& engine, const Haystack& haystack) {
-  if (what == "nan" || what == "inf" || what == "nonfinite") {
-    return {.nan = what != "inf", .inf = what != "nan"};
-  }
-  if (what == "nonzero") return {.nonzero = true};
-  if (what == "min" || what == "max") {
-    const ArrayStatistics all =
-        haystack.statistics ? *haystack.statistics
-                            : statistics_of(engine.device(), haystack.view, engine.progress());
-    if (all.finite == 0) return {};
-    return {.equal_to = what == "min" ? all.min : all.max};
-  }
-  if (what.find_first_of("+-.0123456789") != 0) {
-    refuse("cannot find '{}': give nan, inf, nonfinite, nonzero, min, max, mismatch or a number",
-           what);
-  }
-  const Component& first = haystack.components.front();
-  return {.equal_to = Number::parse(first.magnitude ? Scalar::f64 : first.scalar, what)};
-}
-
-// The flat index in the haystack from which a search goes on: just past the selection.
-int64_t start_in(const Haystack& haystack, const Workspace& workspace, const Array& array,
-                 bool backwards) {
-  const std::optional<Index> selected = selected_index(workspace, array);
-  if (!selected || array.layout.rank == 0) return backwards ? -1 : 0;
-  const int last = array.layout.rank - 1;
-  const int64_t kept = haystack.view.layout.extents[last];
-  const int64_t channel = selected->back() - haystack.first_channel;
-  const int64_t next = backwards ? std::clamp<int64_t>(channel - 1, -1, kept - 1)
-                                 : std::clamp<int64_t>(channel + 1, 0, kept);
-  return array.layout.flat_of(*selected) / array.layout.extents[last] * kept + next;
-}
-
-const Array& errors_of(const Workspace& workspace, const Array& array) {
-  const Comparison& comparison = workspace.get<ArrayState>().comparison;
-  if (!comparison.involves(array.name)) {
-    refuse("'{}' is not being compared; `compare {} REFERENCE` first", array.name,
-           quote(array.name));
-  }
-  return workspace.arrays.at(comparison.errors);
-}
-
-Json find(Engine& engine, const Arguments& arguments) {
-  const Workspace& workspace = engine.workspace;
-  const Array& named = workspace.arrays.at(arguments.text("NAME"));
-  const std::string what = lower_case(arguments.text("WHAT"));
-  const bool mismatch = what == "mismatch";
-  const Array& array = mismatch ? errors_of(workspace, named) : named;
-  const Haystack haystack = arguments.has("--shown") && !mismatch
-                                ? shown_part(engine, array)
-                                : Haystack{engine.view(array), components_of(array.type)};
-  Search search = search_for(mismatch ? "nonzero" : what, engine, haystack);
-  search.within = haystack.components;
-  search.backwards = arguments.has("--backwards");
-  search.start = start_in(haystack, engine.workspace, array, search.backwards);
-  const Found found = find_element(engine.device(), haystack.view, search, engine.progress());
-  if (found.matches == 0) return {{"index", nullptr}, {"matches", 0}};
-  Index index = haystack.view.layout.index_of_flat(found.flat);
-  if (!index.empty()) index.back() += haystack.first_channel;
-  index.resize(named.layout.rank);
-  Json reply = jump_to(engine, named, named.layout.flat_of(index));
-  reply["matches"] = found.matches;
-  return reply;
-}
-
-}  // namespace
 
 void check_layout_may_change(const Workspace& workspace, const Array& array) {
   const std::string& lender = workspace.allocation_of(array).lender;
@@ -276,14 +184,6 @@ void add_display_commands(CommandTable& table) {
                const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
                return jump_to(engine, array, array.layout.flat_of(arguments.integers("--at")));
              }});
-  table.add(
-      {"find NAME WHAT [--backwards] [--shown]",
-       "Jumps to the next element after the selection that holds WHAT: nan, inf, nonfinite, "
-       "nonzero, min, max, a number, or after `compare` a mismatch. --shown keeps to the lanes in "
-       "the picture, and takes min "
-       "and max from its written values. Replies as `jump`, with the count of `matches`; `index` "
-       "is null if there are none.",
-       Effect::views, find});
 }
 
 }  // namespace gridscope

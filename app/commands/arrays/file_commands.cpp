@@ -104,6 +104,8 @@ class Loader {
         [&] { naming_file(path_, upload); });
   }
 
+  bool has_filled(AllocationId id) const { return filled_.contains(id); }
+
  private:
   Engine& engine_;
   fs::path path_;
@@ -115,14 +117,13 @@ class Loader {
   std::map<std::string, int64_t> places_;  // in ArrayState::origins
 };
 
-ArrayFile describe(const fs::path& path, const Arguments& arguments) {
-  const auto given = [&](const char* flag) { return arguments.has(flag); };
-  if (std::ranges::none_of(std::array{"--type", "--shape", "--strides", "--offset"}, given)) {
-    return describe_array_file(path);
-  }
-  if (!given("--type") || !given("--shape")) refuse("a raw dump needs both --type and --shape");
-  const Type type = Type::parse(arguments.text("--type"));
-  return {.arrays = {describe_raw_file(path, type, layout_from(arguments, type))}};
+FileReading reading_from(const Arguments& arguments) {
+  FileReading reading;
+  if (arguments.has("--type")) reading.type = Type::parse(arguments.text("--type"));
+  if (arguments.has("--shape")) reading.shape = arguments.integers("--shape");
+  if (arguments.has("--strides")) reading.strides_bytes = arguments.integers("--strides");
+  if (arguments.has("--offset")) reading.offset_bytes = arguments.integer("--offset");
+  return reading;
 }
 
 // The member of that name, or else those inside it: the fields of a structured one.
@@ -157,7 +158,8 @@ Json open(Engine& engine, const Arguments& arguments) {
   const std::string member = arguments.text("--member", "");
   check_new_name(engine.workspace, name);
   Loader loader(engine, path, name);
-  ArrayFile file = describe(path, arguments);
+  const FileReading reading = reading_from(arguments);
+  ArrayFile file = describe_array_file(path, reading);
   naming_file(path, [&] {
     if (arguments.has("--member")) file.arrays = pick(file, member);
     if (file.arrays.size() > max_members) {
@@ -175,7 +177,8 @@ Json open(Engine& engine, const Arguments& arguments) {
     loader.add(stored, {.name = own,
                         .opened = name,
                         .pitch = arguments.text("--pitch", ""),
-                        .raw = arguments.has("--type")});
+                        .raw = file.is_raw,
+                        .reading = file.is_raw ? FileReading() : reading});
     reply["members"].push_back(inner);
     reply["arrays"].push_back(own);
   }
@@ -214,9 +217,27 @@ void reload_array(Engine& engine, Loader& loader, const Array& old, const Stored
   check_layout_may_change(workspace, old);
   workspace.arrays.erase(old.name);
   loader.add(stored, origin);
-  if (std::ranges::count(workspace.arrays, old.allocation, &Array::allocation) == 0) {
-    engine.free_allocation(old.allocation);
+}
+
+// Moves the views of memory that a reload has replaced to the new memory, and frees the old. Those
+// that no longer fit go with it, and their names are returned.
+Words move_views(Engine& engine, const std::map<AllocationId, AllocationId>& replaced) {
+  Workspace& workspace = engine.workspace;
+  Words freed;
+  for (Array view : Catalog<Array>(workspace.arrays)) {
+    const auto found = replaced.find(view.allocation);
+    if (found == replaced.end()) continue;
+    check_layout_may_change(workspace, view);
+    view.allocation = found->second;
+    if (view.layout.span().end <= workspace.allocation_of(view).size_bytes) {
+      workspace.arrays.put(view);
+    } else {
+      workspace.arrays.erase(view.name);
+      freed.push_back(view.name);
+    }
   }
+  for (const AllocationId old : replaced | std::views::keys) engine.free_allocation(old);
+  return freed;
 }
 
 Json reload(Engine& engine, const Arguments& arguments) {
@@ -227,9 +248,11 @@ Json reload(Engine& engine, const Arguments& arguments) {
       named == state.origins.end() || state.origins.find(name) ? state.origins.at(name) : *named;
   const fs::path path = engine.workspace.arrays.at(first.name).source;
   Loader loader(engine, path, "");
-  const ArrayFile file =
-      first.raw ? ArrayFile{.arrays = {describe_raw_file(path, first.type, first.layout)}}
-                : describe_array_file(path);
+  const Layout& dumped = first.layout;
+  const ArrayFile file = describe_array_file(
+      path, first.raw
+                ? FileReading{first.type, dumped.shape(), dumped.strides(), dumped.offset_bytes}
+                : first.reading);
   std::map<std::string_view, const StoredArray*> members;
   for (const StoredArray& stored : file.arrays) members.emplace(stored.member, &stored);
   std::map<std::string, Array> arrays;
@@ -237,6 +260,7 @@ Json reload(Engine& engine, const Arguments& arguments) {
     if (array.source == path) arrays.emplace(array.name, array);
   }
   Words reloaded;
+  std::map<AllocationId, AllocationId> replaced;
   for (const Origin& origin : state.origins) {
     if (origin.opened != first.opened || !arrays.contains(origin.name)) continue;
     if (!members.contains(origin.member)) {
@@ -244,22 +268,33 @@ Json reload(Engine& engine, const Arguments& arguments) {
     }
     reload_array(engine, loader, arrays.at(origin.name), *members.at(origin.member), origin);
     reloaded.push_back(origin.name);
+    const AllocationId before = arrays.at(origin.name).allocation;
+    const AllocationId now = engine.workspace.arrays.at(origin.name).allocation;
+    if (now != before) replaced.emplace(before, now);
   }
-  if (std::ranges::any_of(reloaded, [&](auto& own) { return state.comparison.involves(own); })) {
+  Json reply{{"arrays", reloaded}};
+  if (const Words freed = move_views(engine, replaced); !freed.empty()) reply["freed"] = freed;
+  // An array of the comparison may be a view of one that was read.
+  const auto was_read = [&](const std::string& compared) {
+    const Array* array = engine.workspace.arrays.find(compared);
+    return array != nullptr && loader.has_filled(array->allocation);
+  };
+  const Comparison& comparison = state.comparison;
+  const Catalog<Array>& all = engine.workspace.arrays;
+  if (all.find(comparison.array) && all.find(comparison.reference) &&
+      (was_read(comparison.array) || was_read(comparison.reference))) {
     refresh_comparison(engine);
   }
-  return {{"arrays", reloaded}};
+  return reply;
 }
 
 Json export_to_file(Engine& engine, const Arguments& arguments) {
-  const fs::path path = arguments.path("PATH");
+  const fs::path path = output_path(engine, arguments, "PATH");
   export_array(engine.device(), engine.view(arguments.text("NAME")), path, engine.progress());
   Json reply{{"path", path.string()}, {"bytes", fs::file_size(path)}};
   const Workspace& workspace = engine.workspace;
   const Array& array = workspace.arrays.at(arguments.text("NAME"));
-  if (const int64_t bytes = uncaptured_bytes(workspace, array, workspace.cursor); bytes != 0) {
-    reply["unknown_bytes"] = bytes;
-  }
+  note_unknown_bytes(reply, uncaptured_bytes(workspace, array, workspace.cursor));
   return reply;
 }
 
@@ -269,15 +304,20 @@ void add_file_commands(CommandTable& table) {
   table.add(
       {"open PATH [--as NAME] [--member M] [--pitch BYTES|auto] [--type T] [--shape S] "
        "[--strides S] [--offset BYTES] [--show]",
-       "Reads a .npy, .npz, .safetensors, PNG, JPEG, EXR, PGM or PPM file, or with --type and "
-       "--shape a raw dump. Unless given, the name is a free one made from the file's. --show puts "
+       "Reads a .npy, .npz, .safetensors, PyTorch checkpoint, table of numbers, PLY, PNG, JPEG, "
+       "EXR, "
+       "TIFF, PFM, Radiance HDR, PGM or PPM file, or with --type and --shape a raw dump. --type "
+       "also "
+       "names the type of a table, or of a .npy's data. --offset makes any file a raw dump. Unless "
+       "given, the name is a free one made from the file's. --show puts "
        "the array, or the first member, in the view. Replies as `info`. Without "
        "--member, members open as NAME.member, and the reply has `members`, their `arrays`, "
        "and those `skipped` for not being numbers.",
        Effect::writes, open});
   table.add({"reload NAME",
              "Reads again the file that NAME came from, and keeps the view. The window does this "
-             "by itself when the file changes. Replies `arrays`.",
+             "by itself when the file changes. Replies `arrays`, and as `freed` any views that no "
+             "longer fit.",
              Effect::writes, reload});
   table.add({"export NAME PATH",
              "Writes the elements in logical order as .npy, .csv or .raw, with exact values.",

@@ -11,8 +11,8 @@ namespace gridscope {
 namespace {
 
 Json stats(Engine& engine, const Arguments& arguments) {
-  const ArrayStatistics all =
-      statistics_of(engine.device(), engine.view(arguments.text("NAME")), engine.progress());
+  const HeldView known = known_part(engine, arguments.text("NAME"));
+  const ArrayStatistics all = statistics_of(engine.device(), known.view, engine.progress());
   const bool any = all.finite > 0;
   Json reply{{"min", any ? Json(all.min) : Json()},
              {"max", any ? Json(all.max) : Json()},
@@ -20,16 +20,13 @@ Json stats(Engine& engine, const Arguments& arguments) {
              {"nan", all.nan},
              {"inf", all.inf},
              {"finite", all.finite}};
-  const Workspace& workspace = engine.workspace;
-  const Array& array = workspace.arrays.at(arguments.text("NAME"));
-  if (const int64_t bytes = uncaptured_bytes(workspace, array, workspace.cursor); bytes != 0) {
-    reply["unknown_bytes"] = bytes;
-  }
+  note_unknown_bytes(reply, known.unknown_bytes);
   return reply;
 }
 
 Json histogram(Engine& engine, const Arguments& arguments) {
-  const ArrayView array = engine.view(arguments.text("NAME"));
+  const HeldView known = known_part(engine, arguments.text("NAME"));
+  const ArrayView& array = known.view;
   const auto bins = static_cast<int>(arguments.integer_in("--bins", 1, max_histogram_bins, 16));
   std::array<double, 2> range{0, 1};
   if (arguments.has("--range")) {
@@ -40,8 +37,10 @@ Json histogram(Engine& engine, const Arguments& arguments) {
   }
   const ColorScale scale(Colormap::gray, range[0], range[1], false, {});
   const Histogram counts = histogram_of(engine.device(), array, scale, bins, engine.progress());
-  return {
+  Json reply{
       {"range", range}, {"counts", counts.bins}, {"below", counts.below}, {"above", counts.above}};
+  note_unknown_bytes(reply, known.unknown_bytes);
+  return reply;
 }
 
 ByteRange part_from(const Arguments& arguments, const Type& type) {
@@ -76,33 +75,32 @@ Tolerance tolerance_from(const Arguments& arguments) {
   return tolerance;
 }
 
-Json difference(Engine& engine, const Arguments& arguments, const ArrayView& array,
-                const ArrayView& reference) {
-  const Layout elements = Layout::dense(1, compared_shape(array, reference));
-  const DiffSummary summary =
-      diff_arrays(engine.device(), array, reference, tolerance_from(arguments), engine.progress());
+Json difference(Engine& engine, const Arguments& arguments, const HeldView& array,
+                const HeldView& reference) {
+  const Layout elements = Layout::dense(1, compared_shape(array.view, reference.view));
+  const DiffSummary summary = diff_arrays(engine.device(), array.view, reference.view,
+                                          tolerance_from(arguments), engine.progress());
   const auto index = [&](int64_t flat) {
     return flat < 0 ? Json() : Json(elements.index_of_flat(flat));
   };
-  return {{"mismatches", summary.mismatches}, {"elements", elements.count()},
-          {"nonfinite", summary.special},     {"max_abs", summary.max_absolute.number()},
-          {"max_rel", summary.max_relative},  {"max_ulp", summary.max_ulp.number()},
-          {"first", index(summary.first)},    {"worst", index(summary.worst)}};
+  Json reply{{"mismatches", summary.mismatches}, {"elements", elements.count()},
+             {"nonfinite", summary.special},     {"max_abs", summary.max_absolute.number()},
+             {"max_rel", summary.max_relative},  {"max_ulp", summary.max_ulp.number()},
+             {"first", index(summary.first)},    {"worst", index(summary.worst)}};
+  if (summary.unknown != 0) reply["unknown"] = summary.unknown;
+  note_unknown_bytes(reply, array.unknown_bytes + reference.unknown_bytes);
+  return reply;
 }
 
 Json diff(Engine& engine, const Arguments& arguments) {
   // A view at the cursor would not outlast the trip to another event, so it is taken last.
-  std::optional<PastArray> array;
+  std::optional<HeldView> array;
   if (arguments.has("--a-at")) array = array_at(engine, arguments, "A", "--a-at");
-  const PastArray reference = arguments.has("--b-in") ? array_in_capture(engine.device(), arguments,
-                                                                         "B", "--b-at", "--b-in")
-                                                      : array_at(engine, arguments, "B", "--b-at");
+  const HeldView reference = arguments.has("--b-in") ? array_in_capture(engine.device(), arguments,
+                                                                        "B", "--b-at", "--b-in")
+                                                     : array_at(engine, arguments, "B", "--b-at");
   if (!array) array = array_at(engine, arguments, "A", "--a-at");
-  Json reply = difference(engine, arguments, array->view, reference.view);
-  if (const int64_t bytes = array->unknown_bytes + reference.unknown_bytes; bytes != 0) {
-    reply["unknown_bytes"] = bytes;
-  }
-  return reply;
+  return difference(engine, arguments, *array, reference);
 }
 
 // The array for the comparison's errors: the one that it has, if that still suits.
@@ -119,18 +117,50 @@ Array errors_array(Engine& engine, const Comparison& comparison, bool reuse) {
   return allocate_array(engine, errors, "");
 }
 
+// The runs of errors that are filler, as writes that say so. No error is negative, as filler is.
+std::vector<Access> unknown_errors(Engine& engine, const Array& errors, const std::byte* data) {
+  constexpr int64_t piece_bytes = 16 << 20;
+  const int64_t each_bytes = errors.layout.element_bytes;
+  const int64_t all_bytes = errors.layout.span().end;
+  std::vector<Access> runs;
+  for (int64_t begin = 0; begin < all_bytes; begin += piece_bytes) {
+    const auto piece =
+        engine.device().download_vector(data + begin, std::min(piece_bytes, all_bytes - begin));
+    for (int64_t at = 0; at < std::ssize(piece); at += each_bytes) {
+      if (piece[at + each_bytes - 1] != std::byte{unwritten_byte}) continue;
+      if (runs.empty() || runs.back().footprint.span().end != begin + at) {
+        runs.push_back({errors.allocation,
+                        {begin + at},
+                        AccessMode::write,
+                        Certainty::unknown,
+                        Fill{unwritten_byte}});
+      }
+      runs.back().footprint.width_bytes += each_bytes;
+    }
+  }
+  return runs;
+}
+
 void record_errors(Engine& engine, const Comparison& comparison, const Array& errors) {
   if (errors.layout.count() == 0) return;
-  const ArrayView array = engine.view(comparison.array);
-  const ArrayView reference = engine.view(comparison.reference);
+  const HeldView array = known_part(engine, comparison.array);
+  const HeldView reference = known_part(engine, comparison.reference);
+  const auto write_to = [&](std::byte* to) {
+    write_errors(engine.device(), array.view, reference.view, comparison.tolerance,
+                 comparison.measure, to);
+  };
+  Event event{.name = fmt::format("compare {} with {}", comparison.array, comparison.reference),
+              .detail = fmt::format("{} error", name_of(comparison.measure)),
+              .accesses = {{errors.allocation, {.width_bytes = errors.layout.span().end}}}};
+  if (array.unknown_bytes + reference.unknown_bytes != 0) {
+    // The event must list what it leaves unknown before it may write.
+    const Buffer trial = engine.device().allocate(errors.layout.span().end);
+    write_to(trial.data());
+    std::ranges::move(unknown_errors(engine, errors, trial.data()),
+                      std::back_inserter(event.accesses));
+  }
   std::byte* to = engine.view(errors).allocation;
-  engine.record({.name = fmt::format("compare {} with {}", comparison.array, comparison.reference),
-                 .detail = fmt::format("{} error", name_of(comparison.measure)),
-                 .accesses = {{errors.allocation, {.width_bytes = errors.layout.span().end}}}},
-                [&] {
-                  write_errors(engine.device(), array, reference, comparison.tolerance,
-                               comparison.measure, to);
-                });
+  engine.record(std::move(event), [&] { write_to(to); });
 }
 
 Json compare(Engine& engine, const Arguments& arguments) {
@@ -144,8 +174,8 @@ Json compare(Engine& engine, const Arguments& arguments) {
   if (comparison.errors == comparison.array || comparison.errors == comparison.reference) {
     refuse("the errors would replace '{}'; give them another name with --as", comparison.errors);
   }
-  Json reply = difference(engine, arguments, engine.view(comparison.array),
-                          engine.view(comparison.reference));
+  Json reply = difference(engine, arguments, known_part(engine, comparison.array),
+                          known_part(engine, comparison.reference));
   const Comparison before = workspace.get<ArrayState>().comparison;
   const Array errors = errors_array(engine, comparison, before.errors == comparison.errors);
   record_errors(engine, comparison, errors);
@@ -177,6 +207,10 @@ std::array<double, 2> range_from(const Arguments& arguments) {
   return {ends[0], ends[1]};
 }
 
+void note_unknown_bytes(Json& reply, int64_t unknown_bytes) {
+  if (unknown_bytes != 0) reply["unknown_bytes"] = unknown_bytes;
+}
+
 void refresh_comparison(Engine& engine) {
   const Comparison comparison = engine.workspace.get<ArrayState>().comparison;
   if (!are_comparable(engine.view(comparison.array), engine.view(comparison.reference))) return;
@@ -203,7 +237,7 @@ void add_measure_commands(CommandTable& table) {
              "`nonfinite`, `max_abs`, `max_rel` and `max_ulp` over finite pairs, and the indices "
              "`first` and `worst`, or null. --a-at and --b-at take an array as it was after an "
              "event, and --b-in takes B from another capture. `unknown_bytes` counts what a "
-             "recording lacks.",
+             "recording lacks, and `unknown` the elements that could not be compared for it.",
              Effect::reads, diff});
   table.add({"compare A B [--atol X] [--rtol X] [--error abs|rel|ulp] [--as NAME]",
              "As `diff`, and also writes each element's error to an array (`errors` unless named) "

@@ -18,10 +18,11 @@ struct SceneNames {
 
 Json source(Interpreter& interpreter, const std::filesystem::path& path) {
   Script script(path);
+  const Consent::Scope scope(interpreter.engine(), Consent::Author::script, path);
   int64_t commands = 0;
   try {
     while (const auto line = script.next_line()) {
-      if (interpreter.engine().progress().cancelled()) refuse("cancelled");
+      stop_if_cancelled();
       if (!interpreter.run(*line, script.folder()).is_null()) ++commands;
     }
   } catch (const Error& error) {
@@ -93,7 +94,8 @@ Json expect(Interpreter& interpreter, const Arguments& arguments) {
 
 Json journal(Interpreter& interpreter, const Arguments& arguments) {
   if (arguments.has("PATH")) {
-    interpreter.journal().save(arguments.path("PATH"));
+    interpreter.journal().save(output_path(interpreter.engine(), arguments, "PATH"),
+                               interpreter.table());
     return {{"path", arguments.path("PATH").string()}};
   }
   Json lines = Json::array();

@@ -21,18 +21,35 @@ Json events(Engine& engine, const Arguments& arguments) {
   return {{"events", std::move(all)}, {"cursor", workspace.cursor}};
 }
 
+EventId event_to_seek(const Workspace& workspace, const Arguments& arguments) {
+  const std::string& text = arguments.text("EVENT");
+  if (lower_case(text) == "end") return workspace.present();
+  if (!text.starts_with('+') && !text.starts_with('-')) {
+    return arguments.integer_in("EVENT", 1, workspace.present());
+  }
+  const int64_t steps = arguments.integer("EVENT");
+  if (steps < 1 - workspace.cursor || steps > workspace.present() - workspace.cursor) {
+    refuse("the cursor is at event {} of {}, so it can move from {} to +{}, and not by {}",
+           workspace.cursor, workspace.present(), 1 - workspace.cursor,
+           workspace.present() - workspace.cursor, text);
+  }
+  return workspace.cursor + steps;
+}
+
 Json seek(Engine& engine, const Arguments& arguments) {
   Workspace& workspace = engine.workspace;
   if (workspace.events.empty()) refuse("there are no events yet");
-  workspace.cursor = lower_case(arguments.text("EVENT")) == "end"
-                         ? workspace.present()
-                         : arguments.integer_in("EVENT", 1, workspace.present());
+  workspace.cursor = event_to_seek(workspace, arguments);
   workspace.playing = false;
   return describe_event(workspace.event(workspace.cursor));
 }
 
 Json history(Engine& engine, const Arguments& arguments) {
   History& history = engine.history();
+  if (engine.part<Consent>().is_in_lesson() &&
+      (arguments.has("--budget") || arguments.has("--snapshot-budget"))) {
+    refuse("a lesson leaves history's budgets alone, since Undo relies on them");
+  }
   const int64_t budget = arguments.integer_in("--budget", 0, INT64_MAX, history.budget_bytes());
   const int64_t snapshot_budget =
       arguments.integer_in("--snapshot-budget", 0, INT64_MAX, history.snapshot_budget_bytes());
@@ -50,10 +67,11 @@ void add_timeline_commands(CommandTable& table, Interpreter& interpreter) {
   table.add({"events [--from EVENT] [--count N]",
              "Replies `events`, each with `id`, `kind` and `name`, and the `cursor`.",
              Effect::reads, events});
-  table.add({"seek EVENT",
-             "Shows memory as it was after an event; `end` is the present. A command that writes "
-             "goes back to the present first.",
-             Effect::travels, seek});
+  table.add(
+      {"seek EVENT",
+       "Shows memory as it was after an event; `end` is the present, and +N and -N count from "
+       "the cursor. A command that writes goes back to the present first.",
+       Effect::travels, seek});
   table.add({"undo", "Takes back the last change, up to 200. Replies the `command`.",
              Effect::travels,
              [&](Engine&, const Arguments&) { return Json{{"command", interpreter.undo()}}; }});

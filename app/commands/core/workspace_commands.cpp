@@ -36,7 +36,7 @@ Json findings(Engine& engine, const Arguments&) {
 }
 
 Json save(Engine& engine, const Arguments& arguments) {
-  const std::filesystem::path path = arguments.path("PATH");
+  const std::filesystem::path path = output_path(engine, arguments, "PATH");
   save_capture(engine, path, save_subjects);
   return {{"path", path.string()}, {"bytes", std::filesystem::file_size(path)}};
 }

@@ -61,7 +61,7 @@ void play_through(Interpreter& interpreter, const std::function<void(const Lesso
 
 Json export_handout(Interpreter& interpreter, const Arguments& arguments) {
   constexpr Shot shot{.size = {1440, 810}};
-  const std::filesystem::path path = arguments.path("PATH");
+  const std::filesystem::path path = output_path(interpreter.engine(), arguments, "PATH");
   const std::string extension = lower_case(path.extension().string());
   if (extension != ".html" && extension != ".htm")
     refuse("a handout is HTML, so end '{}' in .html", path.filename().string());
@@ -77,7 +77,8 @@ Json export_handout(Interpreter& interpreter, const Arguments& arguments) {
                                   interpreter.display().capture(interpreter, shot).rgba);
     workspace = with_lesson;
   });
-  write_text_file(path, handout_html(*LessonPlayer(interpreter).state().lesson, steps));
+  write_text_file(path, FileKind::text("an HTML page", {".html", ".htm"}),
+                  handout_html(*LessonPlayer(interpreter).state().lesson, steps));
   return {{"path", path.string()}, {"steps", steps.size()}};
 }
 

@@ -12,7 +12,10 @@ namespace {
 // Runs commands that only look, and then puts back whatever selection or camera they moved.
 class Onlooker {
  public:
-  explicit Onlooker(Engine& engine) : interpreter_(engine), before_(engine.workspace) {}
+  explicit Onlooker(Engine& engine)
+      : scope_(engine, Consent::Author::lesson, {}),
+        interpreter_(engine),
+        before_(engine.workspace) {}
   Onlooker(const Onlooker&) = delete;
   Onlooker& operator=(const Onlooker&) = delete;
   ~Onlooker() { interpreter_.engine().workspace = std::move(before_); }
@@ -28,6 +31,7 @@ class Onlooker {
   }
 
  private:
+  Consent::Scope scope_;
   Interpreter interpreter_;
   Workspace before_;
 };
@@ -66,6 +70,7 @@ void at_line(const Lesson& lesson, int line, const std::function<void()>& action
 }
 
 void run_block(Interpreter& interpreter, const Lesson& lesson, const LessonCommands& commands) {
+  const Consent::Scope scope(interpreter.engine(), Consent::Author::lesson, lesson.path);
   int number = commands.line;
   Workspace& workspace = interpreter.engine().workspace;
   for (const std::string& line : split(commands.text, '\n')) {

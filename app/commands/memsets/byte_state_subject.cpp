@@ -27,7 +27,7 @@ void follow(Engine& engine) {
   std::erase_if(mended.settings, [&](const auto& entry) { return is_gone(entry.first); });
 }
 
-Json save(Engine& engine, CaptureWriter& /*writer*/) {
+Json save_maps(Engine& engine, CaptureWriter& /*writer*/) {
   const MemoryMaps& maps = engine.workspace.get<MemoryMaps>();
   Json saved{{"settings", Json::object()}};
   for (const auto& [array, settings] : maps.settings) {
@@ -42,7 +42,7 @@ Json save(Engine& engine, CaptureWriter& /*writer*/) {
   return saved;
 }
 
-void load(Workspace& workspace, const Json& saved, CaptureReader& /*reader*/) {
+void load_maps(Workspace& workspace, const Json& saved, CaptureReader& /*reader*/) {
   MemoryMaps& maps = workspace.edit<MemoryMaps>();
   for (const auto& [array, entry] : saved.at("settings").items()) {
     MapSettings& settings = maps.settings[array];
@@ -64,8 +64,8 @@ Subject byte_state_subject() {
       .key = "memory_maps",
       .findings = [](const Workspace& workspace) { return workspace.get<TimelineFindings>().all; },
       .follow = follow,
-      .save = save,
-      .load = load};
+      .save = save_maps,
+      .load = load_maps};
 }
 
 }  // namespace gridscope

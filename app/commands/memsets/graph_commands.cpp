@@ -119,14 +119,15 @@ Json launch(Engine& engine, const Arguments& arguments) {
 }
 
 Json export_graph(Engine& engine, const Arguments& arguments) {
-  const std::filesystem::path path = arguments.path("PATH");
+  const std::filesystem::path path = output_path(engine, arguments, "PATH");
   const std::string format = lower_case(path.extension().string());
   if (format != ".dot" && format != ".gv" && format != ".cu") {
     refuse("end '{}' in .dot for Graphviz or .cu for CUDA", path.filename().string());
   }
   const Graph& graph = named_graph(engine, arguments);
-  write_text_file(path, format == ".cu" ? cuda_source(engine.workspace, graph)
-                                        : dot_source(engine.workspace, graph));
+  write_text_file(
+      path, FileKind::text("source text", {format}),
+      format == ".cu" ? cuda_source(engine.workspace, graph) : dot_source(engine.workspace, graph));
   return {{"path", path.string()}};
 }
 

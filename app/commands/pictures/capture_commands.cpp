@@ -19,7 +19,7 @@ Shot shot_from(const Display& display, const Arguments& arguments) {
 }
 
 Json screenshot(Interpreter& interpreter, const Arguments& arguments) {
-  const std::filesystem::path path = arguments.path("PATH");
+  const std::filesystem::path path = output_path(interpreter.engine(), arguments, "PATH");
   if (lower_case(path.extension().string()) != ".png") {
     refuse("a screenshot is a PNG, so end '{}' in .png", path.filename().string());
   }
@@ -36,7 +36,7 @@ Json screenshot(Interpreter& interpreter, const Arguments& arguments) {
 }
 
 Json movie(Interpreter& interpreter, const Arguments& arguments) {
-  const std::filesystem::path path = arguments.path("PATH");
+  const std::filesystem::path path = output_path(interpreter.engine(), arguments, "PATH");
   const Shot shot = shot_from(interpreter.display(), arguments);
   const MovieFormat format{shot.size.width, shot.size.height,
                            arguments.integer_in("--frames", 1, max_frames),

@@ -13,13 +13,12 @@ EventId event_of(const Workspace& workspace, const Arguments& arguments, std::st
 
 }  // namespace
 
-PastArray array_at(Engine& engine, const Arguments& arguments, std::string_view name,
-                   std::string_view event_flag) {
+HeldView array_at(Engine& engine, const Arguments& arguments, std::string_view name,
+                  std::string_view event_flag) {
   const Array array = engine.workspace.arrays.at(arguments.text(name));
   const EventId event = event_of(engine.workspace, arguments, event_flag);
-  const int64_t unknown_bytes = uncaptured_bytes(engine.workspace, array, event);
-  if (!arguments.has(event_flag)) return {{Buffer(), engine.view(array)}, unknown_bytes};
-  PastArray past{copy_at(engine, array, event), unknown_bytes};
+  if (!arguments.has(event_flag)) return known_part(engine, array);
+  HeldView past = copy_at(engine, array, event);
   // Going there and back has made memory forget what the subjects lent it.
   for (const Subject& subject : all_subjects()) {
     if (subject.follow) subject.follow(engine);
@@ -27,8 +26,8 @@ PastArray array_at(Engine& engine, const Arguments& arguments, std::string_view 
   return past;
 }
 
-PastArray array_in_capture(Device& device, const Arguments& arguments, std::string_view name,
-                           std::string_view event_flag, std::string_view path_flag) {
+HeldView array_in_capture(Device& device, const Arguments& arguments, std::string_view name,
+                          std::string_view event_flag, std::string_view path_flag) {
   Engine other(open_device(DeviceChoice::cpu));
   Interpreter interpreter(other);
   interpreter.run("load " + quote(arguments.path(path_flag).string()));
@@ -36,12 +35,12 @@ PastArray array_in_capture(Device& device, const Arguments& arguments, std::stri
     interpreter.run(fmt::format("seek {}", event_of(other.workspace, arguments, event_flag)));
   }
   const Array& array = other.workspace.arrays.at(arguments.text(name));
-  ArrayCopy copy = copy_at(other, array, other.workspace.cursor);
-  Buffer moved = device.allocate(copy.view.allocation_bytes);
-  device.upload(moved.data(), {.width_bytes = copy.view.allocation_bytes}, copy.view.allocation);
-  copy.view.allocation = moved.data();
-  return {{std::move(moved), copy.view},
-          uncaptured_bytes(other.workspace, array, other.workspace.cursor)};
+  const HeldView there = copy_at(other, array, other.workspace.cursor);
+  HeldView here{there.view, device.allocate(there.view.allocation_bytes)};
+  here.view.allocation = here.copy.data();
+  device.upload(here.copy.data(), {.width_bytes = here.copy.size_bytes()}, there.view.allocation);
+  here.leave_out_uncaptured(device, other.workspace, array, other.workspace.cursor);
+  return here;
 }
 
 }  // namespace gridscope

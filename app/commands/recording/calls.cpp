@@ -61,15 +61,25 @@ Json arrays_touched(const Workspace& workspace, const Event& event, AccessMode m
 
 // Null unless it is a plain number of a known type.
 Json value_of(const Json& argument) {
-  static const std::map<std::string, Scalar> scalars{
-      {"bool", Scalar::u8},        {"char", Scalar::i8},
-      {"signed char", Scalar::i8}, {"unsigned char", Scalar::u8},
-      {"short", Scalar::i16},      {"unsigned short", Scalar::u16},
-      {"int", Scalar::i32},        {"unsigned int", Scalar::u32},
-      {"long", Scalar::i64},       {"unsigned long", Scalar::u64},
-      {"long long", Scalar::i64},  {"unsigned long long", Scalar::u64},
-      {"__half", Scalar::f16},     {"float", Scalar::f32},
-      {"double", Scalar::f64}};
+  static const std::map<std::string, Scalar> scalars{{"bool", Scalar::u8},
+                                                     {"char", Scalar::i8},
+                                                     {"signed char", Scalar::i8},
+                                                     {"unsigned char", Scalar::u8},
+                                                     {"short", Scalar::i16},
+                                                     {"unsigned short", Scalar::u16},
+                                                     {"int", Scalar::i32},
+                                                     {"unsigned int", Scalar::u32},
+                                                     {"long", Scalar::i64},
+                                                     {"unsigned long", Scalar::u64},
+                                                     {"long long", Scalar::i64},
+                                                     {"unsigned long long", Scalar::u64},
+                                                     {"__half", Scalar::f16},
+                                                     {"float", Scalar::f32},
+                                                     {"double", Scalar::f64},
+                                                     {"__nv_bfloat16", Scalar::bf16},
+                                                     {"__nv_fp8_e4m3", Scalar::e4m3},
+                                                     {"__nv_fp8_e5m2", Scalar::e5m2},
+                                                     {"__nv_fp8_e8m0", Scalar::e8m0}};
   const auto scalar = scalars.find(argument.value("type", ""));
   const std::string hex = argument.at("hex");
   if (scalar == scalars.end() || std::ssize(hex) != 2 * size_of(scalar->second)) return nullptr;
@@ -90,9 +100,17 @@ Json coordinates_of(int64_t number, const Json& sizes) {
   return coordinates;
 }
 
-}  // namespace
+// A call stays text until it is asked for, so loading has not checked it.
+template <class Read>
+Json refusing_damage(EventId event, const Read& read) {
+  try {
+    return read();
+  } catch (const Json::exception&) {
+    refuse("the capture is damaged: event {} has no proper call", event);
+  }
+}
 
-Json describe_call(const Workspace& workspace, EventId event) {
+Json call_in_full(const Workspace& workspace, EventId event) {
   const Event& described = workspace.event(event);
   Json call{{"event", event}, {"kind", described.kind}, {"name", described.name}};
   call.update(stored_call(workspace, event));
@@ -112,6 +130,12 @@ Json describe_call(const Workspace& workspace, EventId event) {
   return call;
 }
 
+}  // namespace
+
+Json describe_call(const Workspace& workspace, EventId event) {
+  return refusing_damage(event, [&] { return call_in_full(workspace, event); });
+}
+
 Json describe_writer(const Workspace& workspace, AllocationId allocation, int64_t offset_bytes) {
   const Touch* touch = workspace.allocation(allocation).last_write(offset_bytes, workspace.cursor);
   if (touch == nullptr) return {{"event", nullptr}};
@@ -119,10 +143,12 @@ Json describe_writer(const Workspace& workspace, AllocationId allocation, int64_
   Json reply{{"event", event.id}, {"name", event.name}, {"footprint", touch->access().certainty}};
   const auto* write = workspace.get<Recording>().thread_write(event.id, allocation, offset_bytes);
   if (write == nullptr) return reply;
-  const Json call = stored_call(workspace, event.id);
-  reply["block"] = coordinates_of(write->block, call.at("grid"));
-  reply["thread"] = coordinates_of(write->thread, call.at("block"));
-  return reply;
+  return refusing_damage(event.id, [&] {
+    const Json call = stored_call(workspace, event.id);
+    reply["block"] = coordinates_of(write->block, call.at("grid"));
+    reply["thread"] = coordinates_of(write->thread, call.at("block"));
+    return reply;
+  });
 }
 
 }  // namespace gridscope

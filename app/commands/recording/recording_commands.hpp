@@ -10,15 +10,12 @@ namespace gridscope {
 void add_recording_commands(CommandTable& table);
 Subject recording_subject();
 
-struct PastArray : ArrayCopy {
-  int64_t unknown_bytes = 0;
-};
 // The array that the parameter names, after the event that the flag gives, or else at the cursor.
-PastArray array_at(Engine& engine, const Arguments& arguments, std::string_view name,
-                   std::string_view event_flag);
+HeldView array_at(Engine& engine, const Arguments& arguments, std::string_view name,
+                  std::string_view event_flag);
 // The same from the capture that `path_flag` gives, brought onto the device.
-PastArray array_in_capture(Device& device, const Arguments& arguments, std::string_view name,
-                           std::string_view event_flag, std::string_view path_flag);
+HeldView array_in_capture(Device& device, const Arguments& arguments, std::string_view name,
+                          std::string_view event_flag, std::string_view path_flag);
 
 // As `call` replies: with the arguments' values, and their pointers named.
 Json describe_call(const Workspace& workspace, EventId event);

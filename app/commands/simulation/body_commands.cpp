@@ -185,7 +185,7 @@ std::vector<PlyPoint> download_points(Engine& engine) {
 
 Json export_particles(Engine& engine, const Arguments& arguments) {
   const Moment& moment = moment_of(engine.workspace);
-  const std::filesystem::path path = arguments.path("PATH");
+  const std::filesystem::path path = output_path(engine, arguments, "PATH");
   const std::string extension = lower_case(path.extension().string());
   if (extension != ".npy" && extension != ".ply") {
     refuse("particles go to .npy or .ply, so end '{}' in one of them", path.filename().string());

@@ -66,12 +66,12 @@ Collider plane(Engine&, const Arguments& arguments, int dim) {
   return {.position = vector_of(arguments, "--point", dim), .normal = normal_of(arguments, dim)};
 }
 
-Collider box(Engine&, const Arguments& arguments, int dim) {
+Collider box_collider(Engine&, const Arguments& arguments, int dim) {
   const auto [min, max] = corners_of(arguments, dim);
   return {.shape = ColliderShape::box, .position = (min + max) / 2.0, .size = max - min};
 }
 
-Collider sphere(Engine&, const Arguments& arguments, int dim) {
+Collider sphere_collider(Engine&, const Arguments& arguments, int dim) {
   return {.shape = ColliderShape::sphere,
           .position = vector_of(arguments, "--center", dim),
           .radius = arguments.finite("--radius")};
@@ -169,7 +169,7 @@ Json walls(Engine& engine, const Arguments& arguments) {
   return {{"colliders", names}};
 }
 
-Json set(Engine& engine, const Arguments& arguments) {
+Json set_collider(Engine& engine, const Arguments& arguments) {
   const Moment& moment = moment_of(engine.workspace);
   Scene scene = *moment.scene;
   Collider& collider =
@@ -191,7 +191,7 @@ Json set(Engine& engine, const Arguments& arguments) {
   return collider_reply(collider, moment_of(engine.workspace));
 }
 
-Json remove(Engine& engine, const Arguments& arguments) {
+Json remove_collider(Engine& engine, const Arguments& arguments) {
   Scene scene = *moment_of(engine.workspace).scene;
   scene.colliders.erase(scene.colliders.begin() +
                         require_name(scene.colliders, arguments.text("NAME"), "collider"));
@@ -228,8 +228,9 @@ void add_collider_commands(CommandTable& table) {
              "Adds planes that hold matter inside a box, open at the top unless told, and `slip` "
              "unless told. Replies their names as `colliders`.",
              Effect::writes, walls});
-  add("sim collider box --min X,Y,Z --max X,Y,Z", "Adds a solid box, as `sim plane` does.", box);
-  add("sim collider sphere --center X,Y,Z --radius R", "Adds a solid sphere.", sphere);
+  add("sim collider box --min X,Y,Z --max X,Y,Z", "Adds a solid box, as `sim plane` does.",
+      box_collider);
+  add("sim collider sphere --center X,Y,Z --radius R", "Adds a solid sphere.", sphere_collider);
   add("sim collider heights PATH --min X,Y,Z --max X,Y,Z",
       "Adds ground from an .npy or an image of heights, stretched to fill the box. Rows run along "
       "z. Past its edges it is level.",
@@ -244,8 +245,8 @@ void add_collider_commands(CommandTable& table) {
                          "[--radius R] {}",
                          contact_flags),
              "Moves or changes a collider, also in mid-run. Every node is then projected again.",
-             Effect::writes, set});
-  table.add({"sim collider remove NAME", "Removes a collider.", Effect::writes, remove});
+             Effect::writes, set_collider});
+  table.add({"sim collider remove NAME", "Removes a collider.", Effect::writes, remove_collider});
 }
 
 }  // namespace gridscope

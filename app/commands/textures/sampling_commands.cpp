@@ -1,5 +1,4 @@
 // Commands that fetch from textures, and say how each value came about.
-#include <fstream>
 
 #include "app/commands/textures/texture_commands.hpp"
 #include "app/files/atomic_file.hpp"
@@ -175,12 +174,14 @@ Json cuda_source(Engine& engine, const Arguments& arguments) {
           : description_source(texture.description,
                                form == SourceForm::driver ? CudaApi::driver : CudaApi::runtime);
   if (!arguments.has("--to")) return {{"text", text}};
-  const std::filesystem::path path = arguments.path("--to");
-  write_atomically(path, [&](const std::filesystem::path& temporary) {
-    if (!(std::ofstream(temporary) << text << std::flush)) {
-      refuse("'{}' could not be written; is the disk full?", path.string());
-    }
-  });
+  const std::filesystem::path path = output_path(engine, arguments, "--to");
+  const FileKind named =
+      FileKind::text("CUDA source", {".cu", ".cuh", ".cpp", ".cc", ".c", ".h", ".hpp"});
+  const auto is_source = [&](const std::filesystem::path& old, std::string_view start) {
+    return named.matches(old, start) || start.starts_with("// Repeats one texture fetch") ||
+           start.starts_with("cudaResourceDesc ") || start.starts_with("CUDA_RESOURCE_DESC ");
+  };
+  write_text_file(path, {named.name, is_source}, text);
   return {{"path", path.string()}};
 }
 

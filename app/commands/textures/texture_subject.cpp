@@ -20,7 +20,7 @@ const Catalog<Texture>& textures_of(const Workspace& workspace) {
   return workspace.get<Textures>().all;
 }
 
-std::string describe(const Workspace& workspace, const std::string& name) {
+std::string brief_of(const Workspace& workspace, const std::string& name) {
   const TextureDescription& texture = textures_of(workspace).at(name).description;
   return fmt::format("{} · {}", name_of(texture.resource),
                      format_extent(texture.size, texture.rank));
@@ -121,7 +121,7 @@ Subject texture_subject() {
       .names = [](const Workspace& workspace) { return textures_of(workspace).names(); },
       .has = [](const Workspace& workspace,
                 const std::string& name) { return textures_of(workspace).find(name) != nullptr; },
-      .describe = describe,
+      .describe = brief_of,
       .views = [](const Workspace&, const std::string&) { return Words{"texture"}; },
       .findings = texture_findings,
       .remove = remove,

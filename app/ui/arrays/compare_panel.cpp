@@ -2,6 +2,7 @@
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/shown_array.hpp"
 #include "app/workspace/element.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
 
 namespace gridscope {
 namespace {
@@ -17,10 +18,11 @@ struct Pair {
 };
 
 Outcome compare(Engine& engine, const Comparison& comparison) {
-  const ArrayView array = engine.view(comparison.array);
-  const ArrayView reference = engine.view(comparison.reference);
-  return {diff_arrays(engine.device(), array, reference, comparison.tolerance, engine.progress()),
-          Layout::dense(1, compared_shape(array, reference))};
+  const HeldView array = known_part(engine, comparison.array);
+  const HeldView reference = known_part(engine, comparison.reference);
+  return {diff_arrays(engine.device(), array.view, reference.view, comparison.tolerance,
+                      engine.progress()),
+          Layout::dense(1, compared_shape(array.view, reference.view))};
 }
 
 Element element_at(Engine& engine, const std::string& name, Index index) {
@@ -83,12 +85,17 @@ void draw_settings(Ui& ui, Comparison comparison, const Words& references) {
 void draw_outcome(Ui& ui, const ShownArray& shown, const Outcome& outcome) {
   const DiffSummary& summary = outcome.summary;
   const std::string all = format_count(outcome.elements.count());
-  if (summary.mismatches == 0) {
+  if (summary.mismatches == 0 && summary.unknown > 0) {
+    strong_text(fmt::format("{} of {} match",
+                            format_count(outcome.elements.count() - summary.unknown), all),
+                theme().warning);
+  } else if (summary.mismatches == 0) {
     strong_text(fmt::format("All {} elements match", all));
   } else {
     strong_text(fmt::format("{} of {} differ", format_count(summary.mismatches), all),
                 theme().error);
   }
+  if (summary.unknown > 0) fact("Unknown", format_count(summary.unknown), "not captured");
   if (summary.special > 0) fact("NaN or Inf", format_count(summary.special), "on one side only");
   fact("Max abs",
        fitted_number(summary.max_absolute.number(), summary.max_absolute.whole != 0 ? 20 : 10));

@@ -14,7 +14,7 @@ struct Pointed {
   bool is_fresh() const { return frame >= ImGui::GetFrameCount() - 1; }
 };
 
-struct Found {
+struct FoundGraphState {
   std::optional<uint64_t> data_revision;
   std::vector<Finding> all;
 };
@@ -62,7 +62,7 @@ const MapSurvey* survey_in(Ui& ui, int pane) {
 }
 
 const std::vector<Finding>& findings_in(Ui& ui) {
-  auto& found = ui.shared<Found>();
+  auto& found = ui.shared<FoundGraphState>();
   const uint64_t revision = ui.workspace().data_revision;
   if (found.data_revision != revision) found = {revision, all_findings(ui.workspace())};
   return found.all;

@@ -10,6 +10,7 @@ void add_findings_panel(Parts& parts);
 void add_console_panel(Parts& parts);
 void add_journal_panel(Parts& parts);
 void add_file_browser(Parts& parts);
+void add_consent_dialog(Parts& parts);
 void add_palette_dialog(Parts& parts);
 
 struct PaletteRequest {

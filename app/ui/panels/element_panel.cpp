@@ -50,7 +50,8 @@ void draw_values(const Reading& reading) {
 // The most significant first, as boxes; a float's sign, exponent and fraction each have a colour.
 void draw_bits(const Palette& palette, const Number& number) {
   const int count = 8 * size_of(number.scalar);
-  const int exponent = number.scalar == Scalar::f64 ? 11 : number.scalar == Scalar::f16 ? 5 : 8;
+  const FloatFormat format = format_of(number.scalar);
+  const int sign_bits = count - format.exponent_bits - format.fraction_bits;
   const int per_line = std::min(count, 32);
   const float pitch = std::min(ImGui::GetContentRegionAvail().x / per_line, px(14));
   const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -58,7 +59,8 @@ void draw_bits(const Palette& palette, const Number& number) {
   ImDrawList* draw = ImGui::GetWindowDrawList();
   for (int i = 0; i < count; ++i) {
     const bool set = (number.bits >> (count - 1 - i) & 1) != 0;
-    const int part = !is_float(number.scalar) || i > exponent ? 0 : i == 0 ? 3 : 1;
+    const bool is_fraction = i >= count - format.fraction_bits;
+    const int part = !is_float(number.scalar) || is_fraction ? 0 : i < sign_bits ? 3 : 1;
     const Rgba ground = mix(theme().panel, palette.category(part), set ? 0.9F : 0.16F);
     const int line = i / per_line;
     const ImVec2 at = corner + ImVec2(std::floor(i % per_line * pitch), line * px(19));
@@ -69,8 +71,8 @@ void draw_bits(const Palette& palette, const Number& number) {
   }
   const int lines = count / per_line;
   ImGui::Dummy({per_line * pitch, lines * px(19)});
-  tooltip(fmt::format("0x{:0{}X}{}", number.bits, count / 4,
-                      is_float(number.scalar) ? ": sign, exponent and fraction" : ""));
+  const char* parts = sign_bits == 0 ? ": an exponent alone" : ": sign, exponent and fraction";
+  tooltip(fmt::format("0x{:0{}X}{}", number.bits, count / 4, is_float(number.scalar) ? parts : ""));
 }
 
 // One term a line, as a sum is written by hand.

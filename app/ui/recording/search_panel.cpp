@@ -37,7 +37,7 @@ Change change_at_cursor(const Workspace& workspace, const Array& array) {
   }
   Engine past(open_device(DeviceChoice::cpu));
   past.workspace = workspace;
-  const ArrayCopy before = copy_at(past, array, event - 1);
+  const HeldView before = copy_at(past, array, event - 1);
   const DiffSummary summary =
       diff_arrays(past.device(), past.view(array), before.view, {}, past.progress());
   change.text = fmt::format("{} of {} elements", format_count(summary.mismatches),

@@ -17,6 +17,8 @@ bool Messages::draw_progress(Ui& ui) {
   last_revision_ = published.workspace.revision;
   if (ImGui::GetTime() - idle_at_seconds_ < unnoticed_seconds) return false;
 
+  if (ui.link().consent().question()) return false;
+
   const Progress::State state = ui.link().progress().state();
   // A negative fraction makes the bar sweep.
   ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(4));

@@ -5,7 +5,7 @@
 namespace gridscope {
 namespace {
 
-void put_text(ImVec2 at, Rgba color, std::string_view text) {
+void put_label(ImVec2 at, Rgba color, std::string_view text) {
   Ui::current().note_text(text);
   ImGui::GetWindowDrawList()->AddText(at, ImGui::GetColorU32(color), text.data(),
                                       text.data() + text.size());
@@ -23,7 +23,8 @@ bool labelled_button(std::string_view label, Rgba ground, Rgba ink, float width 
                         ground == 0 ? theme().hovered : mix(ground, theme().text, 0.12F));
   const bool clicked = ImGui::Button("", {width > 0 ? width : button_width(label), 0});
   ImGui::PopStyleColor(2);
-  put_text(ImGui::GetItemRectMin() + (ImGui::GetItemRectSize() - text_size(label)) / 2, ink, label);
+  put_label(ImGui::GetItemRectMin() + (ImGui::GetItemRectSize() - text_size(label)) / 2, ink,
+            label);
   return clicked;
 }
 
@@ -124,14 +125,14 @@ bool list_row(std::string_view label, bool selected, std::string_view detail,
     at.x += px(21);
   }
   const std::string shown = shortened(label, right - at.x);
-  put_text(at, theme().text, shown);
+  put_label(at, theme().text, shown);
   const float room = right - at.x - text_size(shown).x - px(10);
   bool cut = shown != label;
   if (!detail.empty()) {
     const UseFont font(Font::body, small_size);
     const std::string brief =
         room < std::min(text_size(detail).x, px(90)) ? "" : shortened(detail, room);
-    put_text({right - text_size(brief).x, at.y + px(1.5F)}, theme().dim, brief);
+    put_label({right - text_size(brief).x, at.y + px(1.5F)}, theme().dim, brief);
     cut = cut || brief != detail;
   }
   return finish(clicked, label, cut ? fmt::format("{}   {}", label, detail) : "");
@@ -172,8 +173,8 @@ std::optional<int> drop_down(std::string_view id, const std::vector<std::string>
     ImGui::EndCombo();
   }
   if (chosen >= 0 && chosen < std::ssize(choices)) {
-    put_text(box.min + ImGui::GetStyle().FramePadding, theme().text,
-             shortened(choices[chosen], box.width() - px(28)));
+    put_label(box.min + ImGui::GetStyle().FramePadding, theme().text,
+              shortened(choices[chosen], box.width() - px(28)));
   }
   draw_icon(Icon::down, {box.max.x - px(12), box.center().y}, theme().dim, px(12));
   Ui::current().mark(id, box);
@@ -186,8 +187,8 @@ std::optional<bool> switch_row(std::string_view label, bool on, std::string_view
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const float width = std::max(ImGui::GetContentRegionAvail().x, size.x);
   const bool clicked = ImGui::InvisibleButton("switch", {width, size.y + px(4)});
-  put_text(corner + ImVec2(0, px(2)), ImGui::IsItemHovered() ? theme().text : theme().dim,
-           shortened(label, width - size.x - px(6)));
+  put_label(corner + ImVec2(0, px(2)), ImGui::IsItemHovered() ? theme().text : theme().dim,
+            shortened(label, width - size.x - px(6)));
   const ImVec2 track = corner + ImVec2(width - size.x, px(2));
   ImDrawList* draw = ImGui::GetWindowDrawList();
   draw->AddRectFilled(track, track + size,

@@ -31,7 +31,8 @@ std::pair<int64_t, Tally> bytes_read_by(const Layout& layout, const Footprint& r
   std::vector<Footprint> pieces;
   try {
     pieces = footprints_of(layout);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::input) throw;
     // Millions of scattered pieces: too many to judge, and no cause to hide other findings.
     return {};
   }

@@ -20,6 +20,23 @@ auto shape_of(const ColorScale& scale) {
   return std::tuple(scale.low(), scale.high(), scale.logarithmic());
 }
 
+// None after so many different writes that finding them would slow every seek. The memory map
+// still has the answer then.
+std::vector<Footprint> unwritten_pieces(const Workspace& workspace, const Array& array) {
+  constexpr std::size_t most_writes = 256;
+  const Allocation& allocation = workspace.allocation_of(array);
+  if (!allocation.lender.empty() || array.layout.count() == 0) return {};
+  const Footprint elements = as_rows(array.layout).value_or(footprint_of(array.layout.span()));
+  std::vector<Footprint> writes;
+  for (int64_t i = allocation.touches_until(workspace.cursor) - 1; i >= 0; --i) {
+    const Access& access = allocation.touches[i].access();
+    if (!access.writes() || std::ranges::count(writes, access.footprint) != 0) continue;
+    if (surely_contains(access.footprint, elements) || writes.size() == most_writes) return {};
+    writes.push_back(access.footprint);
+  }
+  return uncovered_bytes(elements, writes, every_piece).pieces;
+}
+
 }  // namespace
 
 ArrayPicture& ArrayPicture::of(Engine& engine, const Array& array) {
@@ -52,16 +69,16 @@ void ArrayPicture::update(Engine& engine, const Array& array) {
   array_ = array;
   appearance_ = appearance_of(workspace, array);
   // It may have left the device and come back elsewhere.
-  written_.allocation = engine.view(array).allocation;
+  gaps_.origin = engine.view(array).allocation;
   const auto before = std::pair(shape_of(scale_), shape_of(data_scale_));
   Version version = version_in(workspace);
   const bool stale = version != version_;
   if (stale) {
     version_ = {};  // so that it is still stale if the work below is cancelled
-    find_written_bytes(engine, written_.allocation);
+    find_gaps(engine);
     statistics_ = {};
     for (const Band& band : bands(engine)) {
-      statistics_.merge(statistics_of(engine.device(), band.view, engine.progress(), band.scope));
+      statistics_.merge(statistics_of(engine.device(), band.view, engine.progress(), band.lane));
     }
     version_ = std::move(version);
   }
@@ -70,46 +87,24 @@ void ArrayPicture::update(Engine& engine, const Array& array) {
   if (stale || shape_of(data_scale_) != before.second) histogram_.reset();
 }
 
-void ArrayPicture::find_written_bytes(Engine& engine, const std::byte* allocation_data) {
-  // Past this many writes the look-up would slow the picture; the memory map still has the answer.
-  constexpr std::size_t most_writes = 256;
-  const Allocation& allocation = engine.workspace.allocation_of(array_);
-  written_ = {};
-  if (!allocation.lender.empty()) return;
-  const Footprint elements = as_rows(array_.layout).value_or(footprint_of(array_.layout.span()));
-  const std::vector<Footprint> unknown =
-      uncaptured_pieces(engine.workspace, array_, engine.workspace.cursor);
-  std::vector<Footprint> writes;
-  for (int64_t i = allocation.touches_until(engine.workspace.cursor) - 1; i >= 0; --i) {
-    const Access& access = allocation.touches[i].access();
-    if (!access.writes() || std::ranges::count(writes, access.footprint) != 0) continue;
-    if (surely_contains(access.footprint, elements) || writes.size() == most_writes) {
-      if (unknown.empty()) return;
-      writes = {elements};
-      break;
-    }
-    writes.push_back(access.footprint);
-  }
-  if (!unknown.empty()) {
-    for (const Footprint& write : std::exchange(writes, {})) {
-      std::ranges::move(uncovered_bytes(write, unknown, most_writes).pieces,
-                        std::back_inserter(writes));
-    }
-  }
-  writes_ = engine.device().upload_vector(writes);
-  written_ = {false, std::byte{unwritten_byte}, allocation_data, writes_.data<Footprint>(),
-              static_cast<int>(writes.size())};
+void ArrayPicture::find_gaps(Engine& engine) {
+  const Workspace& workspace = engine.workspace;
+  std::vector<Footprint> pieces = uncaptured_pieces(workspace, array_, workspace.cursor);
+  std::ranges::move(unwritten_pieces(workspace, array_), std::back_inserter(pieces));
+  gaps_ =
+      upload_gaps(engine.device(), std::move(pieces), engine.view(array_).allocation, gap_table_);
 }
 
 std::vector<ArrayPicture::Band> ArrayPicture::bands(Engine& engine) const {
   std::vector<Band> all;
   for (const int number : shown_bands(array_, appearance_)) {
-    Band band{engine.view(array_), {.written = written_}};
+    Band band{engine.view(array_)};
+    band.view.gaps = gaps_;
     if (bands_are_channels(array_, appearance_.slicing)) {
       Layout& layout = band.view.layout;
       layout.offset_bytes += number * layout.strides_bytes[--layout.rank];
     } else if (number != magnitude_band) {
-      band.scope.lane = number;
+      band.lane = number;
     }
     all.push_back(std::move(band));
   }
@@ -155,7 +150,7 @@ const Histogram& ArrayPicture::histogram(Engine& engine) {
   Histogram total{.bins = std::vector<int64_t>(bins_)};
   for (const Band& band : bands(engine)) {
     const Histogram own =
-        histogram_of(engine.device(), band.view, data_scale_, bins_, engine.progress(), band.scope);
+        histogram_of(engine.device(), band.view, data_scale_, bins_, engine.progress(), band.lane);
     std::ranges::transform(total.bins, own.bins, total.bins.begin(), std::plus{});
     total.below += own.below;
     total.above += own.above;
@@ -169,7 +164,7 @@ CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
                     .plane = byte_plane(array_, slicing, !as_line),
                     .component_count = as_line ? 1 : static_cast<int>(version_.components.size()),
                     .scale = scale_,
-                    .written = written_,
+                    .gaps = gaps_,
                     .blank_zeros = appearance_.blank_zeros && !appearance_.rgb && !as_line};
   std::ranges::copy(version_.components, source.components.begin());
   const auto by_size = [](const Component& component) { return size_of(component.scalar); };

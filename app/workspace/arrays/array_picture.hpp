@@ -15,7 +15,7 @@ class ArrayPicture {
   const Appearance& appearance() const { return appearance_; }
   // Of the bands that are shown, in all slices, without elements that were never written.
   const ArrayStatistics& statistics() const { return statistics_; }
-  const WrittenBytes& written() const { return written_; }
+  const Gaps& gaps() const { return gaps_; }
   const ColorScale& scale() const { return scale_; }
   // Over the range of the data, whatever range the colours have.
   const ColorScale& data_scale() const { return data_scale_; }
@@ -36,7 +36,7 @@ class ArrayPicture {
   };
   struct Band {
     ArrayView view;
-    Scope scope;
+    std::optional<int> lane;
   };
 
   // While this stays the same, so do the values that are shown.
@@ -52,7 +52,7 @@ class ArrayPicture {
 
   Version version_in(const Workspace& workspace) const;
   void update(Engine& engine, const Array& array);
-  void find_written_bytes(Engine& engine, const std::byte* allocation);
+  void find_gaps(Engine& engine);
   std::vector<Band> bands(Engine& engine) const;
   void choose_scales(const Palette& palette);
   CellSource cells(Engine& engine, bool as_line) const;
@@ -61,8 +61,8 @@ class ArrayPicture {
   Array array_;
   Appearance appearance_;
   Version version_;
-  Buffer writes_;
-  WrittenBytes written_;
+  Buffer gap_table_;
+  Gaps gaps_;
   ArrayStatistics statistics_;
   ColorScale scale_;
   ColorScale data_scale_;

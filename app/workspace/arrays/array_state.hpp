@@ -1,6 +1,7 @@
 // What the workspace remembers about arrays beyond their layout: files, looks and a comparison.
 #pragma once
 
+#include "app/files/array_file.hpp"
 #include "app/workspace/workspace.hpp"
 #include "gpu/array/array_painter.hpp"
 #include "gpu/array/diff.hpp"
@@ -15,7 +16,8 @@ struct Origin {
   std::string member;
   std::string pitch;  // as --pitch was given; empty for none
   bool raw = false;
-  Type type;  // and layout, as they are in the file
+  FileReading reading;  // what `open` was told about a file that is no raw dump
+  Type type;            // and layout, as they are in the file
   Layout layout;
   std::vector<std::string> channels;  // of an image
   // Unset in a workspace that was loaded: a capture does not follow the files that it came from.

@@ -96,8 +96,7 @@ void check_input(const Array& in, const Array& out) {
 std::vector<Access> accesses(const Workspace& workspace, const KernelAction& action) {
   const Array& out = writable(workspace, action.out);
   const Scalar scalar = out.type.scalar();
-  const bool computes =
-      scalar != Scalar::f16 && scalar != Scalar::bf16 && scalar != Scalar::boolean;
+  const bool computes = is_float(scalar) ? size_of(scalar) >= 4 : scalar != Scalar::boolean;
   if (out.type.is_struct() || (action.op != KernelOp::fill && !computes)) {
     refuse("the {} kernel does not work on {}; make a `view` of integers, floats or doubles",
            name_of(action.op), out.type.name());

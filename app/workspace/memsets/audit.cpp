@@ -2,6 +2,7 @@
 
 #include "app/workspace/memsets/byte_history.hpp"
 #include "app/workspace/recording/recording.hpp"
+#include "gpu/core/progress.hpp"
 
 namespace gridscope {
 namespace {
@@ -18,13 +19,27 @@ std::string array_name(const Workspace& workspace, AllocationId id) {
 }  // namespace
 
 std::vector<Finding> Audit::findings(const Workspace& workspace) {
-  catch_up(workspace);
+  try {
+    catch_up(workspace);
+  } catch (...) {  // cancelled half way through an event
+    *this = {};
+    throw;
+  }
   if (findings_.empty()) return {};
-  std::set<AllocationId> shown{0};
+  std::set<AllocationId> shown;
   for (const Array& array : workspace.arrays) shown.insert(array.allocation);
   std::vector<Finding> found;
   for (const auto& [allocation, finding] : findings_) {
-    if (shown.contains(allocation)) found.push_back(finding);
+    if (!shown.contains(allocation)) continue;
+    if (found.size() == most_findings) {
+      found.push_back(
+          {"too-many-findings", Severity::note,
+           fmt::format("Only the first {} races and uninitialised reads are listed. Fix "
+                       "those first.",
+                       most_findings)});
+      break;
+    }
+    found.push_back(finding);
   }
   return found;
 }
@@ -35,7 +50,8 @@ void Audit::catch_up(const Workspace& workspace) {
   if (!continues) *this = {};
   const EventId first = seen_.size() + 1;
   seen_ = workspace.events;
-  for (EventId id = first; id <= workspace.present() && findings_.size() <= most_findings; ++id) {
+  for (EventId id = first; id <= workspace.present(); ++id) {
+    stop_if_cancelled();
     const Event& event = workspace.event(id);
     for (const Race& race : races_.add(event)) {
       const Recording& recording = workspace.get<Recording>();
@@ -87,16 +103,15 @@ void Audit::check_access(const Workspace& workspace, const Event& event, const A
 }
 
 void Audit::report(AllocationId allocation, Finding finding, std::string mistake) {
-  if (findings_.size() > most_findings || !mistakes_.emplace(allocation, std::move(mistake)).second)
+  Settled& settled = settled_[allocation];
+  if (settled.findings > most_findings ||
+      !mistakes_.emplace(allocation, std::move(mistake)).second) {
     return;
-  if (findings_.size() == most_findings) {
-    allocation = 0;
-    finding = {"too-many-findings", Severity::note,
-               fmt::format("Checking stopped after {} races and uninitialised reads. Fix those "
-                           "first.",
-                           most_findings)};
   }
   findings_.emplace_back(allocation, std::move(finding));
+  if (++settled.findings <= most_findings) return;
+  settled.whole = true;
+  races_.ignore(allocation);
 }
 
 }  // namespace gridscope

@@ -13,6 +13,8 @@ namespace gridscope {
 // Errors come from exact footprints alone, and events that repeat a mistake raise it once.
 class Audit {
  public:
+  // So many are listed. Checking stops only for an allocation that has as many of its own, so
+  // that one which is freed later cannot use up the share of the others.
   static constexpr std::size_t most_findings = 1000;
 
   // Those of allocations that some array still shows.
@@ -24,6 +26,7 @@ class Audit {
     std::vector<Footprint> footprints;
     std::unordered_set<Footprint, FootprintHash> distinct;
     bool whole = false;
+    std::size_t findings = 0;
   };
 
   void catch_up(const Workspace& workspace);

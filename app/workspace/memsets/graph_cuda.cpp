@@ -22,8 +22,9 @@ std::string identifier(std::string_view prefix, std::string_view name) {
   return result;
 }
 
-// Halves and bools are only ever filled, so their bits will do.
+// Short floats and bools are only ever filled, so their bits will do.
 const char* c_type_of(Scalar scalar) {
+  if (is_float8(scalar)) scalar = Scalar::u8;
   constexpr std::array names{
       "signed char", "unsigned char",      "short",          "unsigned short", "int",   "unsigned",
       "long long",   "unsigned long long", "unsigned short", "unsigned short", "float", "double",

@@ -106,11 +106,16 @@ class Runner {
 void raise_findings(Workspace& workspace, const Action& action, EventId event) {
   constexpr int64_t most_findings = 1000;
   for (Finding& finding : review(workspace, action)) {
-    if (workspace.findings.size() >= most_findings) {
-      return workspace.raise({"too-many-findings", Severity::note,
-                              fmt::format("After {} findings, those of further memsets and copies "
-                                          "are not listed. Fix these first.",
-                                          most_findings)});
+    // Each array has its own share for each severity, so that no flood hides another's error.
+    const auto is_alike = [&](const Finding& other) {
+      return other.subject == finding.subject && other.severity == finding.severity;
+    };
+    if (std::ranges::count_if(workspace.findings, is_alike) >= most_findings) {
+      workspace.raise({"too-many-findings", Severity::note,
+                       fmt::format("After {} findings about one array, those of further memsets "
+                                   "and copies are not listed. Fix these first.",
+                                   most_findings)});
+      continue;
     }
     if (std::ranges::count(workspace.findings, finding.message, &Finding::message) > 0) continue;
     finding.event = event;

@@ -25,10 +25,10 @@ void choose_scale(Engine& engine, const Array& array, MapLabels& labels) {
     auto& all = engine.part<AllLanes>();
     if (all.array != array.name || all.data_revision != engine.workspace.data_revision) {
       ArrayView view = engine.view(array);
+      view.gaps = picture.gaps();
       if (array.type.is_complex()) view.type = Type::vector(array.type.scalar(), 2);
-      all = {
-          array.name, engine.workspace.data_revision,
-          statistics_of(engine.device(), view, engine.progress(), {.written = picture.written()})};
+      all = {array.name, engine.workspace.data_revision,
+             statistics_of(engine.device(), view, engine.progress())};
     }
     statistics = &all.statistics;
     if (statistics->finite > 0 && !appearance.range && !appearance.logarithmic) {

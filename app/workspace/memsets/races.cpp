@@ -62,13 +62,17 @@ RaceFinder::Moment RaceFinder::advance(const Event& event) {
 
 std::vector<Race> RaceFinder::add(const Event& event) {
   if (event.stream == 0) {
-    if (!streams_.empty()) *this = {};
+    if (streams_.empty()) return {};
+    streams_ = {};
+    moments_ = {};
+    accesses_ = {};
     return {};
   }
   const Moment now = advance(event);
   std::vector<Race> races;
   for (const Access& access : event.accesses) {
     if (access.certainty != Certainty::exact || access.footprint.size_bytes() == 0) continue;
+    if (ignored_.contains(access.allocation)) continue;
     auto& by_stream = accesses_[access.allocation];
     for (const auto& [stream, open] : by_stream) {
       if (stream == now.stream) continue;

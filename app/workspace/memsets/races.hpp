@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 #include "app/workspace/event.hpp"
@@ -29,6 +30,7 @@ class RaceFinder {
   // Events come in order of id and outlive the finder. Of each access's races, this gives the
   // newest on each other stream.
   std::vector<Race> add(const Event& event);
+  void ignore(AllocationId allocation) { ignored_.insert(allocation); }
 
  private:
   // By stream number, the newest event that is known to have finished.
@@ -58,6 +60,7 @@ class RaceFinder {
 
   Moment advance(const Event& event);
 
+  std::set<AllocationId> ignored_;
   // All of these reach back to the last event on stream 0.
   std::unordered_map<int64_t, Moment> streams_;
   std::unordered_map<EventId, Moment> moments_;

@@ -1,8 +1,5 @@
 #include "app/workspace/recording/time_travel.hpp"
 
-#include "app/workspace/recording/uncaptured.hpp"
-#include "gpu/array/diff.hpp"
-#include "gpu/array/find.hpp"
 #include "gpu/memset/byte_set.hpp"
 
 namespace gridscope {
@@ -15,21 +12,34 @@ void check_has_history(const Workspace& workspace, const Array& array) {
          array.name, lender);
 }
 
-ArrayView view_at(Engine& engine, const Array& array, EventId event) {
-  engine.workspace.cursor = event;
-  engine.memory().follow(engine.workspace);
-  return engine.view(array);
+void check_can_show(const Array& array, Symptom symptom) {
+  const auto is_real = [](const Lane& lane) { return is_float(lane.scalar); };
+  if (symptom == Symptom::changed || std::ranges::any_of(array.type.lanes(), is_real)) return;
+  refuse(
+      "'{0}' holds {1}, which cannot be {2}; say what its bytes are first, as with `reinterpret "
+      "{0} "
+      "--type float`",
+      array.name, array.type.name(), symptom == Symptom::nan ? "NaN" : "infinite");
 }
 
-ArrayCopy copy_of(Device& device, ArrayView view) {
+void move_to(Engine& engine, EventId event) {
+  if (std::exchange(engine.workspace.cursor, event) != event) {
+    engine.memory().follow(engine.workspace);
+  }
+}
+
+HeldView copy_of(Engine& engine, const Array& array) {
+  HeldView held{engine.view(array)};
+  ArrayView& view = held.view;
   const ByteRange span = view.layout.span();
   const int64_t first = span.begin / 64 * 64;  // keeps the elements' alignment
-  Buffer buffer = device.allocate(span.end - first);
-  device.copy(buffer.data(), view.allocation + first, span.end - first);
-  view.allocation = buffer.data();
+  held.copy = engine.device().allocate(span.end - first);
+  engine.device().copy(held.copy.data(), view.allocation + first, span.end - first);
+  view.allocation = held.copy.data();
   view.allocation_bytes = span.end - first;
   view.layout.offset_bytes -= first;
-  return {std::move(buffer), view};
+  held.leave_out_uncaptured(engine.device(), engine.workspace, array, engine.workspace.cursor);
+  return held;
 }
 
 // Of the events that write the array, whether each left bytes of it unknown.
@@ -47,46 +57,32 @@ std::map<EventId, bool> writers_of(const Allocation& allocation, const Array& ar
 
 }  // namespace
 
-ArrayCopy copy_at(Engine& engine, const Array& array, EventId event) {
-  if (event == engine.workspace.cursor) return copy_of(engine.device(), engine.view(array));
-  check_has_history(engine.workspace, array);
+HeldView copy_at(Engine& engine, const Array& array, EventId event) {
   const EventId cursor = engine.workspace.cursor;
-  ArrayCopy copy = copy_of(engine.device(), view_at(engine, array, event));
-  engine.workspace.cursor = cursor;
-  engine.memory().follow(engine.workspace);
+  if (event != cursor) check_has_history(engine.workspace, array);
+  move_to(engine, event);
+  HeldView copy = copy_of(engine, array);
+  move_to(engine, cursor);
   return copy;
 }
 
 FirstMatch find_first(Engine& engine, const Array& array, Symptom symptom, EventId after) {
   check_has_history(engine.workspace, array);
+  check_can_show(array, symptom);
   const Allocation allocation = engine.workspace.allocation_of(array);
   const EventId cursor = engine.workspace.cursor;
   const EventId start = std::max(after, allocation.made_by->id);
-  const Search search{.nan = symptom == Symptom::nan, .inf = symptom == Symptom::inf};
-  Device& device = engine.device();
   FirstMatch match;
   if (array.layout.count() == 0) return match;
-  std::optional<ArrayCopy> before;
-  int64_t count = 0;
-  if (symptom == Symptom::changed) {
-    before = copy_of(device, view_at(engine, array, start));
-  } else {
-    count = find_element(device, view_at(engine, array, start), search, engine.progress()).matches;
-  }
+  move_to(engine, start);
+  OnsetWatch watch(engine.device(), known_part(engine, array).view, symptom, engine.progress());
   for (const auto& [event, is_unknown] : writers_of(allocation, array, start)) {
     engine.progress().report("Searching the timeline",
                              static_cast<double>(event) / engine.workspace.present());
     match.unknown_events += is_unknown ? 1 : 0;
-    const ArrayView view = view_at(engine, array, event);
-    if (!before) {
-      const Found found = find_element(device, view, search, engine.progress());
-      if (found.matches > count) return {event, found.flat, found.matches, match.unknown_events};
-      if (!is_unknown) count = found.matches;
-    } else if (!is_unknown) {
-      const DiffSummary changes = diff_arrays(device, view, before->view, {}, engine.progress());
-      if (changes.mismatches > 0)
-        return {event, changes.first, changes.mismatches, match.unknown_events};
-    }
+    move_to(engine, event);
+    const Found found = watch.next(known_part(engine, array).view);
+    if (found.matches > 0) return {event, found.flat, found.matches, match.unknown_events};
   }
   engine.workspace.cursor = cursor;
   return match;

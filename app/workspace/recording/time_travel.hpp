@@ -1,21 +1,13 @@
 // Looks at arrays as they were at other events.
 #pragma once
 
-#include "app/workspace/engine.hpp"
+#include "app/workspace/recording/uncaptured.hpp"
+#include "gpu/array/onset.hpp"
 
 namespace gridscope {
 
-// A copy of an array on the device.
-struct ArrayCopy {
-  Buffer buffer;
-  ArrayView view;
-};
-
-// As it was after the event. The engine is left at its cursor.
-ArrayCopy copy_at(Engine& engine, const Array& array, EventId event);
-
-enum class Symptom { nan, inf, changed };
-constexpr auto names_of(Symptom) { return std::array{"nan", "inf", "changed"}; }
+// A copy of the array's known part, as it was after the event. The engine is left at its cursor.
+HeldView copy_at(Engine& engine, const Array& array, EventId event);
 
 struct FirstMatch {
   EventId event = 0;  // 0 for none
@@ -31,8 +23,8 @@ struct LastSearch {
   FirstMatch match;
 };
 
-// Among the events after `after` that write the array. For NaN and infinity, the first that leaves
-// more of them than there were. It moves the cursor.
+// Among the events after `after` that write the array, the first that gives the symptom to an
+// element without it. It moves the cursor. Refuses to look for a NaN or an infinity in integers.
 FirstMatch find_first(Engine& engine, const Array& array, Symptom symptom, EventId after);
 
 }  // namespace gridscope

@@ -4,6 +4,18 @@
 #include "gpu/memset/byte_set.hpp"
 
 namespace gridscope {
+namespace {
+
+int64_t element_bytes_among(std::span<const Footprint> pieces, const Layout& layout) {
+  if (pieces.empty()) return 0;
+  int64_t bytes = 0;
+  for (const Footprint& elements : footprints_of(layout)) {
+    bytes += elements.size_bytes() - uncovered_bytes(elements, pieces).bytes;
+  }
+  return bytes;
+}
+
+}  // namespace
 
 const char* no_value_label(const Workspace& workspace) {
   return workspace.get<Recording>().program.empty() ? "never written" : "unwritten or unknown";
@@ -14,39 +26,37 @@ std::vector<Footprint> uncaptured_pieces(const Workspace& workspace, const Array
   if (workspace.get<Recording>().program.empty() || array.layout.count() == 0) return {};
   const Allocation& allocation = workspace.allocation_of(array);
   const Footprint span = footprint_of(array.layout.span());
-  std::vector<const Access*> writes;  // newest first
+  std::vector<Cover> writes;  // newest first
   for (int64_t i = allocation.touches_until(event) - 1; i >= 0; --i) {
     const Access& access = allocation.touches[i].access();
     if (!access.writes() || !may_overlap(access.footprint, span)) continue;
-    writes.push_back(&access);
+    writes.push_back({access.footprint, is_uncaptured(access)});
     if (surely_contains(access.footprint, span)) break;
   }
-  while (!writes.empty() && !is_uncaptured(*writes.back())) writes.pop_back();
-
-  std::vector<Footprint> pieces;
-  std::vector<Footprint> open{span};
-  for (const Access* write : writes) {
-    std::vector<Footprint> still_open;
-    for (const Footprint& piece : open) {
-      const Tally rest = uncovered_bytes(piece, {&write->footprint, 1}, every_piece);
-      still_open.insert(still_open.end(), rest.pieces.begin(), rest.pieces.end());
-      if (!is_uncaptured(*write) || rest.bytes == piece.size_bytes()) continue;
-      std::ranges::move(uncovered_bytes(piece, rest.pieces, every_piece).pieces,
-                        std::back_inserter(pieces));
-    }
-    open = std::move(still_open);
-  }
-  return pieces;
+  return bytes_under(span, writes, false, every_piece).pieces;
 }
 
 int64_t uncaptured_bytes(const Workspace& workspace, const Array& array, EventId event) {
-  const std::vector<Footprint> pieces = uncaptured_pieces(workspace, array, event);
-  if (pieces.empty()) return 0;
-  int64_t bytes = 0;
-  for (const Footprint& elements : footprints_of(array.layout)) {
-    bytes += elements.size_bytes() - uncovered_bytes(elements, pieces).bytes;
-  }
-  return bytes;
+  return element_bytes_among(uncaptured_pieces(workspace, array, event), array.layout);
+}
+
+void HeldView::leave_out_uncaptured(Device& device, const Workspace& workspace, const Array& array,
+                                    EventId event) {
+  std::vector<Footprint> pieces = uncaptured_pieces(workspace, array, event);
+  unknown_bytes = element_bytes_among(pieces, array.layout);
+  const int64_t shift_bytes = view.layout.offset_bytes - array.layout.offset_bytes;
+  for (Footprint& piece : pieces) piece.offset_bytes += shift_bytes;
+  view.gaps = upload_gaps(device, std::move(pieces), view.allocation, gap_table);
+}
+
+HeldView known_part(Engine& engine, const Array& array) {
+  HeldView known{engine.view(array)};
+  known.leave_out_uncaptured(engine.device(), engine.workspace, array, engine.workspace.cursor);
+  return known;
+}
+
+HeldView known_part(Engine& engine, std::string_view name) {
+  return known_part(engine, engine.workspace.arrays.at(name));
 }
 
 }  // namespace gridscope

@@ -1,7 +1,7 @@
 // Bytes whose contents a recording lacks. They hold 0xCD, and must never pass for values.
 #pragma once
 
-#include "app/workspace/workspace.hpp"
+#include "app/workspace/engine.hpp"
 
 namespace gridscope {
 
@@ -17,5 +17,22 @@ std::vector<Footprint> uncaptured_pieces(const Workspace& workspace, const Array
                                          EventId event);
 // Of the array's elements.
 int64_t uncaptured_bytes(const Workspace& workspace, const Array& array, EventId event);
+
+// A view, with the device memory that only it needs.
+struct HeldView {
+  ArrayView view;
+  Buffer copy;  // of the array's bytes; empty where the view shows them in place
+  Buffer gap_table;
+  int64_t unknown_bytes = 0;
+
+  // Gives the view the gaps that the array has after the event.
+  void leave_out_uncaptured(Device& device, const Workspace& workspace, const Array& array,
+                            EventId event);
+};
+
+// The array at the cursor, with its uncaptured bytes as gaps. Whatever answers a question about
+// values starts from this.
+HeldView known_part(Engine& engine, const Array& array);
+HeldView known_part(Engine& engine, std::string_view name);
 
 }  // namespace gridscope

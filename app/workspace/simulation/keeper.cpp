@@ -56,6 +56,14 @@ bool Keeper::keep(Engine& engine) {
   return true;
 }
 
+void Keeper::park(Engine& engine) {
+  const std::shared_ptr<const Simulation> owner = std::move(simulation);
+  std::vector<std::span<std::byte>> parts;
+  for (const SimulationTable& table : owner->tables())
+    parts.emplace_back(table.data, table.size_bytes);
+  moment->kept->tables = engine.history().park(owner, parts);
+}
+
 std::unique_ptr<Simulation> Keeper::rebuild(Engine& engine, const Moment& wanted) const {
   const bool is_live = moment && moment->kept == wanted.kept;
   if (!is_live && !wanted.kept->complete()) {

@@ -12,10 +12,13 @@ namespace gridscope {
 class Keeper {
  public:
   std::unique_ptr<Simulation> simulation;
-  std::shared_ptr<const Moment> moment;  // what the simulation is
+  std::shared_ptr<const Moment> moment;   // what the simulation is
+  std::shared_ptr<const Event> timeline;  // that of the workspace which it was last brought to
 
   // Copies the simulation's tables into history, unless they are there. False if they do not fit.
   bool keep(Engine& engine);
+  // Gives the simulation itself to history, when its workspace is replaced and no copy fits.
+  void park(Engine& engine);
   // A new simulation in that state. Refuses one that history does not hold.
   std::unique_ptr<Simulation> rebuild(Engine& engine, const Moment& wanted) const;
   // Drops states until `more_bytes` fit the budget: the oldest first, but the start of a run last

@@ -178,6 +178,7 @@ void start_simulation(Engine& engine, const Scene& scene) {
   }
   Keeper& keeper = engine.part<Keeper>();
   if (keeper.simulation) keeper.keep(engine);
+  const Uninterrupted until_described;
   keeper.simulation = std::move(simulation);
   const EventId event =
       engine.record({.name = "sim new",
@@ -192,6 +193,7 @@ void start_simulation(Engine& engine, const Scene& scene) {
 void change_scene(Engine& engine, const Scene& scene, const std::string& name,
                   const std::string& detail) {
   Keeper& keeper = keeper_of(engine);
+  const Uninterrupted whole_scene;
   keeper.simulation->set_scene(scene);
   const EventId event = engine.record({.kind = EventKind::copy, .name = name, .detail = detail});
   Moment moment = describe(*keeper.simulation, *keeper.moment, event);
@@ -207,6 +209,7 @@ void add_body(Engine& engine, const Body& body, const std::string& name) {
     step_simulation(engine, {Unit::substeps, 1});
   }
   keeper.keep(engine);
+  const Uninterrupted whole_body;
   simulation.add(body);
   const EventId event =
       engine.record({.name = name,
@@ -220,6 +223,7 @@ void return_to(Engine& engine, const Moment& moment) {
   std::unique_ptr<Simulation> earlier = keeper.rebuild(engine, moment);
   earlier->set_scene(*keeper.moment->scene);
   keeper.keep(engine);
+  const Uninterrupted until_described;
   keeper.simulation = std::move(earlier);
   const EventId event = engine.record(
       {.kind = EventKind::copy,
@@ -245,6 +249,7 @@ Simulation::Stopped step_simulation(Engine& engine, StepRequest request) {
   const SimulationClock from = simulation.clock();
   const bool can_undo = keeper.keep(engine);
 
+  const Uninterrupted whole_substeps;  // the solver itself stops between two of them
   std::vector<Moment> frames;
   Simulation::Stopped stopped;
   for (int64_t round = 0; round < rounds && !stopped; ++round) {
@@ -275,7 +280,7 @@ Simulation::Stopped step_simulation(Engine& engine, StepRequest request) {
     frame.event = engine.workspace.cursor;
     append(engine, std::move(frame));
   }
-  if (stopped == Simulation::stopped_by_user && can_undo) refuse("cancelled");
+  if (stopped == Simulation::stopped_by_user && can_undo) stop_as_cancelled();
   if (stopped) engine.workspace.playing = false;
   return stopped;
 }
@@ -287,7 +292,8 @@ void follow_simulation(Engine& engine) {
   if (wanted != keeper.moment) {
     std::unique_ptr<Simulation> simulation = wanted ? keeper.rebuild(engine, *wanted) : nullptr;
     const bool tables_leave = keeper.moment && !(wanted && wanted->kept == keeper.moment->kept);
-    if (tables_leave && !keeper.keep(engine) && has_simulation(workspace) &&
+    const bool is_unkept = tables_leave && !keeper.keep(engine);
+    if (is_unkept && has_simulation(workspace) &&
         workspace.get<SimulationState>().moments.back()->kept == keeper.moment->kept) {
       refuse(
           "leaving the present means keeping {} of the simulation, and history's budget for states "
@@ -295,9 +301,11 @@ void follow_simulation(Engine& engine) {
           format_bytes(state_bytes(*keeper.simulation)),
           format_bytes(engine.history().snapshot_budget_bytes()));
     }
+    if (is_unkept && workspace.timeline() != keeper.timeline) keeper.park(engine);
     keeper.simulation = std::move(simulation);
     keeper.moment = wanted;
   }
+  keeper.timeline = workspace.timeline();
   keeper.make_room(engine, 0);
   if (keeper.simulation) lend_tables(engine, *keeper.simulation);
 }

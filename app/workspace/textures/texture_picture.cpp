@@ -13,10 +13,10 @@ struct KnownStatistics {
 };
 
 // A copy no longer knows which of its bytes were never written.
-WrittenBytes written_bytes_of(Engine& engine, const Texture& texture) {
+Gaps gaps_of(Engine& engine, const Texture& texture) {
   const Array* source = engine.workspace.arrays.find(texture.elements.name);
   if (source == nullptr || source->allocation != texture.elements.allocation) return {};
-  return ArrayPicture::of(engine, *source).written();
+  return ArrayPicture::of(engine, *source).gaps();
 }
 
 // Of all levels, since given ones may hold anything; but not of the padding between rows.
@@ -30,8 +30,8 @@ ArrayStatistics measure(Engine& engine, const Texture& texture, int lane) {
                         ? Layout::dense(size_bytes, Index{description.span().size() / size_bytes})
                         : description.layout_of_level(0);
   }
-  return statistics_of(engine.device(), texels, engine.progress(),
-                       {lane, written_bytes_of(engine, texture)});
+  texels.gaps = gaps_of(engine, texture);
+  return statistics_of(engine.device(), texels, engine.progress(), lane);
 }
 
 ArrayStatistics shown_statistics(Engine& engine, const Texture& texture, const TextureLook& look) {
@@ -176,7 +176,7 @@ PaintedTexture paint_texture(Engine& engine, const Texture& texture, TexturePict
     kernel.parts = {texture.elements.layout, texture.elements.type.lanes()[look.lane], true};
   }
   const ArrayStatistics stored = shown_statistics(engine, texture, look);
-  kernel.written = written_bytes_of(engine, texture);
+  kernel.gaps = gaps_of(engine, texture);
   const Layout& layout = texture.elements.layout;
   kernel.has_padding = kernel.plane.is_folded && !kernel.parts.is_used &&
                        layout.span().size() > layout.count() * layout.element_bytes;

@@ -3,6 +3,7 @@
 #include "gpu/array/diff.hpp"
 #include "gpu/array/elements.hpp"
 #include "gpu/array/find.hpp"
+#include "gpu/array/onset.hpp"
 #include "gpu/device/cuda/for_each.cuh"
 
 namespace gridscope::on_cuda {
@@ -10,6 +11,8 @@ namespace gridscope::on_cuda {
 template void for_each(Device&, int64_t, const CopyElementsKernel&);
 template void for_each(Device&, int64_t, const ErrorsKernel&);
 template std::vector<DiffSummary> partial_results(Device&, TaskRange, const DiffKernel&);
-template std::vector<FindKernel::Result> partial_results(Device&, TaskRange, const FindKernel&);
+template std::vector<Nearest> partial_results(Device&, TaskRange, const FindKernel&);
+template std::vector<Nearest> partial_results(Device&, TaskRange, const MismatchKernel&);
+template std::vector<Nearest> partial_results(Device&, TaskRange, const OnsetKernel&);
 
 }  // namespace gridscope::on_cuda

@@ -19,7 +19,7 @@ class CpuDevice final : public Device {
 
   int64_t free_bytes() const override { return host_memory().free_bytes; }
 
-  Buffer allocate(int64_t size_bytes) override {
+  Buffer try_allocate(int64_t size_bytes) override {
     // Linux grants more than it has and kills the process later, so large requests ask first.
     constexpr int64_t large_bytes = 16 << 20;
     if (size_bytes > large_bytes && size_bytes > free_bytes()) refuse_allocation(size_bytes);
@@ -29,11 +29,11 @@ class CpuDevice final : public Device {
     return {data, size_bytes, std::free};
   }
 
-  PitchedBuffer allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) override {
+  PitchedBuffer try_allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) override {
     if (width_bytes > info().memory_bytes) refuse_allocation(width_bytes);
     const int64_t pitch_bytes = round_up(width_bytes, info().limits.malloc_pitch_multiple_bytes);
     const int64_t all_rows = checked_multiply(rows, slices, "the number of rows");
-    return {allocate(checked_multiply(pitch_bytes, all_rows, "the allocation's size")),
+    return {try_allocate(checked_multiply(pitch_bytes, all_rows, "the allocation's size")),
             pitch_bytes};
   }
 

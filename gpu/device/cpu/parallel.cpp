@@ -4,12 +4,21 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include "gpu/core/progress.hpp"
+
 namespace gridscope {
 
 void parallel_for(int64_t count, int64_t grain, const std::function<void(int64_t, int64_t)>& body) {
   using Range = tbb::blocked_range<int64_t>;
-  tbb::parallel_for(Range(0, count, grain),
-                    [&](const Range& part) { body(part.begin(), part.end()); });
+  const Progress* progress = Interruptible::watched();
+  tbb::parallel_for(Range(0, count, grain), [&](const Range& part) {
+    if (progress == nullptr) return body(part.begin(), part.end());
+    // TBB's parts may be a large share of the whole.
+    for (int64_t begin = part.begin(); begin < part.end(); begin += grain) {
+      if (progress->cancelled()) stop_as_cancelled();
+      body(begin, std::min(begin + grain, part.end()));
+    }
+  });
 }
 
 int host_thread_count() { return tbb::this_task_arena::max_concurrency(); }

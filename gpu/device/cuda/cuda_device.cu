@@ -23,13 +23,13 @@ class CudaDevice final : public Device {
     return static_cast<int64_t>(free);
   }
 
-  Buffer allocate(int64_t size_bytes) override {
+  Buffer try_allocate(int64_t size_bytes) override {
     void* data = nullptr;
     check_allocation(cudaMalloc(&data, size_bytes), size_bytes);
     return {data, size_bytes, release};
   }
 
-  PitchedBuffer allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) override {
+  PitchedBuffer try_allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices) override {
     const int64_t all_rows = checked_multiply(rows, slices, "the number of rows");
     const int64_t least_bytes = checked_multiply(width_bytes, all_rows, "the allocation's size");
     if (least_bytes > info().memory_bytes) refuse_allocation(least_bytes);

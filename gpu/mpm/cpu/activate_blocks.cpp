@@ -24,7 +24,7 @@ class Rebuild {
   }
 
  private:
-  Address address(int32_t place) const {
+  ParticleAddress address(int32_t place) const {
     return address_of(state_.particles.position(place), state_.scene.cells_per_metre, grid_.dim);
   }
 
@@ -67,7 +67,7 @@ class Rebuild {
         state_.scratch.ranks[place] = failed++;
         continue;
       }
-      const Address own = address(place);
+      const ParticleAddress own = address(place);
       const int32_t header = grid_.table.find(own.home);
       particles.group(place).tag[ParticleView::lane(place)].header = header;
       state_.scratch.ranks[place] =

@@ -6,7 +6,7 @@
 namespace gridscope::on_cuda {
 namespace {
 
-constexpr int threads = 256;
+constexpr int rebuild_threads = 256;
 
 __device__ bool is_rebuilding(const DeviceState* state) {
   return state->is_due(Stage::activate_blocks) && state->needs_rebuild;
@@ -56,7 +56,8 @@ __device__ void for_each_address(const DeviceState* state, Visit visit) {
        place += threads_in_launch()) {
     const glm::vec3 position = particles.position(place);
     const bool live = !particles.failed(place) && place < particles.count;
-    visit(place, live, live ? address_of(position, cells_per_metre, dim) : Address{no_block, 0});
+    visit(place, live,
+          live ? address_of(position, cells_per_metre, dim) : ParticleAddress{no_block, 0});
   }
 }
 
@@ -64,7 +65,7 @@ __global__ void claim_homes(DeviceState* state) {
   // Another thread may overflow meanwhile, and a warp must agree on whether to start.
   if (!__all_sync(all_lanes, is_rebuilding(state))) return;
   const GridView grid = state->grids.previous;
-  for_each_address(state, [&](int32_t, bool live, Address address) {
+  for_each_address(state, [&](int32_t, bool live, ParticleAddress address) {
     if (Peers(address.home).rank() == 0 && live) claim(state, grid, address.home);
   });
 }
@@ -90,7 +91,7 @@ __global__ void count_cells(DeviceState* state) {
   const GridView grid = state->grids.previous;
   const ParticleView particles = state->particles;
   const SolverScratch scratch = state->scratch;
-  for_each_address(state, [&](int32_t place, bool live, Address address) {
+  for_each_address(state, [&](int32_t place, bool live, ParticleAddress address) {
     const int32_t header = live ? grid.table.find(address.home) : no_header;
     const auto cell = static_cast<int32_t>(grid.physical_id(header) + address.cell);
     const Peers peers(cell);
@@ -158,16 +159,17 @@ __global__ void move_particles(const DeviceState* state) {
 }  // namespace
 
 void Launcher::activate_blocks() const {
-  const unsigned for_particles = blocks_for(particle_count, threads);
-  const unsigned for_blocks = blocks_for(int64_t{block_capacity} * warp_size, threads);
-  prepare_table<<<for_blocks, threads, 0, stream>>>(state);
-  claim_homes<<<for_particles, threads, 0, stream>>>(state);
+  const unsigned for_particles = blocks_for(particle_count, rebuild_threads);
+  const unsigned for_blocks = blocks_for(int64_t{block_capacity} * warp_size, rebuild_threads);
+  prepare_table<<<for_blocks, rebuild_threads, 0, stream>>>(state);
+  claim_homes<<<for_particles, rebuild_threads, 0, stream>>>(state);
   count_homes<<<1, 1, 0, stream>>>(state);
-  claim_tiles<<<for_blocks, threads, 0, stream>>>(state);
-  count_cells<<<for_particles, threads, 0, stream>>>(state);
-  place_homes<<<for_blocks, threads, 0, stream>>>(state);
-  announce_moves<<<for_particles, threads, 0, stream>>>(state);
-  move_particles<<<blocks_for(particle_count, threads, 1024), threads, 0, stream>>>(state);
+  claim_tiles<<<for_blocks, rebuild_threads, 0, stream>>>(state);
+  count_cells<<<for_particles, rebuild_threads, 0, stream>>>(state);
+  place_homes<<<for_blocks, rebuild_threads, 0, stream>>>(state);
+  announce_moves<<<for_particles, rebuild_threads, 0, stream>>>(state);
+  move_particles<<<blocks_for(particle_count, rebuild_threads, 1024), rebuild_threads, 0, stream>>>(
+      state);
 }
 
 }  // namespace gridscope::on_cuda

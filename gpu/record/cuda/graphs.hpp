@@ -18,6 +18,7 @@ struct Note {
   CUfunction kernel = nullptr;
   CUgraphNode node = nullptr;
   CUgraphNodeType node_type = CU_GRAPH_NODE_TYPE_EMPTY;
+  bool patch_failed = false;  // a kernel that should have run with hooks, and could not
 };
 
 class Graphs {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "gpu/record/cuda/recorder.hpp"
+#include "gpu/record/rank.hpp"
 
 namespace gridscope::record {
 namespace {
@@ -99,14 +100,11 @@ Settings Settings::from_environment() {
 
 void Recorder::start(Sanitizer_CallbackFunc callback) {
   if (!is_recording()) return;
-  Hello hello{.process = getpid(), .command = command_line()};
-  for (const char* name : {"SLURM_PROCID", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "RANK"}) {
-    if (std::getenv(name) != nullptr) hello.rank = from_environment(name);
-  }
-  channel_.send(hello);
+  channel_.send(
+      Hello{.process = getpid(), .command = command_line(), .rank = rank_from_environment()});
   const std::string failure =
       sanitizer_.subscribe(from_environment(variable::sanitizer).c_str(), callback, nullptr);
-  if (!failure.empty()) channel_.send(Trouble{failure});
+  if (!failure.empty()) channel_.send(Trouble{failure, 1});
   channel_.flush();
   if (!failure.empty()) channel_.close();
 }

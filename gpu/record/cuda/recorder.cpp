@@ -51,7 +51,7 @@ bool is_of_interest(const ApiCall& api) {
 
 void Recorder::give_up(const char* why) {
   const Lock lock(mutex_);
-  channel_.send(Trouble{std::string("the recorder stopped early, after ") + why});
+  channel_.send(Trouble{std::string("the recorder stopped early, after ") + why, 1});
   channel_.flush();
   channel_.close();
   turn_is_free_.notify_all();
@@ -223,7 +223,14 @@ void Recorder::take(Note& note, const ApiCall* api, const Call& call) {
     if (api != nullptr) return;  // the driver's own
     return channel_.send(
         Trouble{"the program started work through a call that this Sanitizer API "
-                "does not know; use that of the program's CUDA version"});
+                "does not know; use that of the program's CUDA version",
+                1});
+  }
+  if (note.patch_failed) {
+    channel_.send(
+        Trouble{"the Sanitizer API could not patch a kernel; use that of the program's "
+                "CUDA version or a later one, or accept this with --no-patch",
+                1});
   }
   Operation& operation = note.work.operation;
   if (operation.name.empty()) operation.name = api->name();

@@ -83,6 +83,7 @@ Note Recorder::note_launch(const Sanitizer_LaunchData& launch, bool in_graph, co
       number != 0 && sanitizer_.is_patched(launch.module)) {
     kernel.launch = in_graph ? launch_of_node(launch.gridId) : number;
   }
+  note.patch_failed = number != 0 && kernel.launch == 0;
   return note;
 }
 

@@ -58,6 +58,16 @@ class Show(unittest.TestCase):
         self.assertEqual(self.sent["b"], (64, "bool", (2, 3), None))
         self.assertEqual(self.sent["c"], (0x1006, "bfloat16", (3, 5), (2, 6)))
 
+    def test_names_short_floats(self) -> None:
+        by_code = WithDLPack(2)
+        by_code.tensor.code, by_code.tensor.bits = 12, 8
+        by_dtype: Any = WithInterface(64, "<V1")
+        by_dtype.dtype = "torch.float8_e4m3fn"
+        gridscope.show("a", by_code)
+        gridscope.show("b", by_dtype)
+        self.assertEqual(self.sent["a"], (0x1006, "float8_e5m2", (3, 5), (1, 3)))
+        self.assertEqual(self.sent["b"].type, "float8_e4m3fn")
+
     def test_sends_what_is_not_on_a_device_with_no_address(self) -> None:
         gridscope.show("host", WithDLPack(1))
         gridscope.show("list", [1, 2])

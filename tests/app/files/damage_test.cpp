@@ -75,7 +75,18 @@ TEST(DamageTest, Netpbm) {
   check_damage("a.ppm", "P6\n2 1\n65535\n0123456789abcdef", 1000);
 }
 
+TEST(DamageTest, TablesAndPly) {
+  check_damage("a.csv", "x;y\n1,5;\"2\"\n9007199254740993;4 # note\n", 1500);
+  check_damage("a.ply",
+               "ply\nformat ascii 1.0\nelement vertex 2\nproperty list uchar int l\nproperty float "
+               "x\nend_header\n1 5 2\n0 3\n",
+               1500);
+}
+
 TEST(DamageTest, WholeFiles) {
+  for (const char* name : {"stack.tif", "tiles.tif", "bits.tif", "palette.tif", "module.pt"})
+    check_damage(name, sample_bytes(name), 300);
+  check_damage("legacy.pt", sample_bytes("legacy.pt"), 2000);
   for (const char* name : sample_names) check_damage(name, sample_bytes(name), 300);
 }
 

@@ -38,6 +38,34 @@ TEST_F(MeshFiles, BlankLinesAndOtherElementsAreNotVertices) {
             points);
 }
 
+TEST_F(MeshFiles, SpacingAndSpellingLoseNothing) {
+  const std::vector<glm::vec3> corners{{0.5, 0, 0}, {0, 0.5, 0}, {0, 0, -0.5}};
+  for (const char* text : {"v .5 0 0\nv 0 +.5 0\nv 0 0 -.5\nf 1 2 3\n",
+                           "\xEF\xBB\xBF  v\t5e-1  0 0 # one\r\n\tv 0 0.5 \\\r\n 0\r\nv 9 9 9\r\nV "
+                           "0 0 -1 2\r\n f  1/1/1  2//1 -1 "}) {
+    EXPECT_EQ(read("a.obj", text).vertices, corners) << text;
+    EXPECT_EQ(read("a.obj", text).triangles, std::vector{glm::ivec3(0, 1, 2)}) << text;
+  }
+  const std::string three =
+      "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n";
+  const TriangleMesh mesh =
+      read("a.ply", ply("ascii", three + face) + " .5\t0  0\n0 .5 0 \n0 0 -.5\n3  0  1\t2\n");
+  EXPECT_EQ(mesh.vertices, corners);
+  EXPECT_EQ(mesh.triangles, std::vector{glm::ivec3(0, 1, 2)});
+  EXPECT_TRUE(refuses([&] { read("a.obj", "v 0 0 0\nv 0,5 0 0\n"); }, {"line 2", "0,5"}));
+}
+
+TEST_F(MeshFiles, AConcavePolygonKeepsItsNotch) {
+  const TriangleMesh mesh = read("a.obj", "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 4 0\nf 1 2 3 4\n");
+  float area = 0;
+  for (const glm::ivec3 corner : mesh.triangles) {
+    const glm::vec3 a = mesh.vertices[corner.y] - mesh.vertices[corner.x];
+    const glm::vec3 b = mesh.vertices[corner.z] - mesh.vertices[corner.x];
+    area += std::abs(a.x * b.y - a.y * b.x) / 2;
+  }
+  EXPECT_EQ(area, 6);
+}
+
 TEST_F(MeshFiles, NoPartOfAPlyIsMadeUp) {
   for (const auto& [bytes, place] : std::map<std::string, std::string>{
            {ply("ascii", vertices) + "1 2 3\n4 5\n", "vertex 2 of 2"},

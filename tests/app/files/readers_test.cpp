@@ -4,21 +4,9 @@
 namespace gridscope {
 namespace {
 
-using Values = std::vector<double>;
 using namespace std::string_literals;
 
-class ReadersTest : public testing::Test {
- protected:
-  StoredArray only_array(const std::string& name, const std::string& bytes) {
-    return describe_array_file(folder.write(name, bytes)).arrays.at(0);
-  }
-  testing::AssertionResult refuses_file(const std::string& name, const std::string& bytes,
-                                        std::initializer_list<std::string_view> parts) {
-    return refuses([&] { values_of(only_array(name, bytes)); }, parts);
-  }
-
-  TemporaryFolder folder;
-};
+using ReadersTest = FileTest;
 
 TEST_F(ReadersTest, BigEndianFortranKeepsItsStrides) {
   const StoredArray array = describe_array_file(sample("big_endian_fortran.npy")).arrays.at(0);
@@ -56,10 +44,121 @@ TEST_F(ReadersTest, Safetensors) {
   EXPECT_EQ(values_of(file.arrays[1]), counting(24));
 }
 
-TEST_F(ReadersTest, EightBitFloatsWidenExactly) {
-  const auto bytes = safetensors(R"({"t":{"dtype":"F8_E4M3","shape":[3],"data_offsets":[0,3]}})");
-  EXPECT_EQ(values_of(only_array("a.safetensors", bytes + "\x7E\x01\xB8")),
-            (Values{448, 0x1p-9, -1}));
+TEST_F(ReadersTest, EightBitFloatsKeepTheirBytesAndFp4ItsValues) {
+  const StoredArray eight =
+      only_array("a.safetensors",
+                 safetensors(R"({"t":{"dtype":"F8_E4M3","shape":[3],"data_offsets":[0,3]}})") +
+                     "\x7E\x01\xB8");
+  EXPECT_EQ(eight.source->size_bytes, 3);
+  EXPECT_EQ(values_of(eight), (Values{448, 0x1p-9, -1}));
+  EXPECT_EQ(values_of(only_array(
+                "b.safetensors",
+                safetensors(R"({"t":{"dtype":"F4","shape":[2,5],"data_offsets":[0,5]}})") +
+                    "\x10\x32\x54\x76\xF9")),
+            (Values{0, 0.5, 1, 1.5, 2, 3, 4, 6, -0.5, -6}));
+}
+
+TEST_F(ReadersTest, EightBitFloatsAgreeWithMlDtypes) {
+  std::map<std::string, Values> reference;
+  for (const StoredArray& array : describe_array_file(sample("float8.npz")).arrays)
+    reference[array.member] = values_of(array);
+  for (const std::string name : {"e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz", "e8m0fnu"}) {
+    const Scalar scalar = Type::parse("float8_" + name).scalar();
+    for (uint64_t bits = 0; bits < 256; ++bits) {
+      EXPECT_EQ((Number{scalar, bits}.text()),
+                Number::nearest(Scalar::f32, reference.at(name + "_values").at(bits)).text())
+          << name << ' ' << bits;
+    }
+    for (std::size_t i = 0; i < reference.at("numbers").size(); ++i) {
+      const Number rounded{scalar, static_cast<uint64_t>(reference.at(name + "_rounded").at(i))};
+      EXPECT_EQ(Number::nearest(scalar, reference["numbers"][i]).text(), rounded.text())
+          << name << ' ' << reference["numbers"][i];
+    }
+  }
+}
+
+TEST_F(ReadersTest, AHeaderIsNeverReadAsData) {
+  const std::string bytes = sample_bytes("bfloat16.npy");
+  const Type type = Type::parse("bfloat16");
+  EXPECT_TRUE(refuses_file("a.npy", bytes, {"2-byte", "--type bfloat16"}));
+  EXPECT_EQ(only_array("a.npy", bytes, {type}).layout.shape(), (Index{2, 3, 4}));
+  EXPECT_EQ(values_of(only_array("a.npy", bytes, {type})), counting(24));
+  EXPECT_EQ(values_of(only_array("a.npy", bytes, {type, Index{6, 4}})), counting(24));
+  EXPECT_EQ(values_of(only_array("a.npy", bytes, {type, Index{24}, {}, 128})), counting(24));
+  EXPECT_TRUE(refuses_file("a.npy", bytes, {"128 bytes", "header"}, {type, Index{24}, {}, 0}));
+  EXPECT_TRUE(refuses_file("a.npy", bytes, {"2 bytes", "float has 4"}, {Type::parse("float")}));
+  EXPECT_TRUE(refuses_file("a.npy", bytes, {"48 bytes"}, {type, Index{12}}));
+  EXPECT_TRUE(refuses_file("a.npy", sample_bytes("big_endian_fortran.npy"), {"Fortran"},
+                           {Type::parse("double"), Index{24}}));
+  for (const char* name : {"rgb.png", "model.safetensors", "members.npz", "stack.tif", "rgb.pfm"}) {
+    EXPECT_TRUE(refuses_file(name, sample_bytes(name), {"header", "--offset"}, {Type(), Index{4}}))
+        << name;
+  }
+  EXPECT_EQ(values_of(only_array("a.png", sample_bytes("rgb.png"), {Type(), Index{1}, {}, 0})),
+            Values{0x89});
+}
+
+TEST_F(ReadersTest, AFormatThatIsNotReadIsNamed) {
+  const std::string filler(600, '\0');
+  for (const auto& [name, bytes, format] : std::vector<std::array<std::string, 3>>{
+           {"a.h5", "\x89HDF\r\n\x1A\n" + filler, "HDF5"},
+           {"a.raw", std::string(344, '\0') + "n+1" + filler, "NIfTI"},
+           {"a.nii.gz", "\x1F\x8B\x08" + filler, "NIfTI"},
+           {"a.bin", "GGUF" + filler, "GGUF"},
+           {"a.dds", "DDS |" + filler, "DDS"},
+           {"a.csv",
+            "\xFF\xFE"
+            "1\0"s,
+            "UTF-16"}}) {
+    EXPECT_TRUE(refuses_file(name, bytes, {format, "does not read"})) << name;
+    EXPECT_TRUE(refuses_file(name, bytes, {format}, {Type(), Index{2}})) << name;
+  }
+}
+
+TEST_F(ReadersTest, ExrIdsCmykAndWidePngs) {
+  EXPECT_EQ(values_of(sample_array("ids.exr")).at(1), 16777217);
+  EXPECT_EQ(values_of(sample_array("ids.exr")).at(2), 0.5);
+  const Values inks = values_of(sample_array("cmyk.jpg"));
+  EXPECT_EQ(Values(inks.begin(), inks.begin() + 4), (Values{10, 20, 30, 40}));
+  EXPECT_EQ(values_of(sample_array("wide.png")), Values(1'000'001, 7));
+}
+
+TEST_F(ReadersTest, FloatImagesHaveTheirTopRowFirst) {
+  EXPECT_EQ(values_of(sample_array("rgb.pfm")), counting(24));
+  EXPECT_EQ(values_of(only_array("a.pfm", "Pf\r\n1 2\r\n1.0\r\n\x3F\x80\0\0\x40\0\0\0"s)),
+            (Values{2, 1}));
+  EXPECT_EQ(values_of(sample_array("flat.hdr")), counting(24));
+  const Values wide = values_of(sample_array("runs.hdr"));
+  ASSERT_EQ(wide.size(), 8 * 24);
+  for (int i = 0; i < 8 * 24; ++i) EXPECT_EQ(wide[i], i / 24 * 3 + i % 3);
+  EXPECT_EQ(values_of(only_array("b.hdr", "#?RADIANCE\n\n+Y 2 +X 1\n\1\2\3\x88\4\5\6\x88")),
+            (Values{4, 5, 6, 1, 2, 3}));
+}
+
+TEST_F(ReadersTest, TiffInEachLayout) {
+  EXPECT_EQ(sample_array("stack.tif").layout.shape(), (Index{2, 3, 4}));
+  EXPECT_EQ(values_of(sample_array("stack.tif")), counting(24));
+  EXPECT_EQ(sample_array("tiles.tif").layout.shape(), (Index{2, 20, 18, 3}));
+  EXPECT_EQ(values_of(sample_array("tiles.tif")), counting(2 * 20 * 18 * 3));
+  const Values bits = values_of(sample_array("bits.tif"));
+  const Values colors = values_of(sample_array("palette.tif"));
+  for (int i = 0; i < 24; ++i) {
+    EXPECT_EQ(bits.at(i), i % 3 == 0 ? 1 : 0);
+    EXPECT_EQ(colors.at(i), 256 * i);
+  }
+  EXPECT_TRUE(refuses_file("a.tif", sample_bytes("tiles.tif").substr(0, 900), {"truncated"}));
+}
+
+TEST_F(ReadersTest, APlysVertexPropertiesAreMembers) {
+  const std::string header = "element vertex 2\nproperty uchar red\nproperty short x\nend_header\n";
+  for (const std::string& body : {"ascii 1.0\n" + header + " 1  258\n\n3 4\n",
+                                  "binary_little_endian 1.0\n" + header + "\1\2\1\3\4\0"s,
+                                  "binary_big_endian 1.0\n" + header + "\1\1\2\3\0\4"s}) {
+    const ArrayFile file = describe_array_file(folder.write("a.ply", "ply\nformat " + body));
+    EXPECT_EQ(file.arrays.at(0).member, "red");
+    EXPECT_EQ(values_of(file.arrays.at(0)), (Values{1, 3}));
+    EXPECT_EQ(values_of(file.arrays.at(1)), (Values{258, 4}));
+  }
 }
 
 TEST_F(ReadersTest, ImagesGiveTheirStoredSamples) {
@@ -126,7 +225,7 @@ TEST_F(ReadersTest, EveryFormatNoticesTruncation) {
 TEST_F(ReadersTest, RawViewsStayInsideTheFile) {
   const auto path = folder.write("dump.raw", "\1\2\3\4");
   const auto bytes = [&](int64_t count, int64_t stride, int64_t offset) {
-    return describe_raw_file(path, Type(), Layout::strided(1, Index{count}, Index{stride}, offset));
+    return describe_array_file(path, {Type(), Index{count}, Index{stride}, offset}).arrays.at(0);
   };
   EXPECT_EQ(values_of(bytes(2, -2, 3)), (Values{4, 2}));
   EXPECT_TRUE(refuses([&] { bytes(5, 1, 0); }, {"needs 5 bytes", "has 4"}));

@@ -15,7 +15,11 @@ inline constexpr std::array sample_names{"big_endian_fortran.npy",
                                          "model.safetensors",
                                          "rgb.png",
                                          "flat.jpg",
-                                         "mixed.exr"};
+                                         "mixed.exr",
+                                         "rgb.pfm",
+                                         "runs.hdr",
+                                         "checkpoint.pt",
+                                         "legacy.pt"};
 
 inline std::filesystem::path sample(const std::string& name) {
   return fixture_path("arrays/" + name);
@@ -60,6 +64,27 @@ inline std::vector<double> values_of(const StoredArray& array) {
 inline void read_everything(const std::filesystem::path& path) {
   for (const StoredArray& array : describe_array_file(path).arrays) numbers_of(array);
 }
+
+using Values = std::vector<double>;
+
+// The fixture for files that a test writes itself.
+class FileTest : public testing::Test {
+ protected:
+  StoredArray only_array(const std::string& name, const std::string& bytes,
+                         const FileReading& reading = {}) {
+    return describe_array_file(folder.write(name, bytes), reading).arrays.at(0);
+  }
+  testing::AssertionResult refuses_file(const std::string& name, const std::string& bytes,
+                                        std::initializer_list<std::string_view> parts,
+                                        const FileReading& reading = {}) {
+    return refuses([&] { values_of(only_array(name, bytes, reading)); }, parts);
+  }
+  static StoredArray sample_array(const std::string& name) {
+    return describe_array_file(sample(name)).arrays.at(0);
+  }
+
+  TemporaryFolder folder;
+};
 
 inline std::vector<double> counting(int count) {
   std::vector<double> values(count);

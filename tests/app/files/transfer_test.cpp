@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "app/files/array_upload.hpp"
 #include "app/files/array_writer.hpp"
 #include "gpu/array/elements.hpp"
@@ -34,7 +36,7 @@ TEST_P(TransferTest, RowsThatStraddleChunksLandAtTheirPitch) {
   std::string bytes(shape[0] * shape[1], '\0');
   for (std::size_t i = 0; i < bytes.size(); i += 997) bytes[i] = static_cast<char>(i / 997);
   const StoredArray stored =
-      describe_raw_file(folder.write("a.raw", bytes), Type(), Layout::dense(1, shape));
+      describe_array_file(folder.write("a.raw", bytes), {Type(), shape}).arrays.at(0);
   const ArrayView to = allocate(Type(), Layout::pitched(1, shape, shape[1] + 2));
   upload_elements(device(), stored, to, progress);
   const auto all = device().download_vector(buffer.data<char>(), buffer.size_bytes());
@@ -56,7 +58,9 @@ TEST_P(TransferTest, CancellingStopsAnUpload) {
   const StoredArray stored = describe_array_file(sample("rgb.png")).arrays.at(0);
   const ArrayView to = allocate(stored.type, stored.layout);
   progress.cancel();
-  EXPECT_TRUE(refuses([&] { upload_elements(device(), stored, to, progress); }, {"cancelled"}));
+  const auto is_cancelled = testing::Property(&Error::kind, ErrorKind::cancelled);
+  EXPECT_THAT([&] { upload_elements(device(), stored, to, progress); },
+              testing::Throws<Error>(is_cancelled));
 }
 
 TEST_P(TransferTest, CsvAndRawAreExactAndInLogicalOrder) {

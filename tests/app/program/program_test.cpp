@@ -136,19 +136,32 @@ TEST_P(Program, MakesVideosThroughFfmpeg) {
 
 TEST_P(Program, AnInterruptedRunLeavesOnlyWholeFiles) {
   NEEDS_GRAPHICS(can_draw(), "there is no OpenGL 4.3; install Mesa");
-  Process film(
-      fmt::format(
-          "exec gridscope run --device {} -c 'scene pitch' -c 'movie frames --frames 100000' &>log",
-          name_of(GetParam())),
-      folder.path());
-  ASSERT_TRUE(eventually([&] { return exists(folder.path() / "frames/00002.png"); }));
-  kill(film.id(), SIGTERM);
-  EXPECT_EQ(film.wait(), 128 + SIGTERM);
-  EXPECT_THAT(folder.read("log"), HasSubstr("cancelled"));
-  for (const auto& entry : std::filesystem::directory_iterator(folder.path() / "frames")) {
-    EXPECT_THAT(entry.path().filename().string(), StartsWith("0"));
-    EXPECT_EQ(read_host_array(entry.path()).layout.shape()[1], 1600);
+  shell("$run -c 'scene pitch' -c 'movie frames --frames 1'");
+  const std::string old = folder.read("frames/00000.png");
+  for (const int signal : {SIGTERM, SIGHUP}) {
+    Process film(
+        fmt::format("exec gridscope run --device {} -c 'movie frames --frames 100000' &>log",
+                    name_of(GetParam())),
+        folder.path());
+    ASSERT_TRUE(eventually([&] { return shell("ls frames/.gridscope-*/00002.png").status == 0; }));
+    kill(film.id(), signal);
+    EXPECT_EQ(film.wait(), 128 + signal);
+    EXPECT_THAT(folder.read("log"), HasSubstr("cancelled"));
+    EXPECT_EQ(shell("ls -A frames").out, "00000.png\n");
+    EXPECT_TRUE(folder.read("frames/00000.png") == old);
   }
+}
+
+TEST_P(Program, CheckReadsTheContentsToo) {
+  shell(
+      "$run -c 'alloc a --type longlong --shape 1 --values 0x5453455453455453' -c 'save a.gscap'");
+  EXPECT_EQ(shell("gridscope check a.gscap").status, 0);
+  std::string bytes = folder.read("a.gscap");
+  bytes.at(bytes.find("STESTEST")) = 'x';
+  folder.write("a.gscap", bytes);
+  const Outcome damaged = shell("gridscope check a.gscap");
+  EXPECT_EQ(damaged.status, 2);
+  EXPECT_THAT(damaged.err, HasSubstr("damaged"));
 }
 
 TEST_P(Program, DoctorTriesInterop) {

@@ -78,6 +78,16 @@ class RealWindow : public OnEachDevice {
     shell("xdotool key Escape");
   }
 
+  // The script that the window opened is waiting to be allowed to write this.
+  bool allow_writing(const std::string& name) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    EXPECT_FALSE(exists(folder.path() / name));
+    return eventually([&] {
+      shell("xdotool key ctrl+Return sleep 0.3");
+      return exists(folder.path() / name);
+    });
+  }
+
   bool appears(const std::string& name) {
     return eventually([&] { return exists(folder.path() / name); });
   }
@@ -99,7 +109,7 @@ TEST_P(RealWindow, AnswersAClickAndThenDrawsNothing) {
                "--center 2,0.5\n" +
                    fmt::format("screenshot ready.png\nexpect interop == {}\n", device().is_cuda()));
   ASSERT_NO_FATAL_FAILURE(open("start.gs"));
-  ASSERT_TRUE(appears("ready.png"));
+  ASSERT_TRUE(allow_writing("ready.png"));
   ASSERT_TRUE(comes_to_rest());
   hand("mousemove --window %1 580 250 sleep 0.5 click 1");
   ASSERT_TRUE(comes_to_rest());
@@ -130,7 +140,7 @@ TEST_P(RealWindow, ComesBackAfterAResetAndRescuesTheWorkAfterTwo) {
   ASSERT_NO_FATAL_FAILURE(start(fmt::format(
       "env DEVICE={} '{}' --gtest_also_run_disabled_tests --gtest_filter=ResettingWindow.* >log",
       name_of(GetParam()), std::filesystem::read_symlink("/proc/self/exe").string())));
-  ASSERT_TRUE(appears("a.png"));
+  ASSERT_TRUE(allow_writing("a.png"));
   const auto id = [&] { return shell("xdotool search --onlyvisible --class gridscope").out; };
   const std::string old = id();
   folder.write("reset", "");

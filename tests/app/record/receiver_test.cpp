@@ -84,6 +84,35 @@ TEST_P(Receive, EveryEventShowsTheBytesThatTheProgramHadThen) {
   EXPECT_EQ(finding_kinds(), Words());
 }
 
+TEST_P(Receive, WhatWasNotCapturedIsNeverTakenForValues) {
+  const uint64_t a = floats("a", 4);
+  fill(a, {1, 2, 3, 4});
+  fill(floats("b", 4), {1, 2, 3, 5});
+  program.launch("unseen");
+  program.write(a, {7, 7});
+  program.settle(false);
+  fill(a + 12, {4});
+  open();
+  EXPECT_EQ(run("stats a")["min"], 3);
+  EXPECT_EQ(run("histogram a")["range"], Json({3, 4}));
+  EXPECT_EQ(run("find a nonzero")["matches"], 2);
+  EXPECT_EQ(run("first a --where changed --after 2")["event"], nullptr);
+  const Json compared = run("compare a b");
+  EXPECT_EQ(Json({compared["mismatches"], compared["unknown"], compared["first"][0]}),
+            Json({1, 2, 3}));
+  EXPECT_EQ(run("find a mismatch")["index"], Json{3});
+  EXPECT_EQ(run("get errors --at 1")["unknown"], true);
+  EXPECT_EQ(run("stats errors")["min"], 0);
+}
+
+TEST_P(Receive, AKernelThatCouldNotBePatchedIsAnError) {
+  program.send(Trouble{"no patch", 1});
+  fill(floats("a", 1), {1});
+  open();
+  EXPECT_EQ(finding_kinds(), Words{"not-checked"});
+  EXPECT_EQ(run("findings")["findings"][0]["severity"], "error");
+}
+
 TEST_P(Receive, PartsOfChunksThatWentStraightToDiskCanStillBeWritten) {
   Floats values(2 * chunk_bytes / sizeof(float));
   std::iota(values.begin(), values.end(), 0);

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "app/files/assets.hpp"
+#include "gpu/record/rank.hpp"
 #include "tests/app/record/fake_program.hpp"
 #include "tests/support/program/process.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -18,8 +19,7 @@ namespace fs = std::filesystem;
 
 // The tests below run this one as their program.
 TEST(Session, DISABLED_SendsAKernelWithAnOverrun) {
-  const char* rank = std::getenv("RANK");
-  FakeProgram program(rank != nullptr ? rank : "");
+  FakeProgram program(rank_from_environment());
   const uint64_t address = program.allocate(4);
   program.launch("fill");
   program.write(address, {1, 2});
@@ -53,13 +53,16 @@ TEST_F(Record, LeavesTheProgramItsStreamsArgumentsAndStatus) {
   EXPECT_EQ(outcome.status, 7);
   EXPECT_EQ(outcome.out, "in\n--device -o\n");
   EXPECT_TRUE(has(outcome.err, "no CUDA call was seen")) << outcome.err;
-  EXPECT_TRUE(has(shell("gridscope check 'é a.gscap'").out, "[incomplete]"));
+  const Outcome checked = shell("gridscope check 'é a.gscap'");
+  EXPECT_TRUE(has(checked.out, "[not-checked]"));
+  EXPECT_EQ(checked.status, 1);
 }
 
 TEST_F(Record, RefusesBeforeTheProgramRuns) {
   for (const auto& [before, flags, cause] : std::vector<std::array<const char*, 3>>{
            {"", "-o none/a.gscap", "none"},
            {"", "-o .", "folder"},
+           {"echo data >a.npy;", "-o a.npy", "another kind"},
            {"", "-o a.gscap --events 5:2", "--events"},
            {"", "-o a.gscap --budget lots", "--budget"},
            {"CUDA_INJECTION64_PATH=x", "-o a.gscap", "another tool"},
@@ -82,6 +85,36 @@ TEST_F(Record, GivesEachRankItsOwnCapture) {
   }
 }
 
+TEST_F(Record, TellsARankFromABatchScript) {
+  for (const auto& [variables, name] :
+       std::map<std::string, std::string>{{"SLURM_PROCID=0", "a.gscap"},
+                                          {"SLURM_PROCID=0 SLURM_STEP_ID=4294967290", "a.gscap"},
+                                          {"SLURM_PROCID=0 SLURM_STEP_ID=2", "a.rank0.gscap"},
+                                          {"SLURM_PROCID=0 PMIX_RANK=1", "a.rank1.gscap"},
+                                          {"MV2_COMM_WORLD_RANK=2", "a.rank2.gscap"},
+                                          {"PALS_RANKID=3", "a.rank3.gscap"}}) {
+    for (const std::string& program : {fake, std::string("true")}) {
+      EXPECT_EQ(shell(fmt::format("rm -f a.*; {} gridscope record -o a.gscap -- sh -c '{}'; ls a.*",
+                                  variables, program))
+                    .out,
+                name + '\n')
+          << variables;
+    }
+  }
+}
+
+TEST_F(Record, NoEarlierRunPassesForThisOneAndNoneOverwritesAnother) {
+  const std::string record = "gridscope record -o a.gscap -- sh -c";
+  EXPECT_EQ(shell(fmt::format("{0} '{1}'; RANK=0 {0} '{1}'; ls a.*", record, fake)).out,
+            "a.gscap.old\na.rank0.gscap\n");
+  const std::string meeting =
+      fmt::format("{}; : >$0; until [ -e x -a -e y ]; do sleep 0.05; done", fake);
+  EXPECT_EQ(
+      shell(fmt::format("rm a.*; {0} '{1}' x & {0} '{1}' y; wait; ls a.* | wc -l", record, meeting))
+          .out,
+      "2\n");
+}
+
 TEST_F(Record, PassesASignalOnAndStillWritesTheCapture) {
   Process recording(
       fmt::format("exec gridscope record -o a.gscap -- sh -c '{}; : >sent; exec sleep 60' 2>err",
@@ -95,12 +128,13 @@ TEST_F(Record, PassesASignalOnAndStillWritesTheCapture) {
 }
 
 TEST_F(Record, ReportsAFullDiskAndKeepsTheOldFile) {
-  std::ofstream(folder.path() / "a.gscap") << "old";
+  shell("gridscope run -c 'save a.gscap'");
+  const std::string old = folder.read("a.gscap");
   const Outcome outcome = shell(
       fmt::format("trap '' XFSZ; ulimit -f 8; gridscope record -o a.gscap -- sh -c '{}'", fake));
   EXPECT_EQ(outcome.status, 2);
   EXPECT_TRUE(has(outcome.err, "cannot save")) << outcome.err;
-  EXPECT_EQ(fs::file_size(folder.path() / "a.gscap"), 3);
+  EXPECT_TRUE(folder.read("a.gscap") == old);
   EXPECT_EQ(shell("ls -A").out, "a.gscap\n");
 }
 

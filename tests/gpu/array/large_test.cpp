@@ -26,7 +26,7 @@ TEST_P(LargeArrayTest, OneNanPastFourBillionElementsIsCountedFoundAndSeen) {
   EXPECT_EQ(std::tuple(stats.finite, stats.nan, stats.max.text()), std::tuple(count - 1, 1, "0.5"));
   EXPECT_EQ(histogram_of(device(), array, {}, 4, progress).bins[0], count - 2);
   EXPECT_EQ(find_element(device(), array, {.nan = true}, progress).flat, flat);
-  EXPECT_EQ(find_element(device(), array, {.equal_to = stats.max}, progress).flat, count - 1);
+  EXPECT_EQ(find_element(device(), array, {.equal_to = {stats.max}}, progress).flat, count - 1);
 
   const ArrayView zeros = restrided(array, shape, {0, 0});
   const DiffSummary diff = diff_arrays(device(), array, zeros, {}, progress);

@@ -113,16 +113,15 @@ TEST_P(PainterTest, StripesAverageToGrey) {
 }
 
 TEST_P(PainterTest, UnwrittenCellsAreDottedAndLeftOutOfTheRange) {
-  const ArrayView array = filled("uchar", {3}, 0xCD);
+  ArrayView array = filled("uchar", {3}, 0xCD);
   poke<uint8_t>(array, {0}, 1);
-  const Buffer writes = device().upload_vector(std::vector<Footprint>{{.width_bytes = 2}});
+  Buffer table;
   CellSource source = grey_cells(array);
-  source.written = {false, std::byte{0xCD}, array.allocation, writes.data<Footprint>(), 1};
+  array.gaps = source.gaps = upload_gaps(device(), {{2, 1}}, array.allocation, table);
   const Painted painted(device(), source, eight_pixel_cells);
   EXPECT_EQ(painted.at(8, 0), white);
   EXPECT_EQ(painted.at(18, 0), Painted::palette.unwritten.ink);
-  const ArrayStatistics stats =
-      statistics_of(device(), array, progress, {.written = source.written});
+  const ArrayStatistics stats = statistics_of(device(), array, progress);
   EXPECT_EQ(std::tuple(stats.finite, stats.unwritten, stats.mean), std::tuple(2, 1, 103));
 }
 

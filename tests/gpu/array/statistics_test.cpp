@@ -117,8 +117,8 @@ TEST_P(StatisticsTest, FindGoesInLogicalOrderAndWraps) {
   EXPECT_EQ(find({.nan = true, .start = 3}), 3);
   EXPECT_EQ(find({.nan = true, .inf = true, .start = 4}), 1);
   EXPECT_EQ(find({.nan = true, .start = 1, .backwards = true}), 3);
-  EXPECT_EQ(find({.equal_to = of(array).max}), 4);
-  EXPECT_EQ(find({.equal_to = Number::nearest(Scalar::f32, 8)}), -1);
+  EXPECT_EQ(find({.equal_to = {of(array).max}}), 4);
+  EXPECT_EQ(find({.equal_to = {Number::nearest(Scalar::f32, 8)}}), -1);
 }
 
 RUN_ON_EACH_DEVICE(StatisticsTest);

@@ -9,7 +9,7 @@
 namespace gridscope {
 namespace {
 
-constexpr int64_t size_bytes = 700;
+constexpr int64_t set_bytes = 700;
 constexpr int64_t gib = int64_t{1} << 30;
 
 std::multiset<int64_t> all_bytes(std::span<const Footprint> footprints) {
@@ -23,8 +23,8 @@ std::multiset<int64_t> all_bytes(std::span<const Footprint> footprints) {
 TEST(ByteSet, SharedBytesMatchAByteByByteCount) {
   for (unsigned seed = 0; seed < 5000; ++seed) {
     std::mt19937 random(seed);
-    const Footprint a = random_footprint(random, size_bytes);
-    const Footprint b = random_footprint(random, size_bytes);
+    const Footprint a = random_footprint(random, set_bytes);
+    const Footprint b = random_footprint(random, set_bytes);
     std::vector<int64_t> both;
     std::ranges::set_intersection(bytes_of(a), bytes_of(b), std::back_inserter(both));
     const Tally shared = shared_bytes(a, b);
@@ -38,9 +38,9 @@ TEST(ByteSet, GapsAreExactlyTheBytesThatNothingCovers) {
   for (unsigned seed = 0; seed < 600; ++seed) {
     std::mt19937 random(seed);
     const Footprint region =
-        seed % 2 == 0 ? Footprint{0, size_bytes} : random_footprint(random, size_bytes);
+        seed % 2 == 0 ? Footprint{0, set_bytes} : random_footprint(random, set_bytes);
     std::vector<Footprint> covers(pick(random, 0, 12));
-    for (Footprint& cover : covers) cover = random_footprint(random, size_bytes);
+    for (Footprint& cover : covers) cover = random_footprint(random, set_bytes);
     std::multiset<int64_t> expected = all_bytes({&region, 1});
     for (const int64_t byte : all_bytes(covers)) expected.erase(byte);
 
@@ -57,11 +57,11 @@ TEST(ByteSet, CoverageMatchesAByteByByteCountForAnyStrides) {
     Index strides(shape.size());
     for (int64_t& extent : shape) extent = pick(random, 1, 4);
     for (int64_t& stride : strides) stride = pick(random, -12, 12) * (seed % 3 == 0 ? 1 : 2);
-    const Target target{.array = {nullptr, size_bytes, Type::parse("short"),
+    const Target target{.array = {nullptr, set_bytes, Type::parse("short"),
                                   Layout::strided(2, shape, strides, 350)},
                         .owns_allocation = true};
     std::vector<Footprint> writes(pick(random, 0, 8));
-    for (Footprint& write : writes) write = random_footprint(random, size_bytes);
+    for (Footprint& write : writes) write = random_footprint(random, set_bytes);
 
     std::set<int64_t> elements;
     for (int64_t flat = 0; flat < target.array.layout.count(); ++flat) {
@@ -70,7 +70,7 @@ TEST(ByteSet, CoverageMatchesAByteByByteCountForAnyStrides) {
     }
     const std::multiset<int64_t> written = all_bytes(writes);
     std::array<std::array<int64_t, 2>, 2> counts{};
-    for (int64_t byte = 0; byte < size_bytes; ++byte) {
+    for (int64_t byte = 0; byte < set_bytes; ++byte) {
       ++counts.at(elements.contains(byte)).at(written.contains(byte));
     }
     const Coverage coverage = coverage_of(target, writes);

@@ -31,6 +31,22 @@ class _DLTensor(ctypes.Structure):
 _NOWHERE = DeviceArray(0, "", (), None)
 _KINDS = {"i": "int", "u": "uint", "f": "float", "c": "complex", "b": "bool"}
 _DLPACK_CODES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
+_DLPACK_FLOAT8_CODES = {
+    10: "float8_e4m3fn",
+    11: "float8_e4m3fnuz",
+    12: "float8_e5m2",
+    13: "float8_e5m2fnuz",
+    14: "float8_e8m0fnu",
+}
+# Neither interface names all of these in every library, but each library's own dtype does.
+_SHORT_FLOATS = (
+    "bfloat16",
+    "float8_e4m3fn",
+    "float8_e4m3fnuz",
+    "float8_e5m2",
+    "float8_e5m2fnuz",
+    "float8_e8m0fnu",
+)
 _DLPACK_CUDA_DEVICES = (2, 3, 13)  # device, pinned and managed memory
 _NO_SYNCHRONISATION = -1
 
@@ -62,21 +78,24 @@ def _from_dlpack(array: Any) -> DeviceArray:
     tensor = _DLTensor.from_address(pointer_in(capsule, b"dltensor"))
     bits = tensor.bits * tensor.lanes
     strides = tensor.strides[: tensor.rank] if tensor.strides else None
+    code = tensor.code if tensor.lanes == 1 else -1
     return DeviceArray(
         tensor.data + tensor.byte_offset,
-        _type_name(_DLPACK_CODES.get(tensor.code) if tensor.lanes == 1 else None, bits),
+        _DLPACK_FLOAT8_CODES.get(code) or _type_name(_DLPACK_CODES.get(code), bits),
         tuple(tensor.shape[: tensor.rank]),
         None if strides is None else tuple(stride * bits // 8 for stride in strides),
     )
 
 
 def describe(array: Any) -> DeviceArray:
-    """DLPack comes first, because only it can say bfloat16."""
+    """DLPack comes first, because it can say more types."""
+    dtype = str(getattr(array, "dtype", "")).rpartition(".")[2]
     if hasattr(array, "detach"):
         array = array.detach()  # PyTorch exports no tensor that needs a gradient.
     for read in (_from_dlpack, lambda given: _from_interface(given.__cuda_array_interface__)):
         try:
-            return read(array)
+            found = read(array)
+            return found._replace(type=dtype) if dtype in _SHORT_FLOATS else found
         except Exception:  # Each library refuses in its own way.
             continue
     return _NOWHERE

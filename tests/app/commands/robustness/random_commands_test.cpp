@@ -52,7 +52,7 @@ class RandomCommands : public CommandTest {
       return true;
     } catch (const Error& error) {
       EXPECT_NE(error.kind(), ErrorKind::device_lost);
-      EXPECT_EQ(std::string(error.what()).find("std::"), std::string::npos) << error.what();
+      EXPECT_NE(error.kind(), ErrorKind::internal) << error.what();
       return false;
     }
   }

@@ -59,11 +59,12 @@ TEST_P(Guide, AMoviesFramesAreTheScreenshotsOfItsSteps) {
   run("movie 'my frames' --frames 3 --each 'graph launch g' --view-only --size 320x200");
   run("screenshot last.png --view-only --size 320x200");
   EXPECT_EQ(run("get a --at 0")["value"][0], 3);
-  EXPECT_TRUE(folder.read("my frames/00002.png") == folder.read("last.png"));
-  EXPECT_FALSE(folder.read("my frames/00001.png") == folder.read("last.png"));
+  const auto pixels = [&](const char* name) { return read_host_array(folder.path() / name).bytes; };
+  EXPECT_TRUE(pixels("my frames/00002.png") == pixels("last.png"));
+  EXPECT_FALSE(pixels("my frames/00001.png") == pixels("last.png"));
   EXPECT_EQ(read_host_array(folder.path() / "my frames/00000.png").layout.shape()[1], 320);
   run("movie 'my frames' --frames 1 --view-only --size 320x200");
-  EXPECT_TRUE(folder.read("my frames/00000.png") == folder.read("last.png"));
+  EXPECT_TRUE(pixels("my frames/00000.png") == pixels("last.png"));
   EXPECT_FALSE(exists(folder.path() / "my frames/00002.png"));
   EXPECT_TRUE(refused("movie more --frames 3 --each 'free a' --size 320x200", {"'a'"}));
   EXPECT_TRUE(refused("movie a.avi --frames 3", {".mp4"}));

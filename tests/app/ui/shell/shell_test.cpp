@@ -39,12 +39,12 @@ TEST_P(ShellWindow, EscapeClosesAMenuOrADialogAndNothingElse) {
 }
 
 TEST_P(ShellWindow, SavingAsksBeforeItReplaces) {
-  run("alloc a --type int --shape 2");
-  folder.write("old.gscap", "precious");
+  run("save old.gscap\nalloc a --type int --shape 2");
+  const std::string precious = folder.read("old.gscap");
   settle();
   press(ImGuiMod_Ctrl | ImGuiKey_S);
   enter("Files/Name", folder.path() / "old");
-  EXPECT_EQ(folder.read("old.gscap"), "precious");
+  EXPECT_TRUE(folder.read("old.gscap") == precious);
   click("Files/Replace");
   run("reset");
   open_file(ui(), folder.path() / "old.gscap");
