@@ -10,7 +10,7 @@ foreach(component IN ITEMS program tests)
           COMPONENT ${component} ${exclude})
 endforeach()
 
-install(FILES README.md DESTINATION share/doc/gridscope)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/gridscope)
 install(DIRECTORY docs DESTINATION share/doc/gridscope)
 
 cmake_path(GET fmt_DIR PARENT_PATH environment)
