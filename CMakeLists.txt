@@ -3,6 +3,7 @@ project(gridscope VERSION 0.1.0 DESCRIPTION "See what is in CUDA memory" LANGUAG
 
 option(GRIDSCOPE_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(BUILD_TESTING "Build the tests" ON)
+option(GRIDSCOPE_UNITY "Compile each folder as one file" ON)
 set(GRIDSCOPE_APP_OPTIMISATION "-O1" CACHE STRING "Optimisation of commands and panels")
 
 include(cmake/toolchain.cmake)

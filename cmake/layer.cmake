@@ -12,6 +12,24 @@ function(gridscope_layer name)
   endif()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  gridscope_unite(${name})
+endfunction()
+
+# gridscope_unite(TARGET): compiles the sources of each of its top folders as one file. Most of a
+# small file's time goes on the templates that it shares with its neighbours. So the names in
+# unnamed namespaces must differ within a folder, which the compiler checks.
+function(gridscope_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRIDSCOPE_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+    cmake_path(RELATIVE_PATH path)
+    set(group top)
+    if(path MATCHES "^([^/]+)/")
+      set(group ${CMAKE_MATCH_1})
+    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # gridscope_precompile(TARGET HEADER...): parses the standard library and these headers once.

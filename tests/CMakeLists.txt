@@ -40,6 +40,7 @@ function(gridscope_tests folder)
     endif()
     file(GLOB own CONFIGURE_DEPENDS ${directory}/*.cpp)
     add_executable(${name} ${own})
+    gridscope_unite(${name})
     target_link_libraries(${name} PRIVATE gridscope_test_support ${ARGN})
     target_precompile_headers(${name} REUSE_FROM gridscope_test_support)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60

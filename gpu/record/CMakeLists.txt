@@ -21,6 +21,7 @@ set_source_files_properties(cuda/images.cpp PROPERTIES OBJECT_DEPENDS "${images}
 
 file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
 add_library(gridscope_injection MODULE ${sources})
+gridscope_unite(gridscope_injection)
 target_include_directories(gridscope_injection PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gridscope_injection SYSTEM PRIVATE ${SANITIZER_INCLUDE_DIR})
 target_compile_options(gridscope_injection PRIVATE -O2 -fno-strict-aliasing)
