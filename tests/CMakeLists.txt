@@ -53,6 +53,7 @@ find_package(TBB REQUIRED)
 gridscope_tests(gpu/mpm TBB::tbb) # it sets the number of threads
 gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
+gridscope_tests(app/analysis gridscope_analysis)
 gridscope_tests(app/commands/* gridscope_test_commands)
 gridscope_tests(app/record gridscope_test_program gridscope_test_commands gridscope_record)
 gridscope_tests(app/ui/* gridscope_test_ui)

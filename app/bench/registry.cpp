@@ -7,6 +7,7 @@
 #include "app/bench/recording/recording_benchmarks.hpp"
 #include "app/bench/simulation/simulation_benchmarks.hpp"
 #include "app/bench/textures/texture_benchmarks.hpp"
+#include "app/bench/trace/trace_benchmarks.hpp"
 
 namespace gridscope {
 
@@ -19,6 +20,8 @@ std::vector<Benchmark> all_benchmarks() {
   add_simulation_benchmarks(all);
   add_movie_benchmarks(all);
   add_recording_benchmarks(all);
+  add_trace_benchmarks(all);
+  add_growth_benchmarks(all);
   return all;
 }
 

@@ -3,7 +3,6 @@ find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
 find_library(SQLITECPP_LIBRARY SQLiteCpp REQUIRED)
 
 gridscope_layer(gridscope_capture ${CMAKE_CURRENT_SOURCE_DIR})
-gridscope_precompile(gridscope_capture nlohmann/json.hpp)
 target_compile_options(gridscope_capture PRIVATE ${GRIDSCOPE_APP_OPTIMISATION})
 target_link_libraries(gridscope_capture
   PUBLIC gridscope_workspace nlohmann_json::nlohmann_json

@@ -1,8 +1,8 @@
-// Opens a .gscap file as a workspace. Contents stay in the file until they are needed.
+// Opens a .gscap file as a workspace. Events and contents stay in the file until they are needed.
 #pragma once
 
 #include "app/capture/json.hpp"
-#include "app/workspace/history.hpp"
+#include "app/trace/history.hpp"
 #include "app/workspace/workspace.hpp"
 
 namespace gridscope {

@@ -3,17 +3,16 @@
 
 #include "app/capture/json.hpp"
 #include "app/files/atomic_file.hpp"
-#include "app/workspace/engine.hpp"
+#include "app/trace/history.hpp"
 
 namespace gridscope {
 
-class CaptureFile;
+class Engine;
 
-// What a subject uses to save its own state.
+// What a subject uses to save its bytes.
 class CaptureWriter {
  public:
   virtual ~CaptureWriter() = default;
-  virtual void put(const std::string& key, const Json& state) = 0;
   // Each returns a number for CaptureReader::snapshot. A dropped snapshot comes back empty.
   virtual int64_t put_snapshot(const Contents& snapshot) = 0;
   virtual int64_t put_device_bytes(const void* data, int64_t size_bytes) = 0;
@@ -21,15 +20,14 @@ class CaptureWriter {
 
 FileKind capture_kind();
 
-using SaveSubjects = void (*)(Engine&, CaptureWriter&);
+// It returns the subjects' states, by key.
+using SaveSubjects = Json (*)(Engine&, CaptureWriter&);
 
 // The file is replaced only once all of it is written.
 void save_capture(Engine& engine, const std::filesystem::path& path, SaveSubjects save_subjects);
 
-// Its two halves, for a file that has some of its chunks already. `write` is to leave the finished
-// capture at `temporary`.
+// The same for a file that is written elsewhere. `write` is to leave it at `temporary`.
 void save_capture_by(const std::filesystem::path& path,
                      const std::function<void(const std::filesystem::path& temporary)>& write);
-void finish_capture(Engine& engine, CaptureFile& file, SaveSubjects save_subjects);
 
 }  // namespace gridscope

@@ -1,7 +1,5 @@
 #include "app/capture/workspace_json.hpp"
 
-#include <set>
-
 namespace gridscope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FlatCamera, fitted, center_x, center_y, zoom,
@@ -29,6 +27,16 @@ Finding as_of_today(Finding finding) {
   return finding;
 }
 
+void check_array(const Array& array, const Workspace& workspace) {
+  if (array.allocation < 1 || array.allocation > workspace.allocations.size()) {
+    refuse("array '{}' is in allocation {}, of {}", array.name, array.allocation,
+           workspace.allocations.size());
+  }
+  if (array.has_channels && array.layout.rank < 2) refuse("image '{}' has no rows", array.name);
+  const Allocation& allocation = workspace.allocation_of(array);
+  if (allocation.owner.empty()) check_fits(array, allocation.size_bytes);
+}
+
 }  // namespace
 
 Json array_to_json(const Array& array) {
@@ -50,21 +58,18 @@ Array array_from_json(const Json& json, const Workspace& workspace) {
               .source = json.at("source").get<std::string>()};
   array.layout = Layout::strided(array.type.size_bytes(), json.at("shape").get<Index>(),
                                  json.at("strides").get<Index>(), json.at("offset"));
-  if (array.allocation < 1 || array.allocation > workspace.allocations.size()) {
-    refuse("array '{}' is in allocation {}, of {}", array.name, array.allocation,
-           workspace.allocations.size());
-  }
-  if (array.has_channels && array.layout.rank < 2) refuse("image '{}' has no rows", array.name);
-  const Allocation& allocation = workspace.allocation_of(array);
-  if (allocation.lender.empty()) check_fits(array, allocation.size_bytes);
+  check_array(array, workspace);
   return array;
 }
 
+void load_array(Array array, Workspace& workspace) {
+  check_array(array, workspace);
+  if (workspace.arrays.find(array.name) != nullptr) refuse("two arrays are named '{}'", array.name);
+  workspace.arrays.put(std::move(array));
+}
+
 Json workspace_to_json(const Workspace& workspace) {
-  Json arrays = Json::array();
-  for (const Array& array : workspace.arrays) arrays.push_back(array_to_json(array));
   return {{"cursor", workspace.cursor},
-          {"arrays", std::move(arrays)},
           {"findings", std::vector(workspace.findings.begin(), workspace.findings.end())},
           {"panes", workspace.panes},
           {"panes_linked", workspace.panes_linked},
@@ -77,12 +82,6 @@ void workspace_from_json(const Json& json, Workspace& workspace) {
   workspace.cursor = json.at("cursor");
   if (workspace.cursor < 0 || workspace.cursor > workspace.present()) {
     refuse("its cursor is at event {}, of {}", workspace.cursor, workspace.present());
-  }
-  std::set<std::string> names;
-  for (const Json& array : json.at("arrays")) {
-    workspace.arrays.push_back(array_from_json(array, workspace));
-    const std::string& name = workspace.arrays.back().name;
-    if (!names.insert(name).second) refuse("two arrays are named '{}'", name);
   }
   for (const Json& finding : json.at("findings"))
     workspace.findings.push_back(as_of_today(finding));

@@ -13,17 +13,22 @@ void follow_subjects(Engine& engine) {
   }
 }
 
-// Whether the device's bytes are still what the workspace says, so that thousands of allocations
-// need no visit. Engine::record keeps them so, but leaves freeing to Memory::follow.
-bool memory_is_in_step(const Workspace& before, const Workspace& after, Effect effect) {
-  if (effect == Effect::writes) {
-    for (EventId id = before.present() + 1; id <= after.present(); ++id) {
-      if (after.event(id).kind == EventKind::free) return false;
+void forget_freed_arrays(Workspace& workspace) {
+  for (const std::string& name : workspace.arrays.take_erased()) {
+    if (workspace.arrays.find(name) != nullptr) continue;
+    for (const Subject& subject : all_subjects()) {
+      if (subject.forget) subject.forget(workspace, name);
     }
-    return true;
   }
-  return effect == Effect::edits && before.cursor == after.cursor && !before.events.empty() &&
-         !after.events.empty() && before.events.back() == after.events.back();
+}
+
+// Whether memory is still aimed at what the workspace says, so that thousands of allocations need
+// no visit. Engine::record keeps it so, but for what it frees.
+bool memory_is_in_step(const Workspace& before, const Workspace& after, Effect effect) {
+  return effect == Effect::writes ||
+         (effect == Effect::edits && before.cursor == after.cursor && !before.events.empty() &&
+          before.present() == after.present() && before.timeline() == after.timeline() &&
+          before.events.size_in_memory() == after.events.size_in_memory());
 }
 
 }  // namespace
@@ -76,6 +81,7 @@ Json Interpreter::transact(const Command& command, const Arguments& arguments,
                             fatal_error_));
   }
   if (depth_ == 0) engine_.progress().reset();
+  engine_.memory().pages().begin_task();
   const Workspace before = engine_.workspace;
   // Only these two kinds of command can change the steps themselves.
   std::optional<Steps> steps_before;
@@ -104,6 +110,7 @@ Json Interpreter::transact(const Command& command, const Arguments& arguments,
     if (!journal_.continues_last(gesture)) steps_.done.push_back({before, line});
     if (steps_.done.size() > max_undo_steps) steps_.done.pop_front();
     steps_.undone.clear();
+    if (before.timeline() != engine_.workspace.timeline()) drop_old_timelines();
     if (depth_ == 0) release_parked();
     if (depth_ == 0) report_losses();
   } else if (command.effect == Effect::travels && depth_ == 0) {
@@ -124,7 +131,9 @@ Json Interpreter::execute(const Command& command, const Arguments& arguments) {
   if (command.effect == Effect::views) {
     engine_.mark_changed();
   } else if (command.effect != Effect::reads && command.effect != Effect::runs) {
+    forget_freed_arrays(workspace);
     if (memory_is_in_step(before, workspace, command.effect)) {
+      engine_.memory().follow_frees(workspace, engine_.take_freed());
       engine_.mark_data_changed();
       follow_subjects(engine_);
     } else {
@@ -138,6 +147,7 @@ Json Interpreter::execute(const Command& command, const Arguments& arguments) {
 
 void Interpreter::follow(Memory::Leaving leaving) {
   engine_.mark_data_changed();
+  engine_.take_freed();
   engine_.memory().follow(engine_.workspace, leaving);
   follow_subjects(engine_);
 }
@@ -158,6 +168,24 @@ void Interpreter::roll_back(const Workspace& before) {
                                                     "until then stays: {}",
                                                     error.what())});
     follow(Memory::Leaving::keep);
+  }
+}
+
+// Each `load` leaves a whole timeline behind for Undo. Beyond the last two, only small ones stay.
+void Interpreter::drop_old_timelines() {
+  constexpr int64_t most_old_records = 20'000;
+  EventRef timeline = engine_.workspace.timeline();
+  int64_t timelines = 0;
+  int64_t records = 0;
+  for (auto step = steps_.done.rbegin(); step != steps_.done.rend(); ++step) {
+    const Workspace& old = step->workspace;
+    if (old.events.empty() || std::exchange(timeline, old.timeline()) == old.timeline()) continue;
+    // A capture holds its file open and caches its events, however few those are.
+    const bool is_archived = old.events.size_in_memory() < old.present();
+    records += old.present() + (is_archived ? most_old_records / 16 : 0);
+    if (++timelines <= 2 || records <= most_old_records) continue;
+    steps_.done.erase(steps_.done.begin(), step.base());
+    return;
   }
 }
 

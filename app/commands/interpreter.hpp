@@ -55,6 +55,7 @@ class Interpreter {
   Json execute(const Command& command, const Arguments& arguments);
   void follow(Memory::Leaving leaving);
   void roll_back(const Workspace& before);
+  void drop_old_timelines();
   void release_parked();
   void report_losses();
   std::string travel(std::deque<Step>& from, std::deque<Step>& to, std::string_view verb);

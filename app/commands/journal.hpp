@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "app/workspace/shared_list.hpp"
+#include "app/trace/shared_list.hpp"
 
 namespace gridscope {
 

@@ -46,6 +46,7 @@ std::future<std::string> Link::ask(std::function<void(Engine&)> job) {
     try {
       progress().reset();
       const Interruptible scope(&progress());
+      interpreter_.engine().memory().pages().begin_task();
       job(interpreter_.engine());
       interpreter_.engine().device().synchronize();
     } catch (...) {

@@ -70,14 +70,14 @@ const std::vector<Subject>& all_subjects() {
     list.push_back(texture_subject());
 
     list.push_back(graph_subject());
-    list.push_back(byte_state_subject());
+    list.push_back(timeline_subject());
+    list.push_back(memory_map_subject());
 
     list.push_back(simulation_subject());
 
     list.push_back(grid_subject());
 
     list.push_back(label_subject());
-    list.push_back(recording_subject());
     list.push_back(scene_subject());
     return list;
   }();

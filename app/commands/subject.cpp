@@ -39,11 +39,18 @@ const Subject& subject_of(const Workspace& workspace, const std::string& name) {
   refuse("nothing is named '{}'{}", name, hint.empty() ? "; `list` shows what there is" : hint);
 }
 
-std::vector<std::string> all_names(const Workspace& workspace) {
+std::vector<std::string> names_beside_arrays(const Workspace& workspace) {
   std::vector<std::string> names;
   for (const Subject& subject : all_subjects()) {
-    if (subject.names) std::ranges::move(subject.names(workspace), std::back_inserter(names));
+    if (subject.names && subject.key != "arrays")
+      std::ranges::move(subject.names(workspace), std::back_inserter(names));
   }
+  return names;
+}
+
+std::vector<std::string> all_names(const Workspace& workspace) {
+  std::vector<std::string> names = workspace.arrays.names();
+  std::ranges::move(names_beside_arrays(workspace), std::back_inserter(names));
   return names;
 }
 
@@ -56,31 +63,16 @@ std::vector<Finding> all_findings(const Workspace& workspace) {
   return findings;
 }
 
-void save_subjects(Engine& engine, CaptureWriter& writer) {
+Json save_subjects(Engine& engine, CaptureWriter& writer) {
+  Json states = Json::object();
   for (const Subject& subject : all_subjects()) {
-    if (!subject.save) continue;
-    if (const Json state = subject.save(engine, writer); !state.is_null()) {
-      writer.put(subject.key, state);
-    }
+    if (subject.save) states[subject.key] = subject.save(engine, writer);
   }
+  return states;
 }
 
-std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)); }
-
 void check_new_name(const Workspace& workspace, const std::string& name) {
-  constexpr std::size_t max_name_bytes = 1024;
-  if (name.empty() || name.size() > max_name_bytes) {
-    refuse("a name has 1 to {} bytes, and this one has {}", max_name_bytes, name.size());
-  }
-  const auto is_reserved = [](unsigned char letter) { return letter == ',' || letter < ' '; };
-  if (name.starts_with("--") || std::ranges::any_of(name, is_reserved)) {
-    refuse("the name {:?} has a comma or control character, or starts with --; choose another",
-           name);
-  }
-  if (as_utf8(name) != name) {
-    refuse("the name {:?} is not UTF-8; save the script as UTF-8, or choose another", name);
-  }
-  if (name == "grid") refuse("'grid' is the simulation's name; choose another");
+  check_spelling(name);
   if (const Subject* subject = find_subject(workspace, name)) {
     refuse("the name '{}' is taken, among the {}; choose another, or `free` it first", name,
            subject->key);
@@ -93,8 +85,9 @@ void mend_presentation(Workspace& workspace) {
   std::erase_if(panes, [&](const Pane& pane) { return !find_subject(workspace, pane.subject); });
   if (panes.empty()) {
     // Subjects that are built on arrays come later in the list, and say more.
-    const std::vector<std::string> names = all_names(workspace);
-    panes.push_back({.subject = names.empty() ? "" : names.back()});
+    const std::vector<std::string> names = names_beside_arrays(workspace);
+    const std::string array = workspace.arrays.empty() ? "" : workspace.arrays.back().name;
+    panes.push_back({.subject = names.empty() ? array : names.back()});
   }
   for (Pane& pane : panes) {
     if (pane.subject.empty()) continue;

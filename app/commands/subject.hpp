@@ -3,6 +3,8 @@
 
 #include "app/capture/capture_reader.hpp"
 #include "app/capture/capture_writer.hpp"
+#include "app/capture/names.hpp"
+#include "app/workspace/engine.hpp"
 
 namespace gridscope {
 
@@ -26,6 +28,8 @@ struct Subject {
   std::function<void(Engine&, const std::string& name)> remove;
   // Refuses if the array is about to be freed and this subject still needs it.
   std::function<void(const Workspace&, const std::string& array)> check_unused;
+  // Runs for each array that a command has freed, so that a new one of its name inherits nothing.
+  std::function<void(Workspace&, const std::string& array)> forget;
   // Runs after every command that changes data, and after a failed one is undone. It brings device
   // objects into line with the workspace, and must be quick when they already are.
   std::function<void(Engine&)> follow;
@@ -41,11 +45,11 @@ const std::vector<Subject>& all_subjects();
 const Subject* find_subject(const Workspace& workspace, const std::string& name);
 const Subject& subject_of(const Workspace& workspace, const std::string& name);
 std::vector<std::string> all_names(const Workspace& workspace);
+std::vector<std::string> names_beside_arrays(const Workspace& workspace);
 std::vector<Finding> all_findings(const Workspace& workspace);
-void save_subjects(Engine& engine, CaptureWriter& writer);
-
-// The text as replies and captures hold it: with U+FFFD for what is not UTF-8.
-std::string as_utf8(const std::string& text);
+// The kind of the finding that stands for those of a long timeline, until `findings` is run.
+inline constexpr const char* pending_check = "check-pending";
+Json save_subjects(Engine& engine, CaptureWriter& writer);
 
 // Names of all kinds share one space. Refuses one that is taken, or that a command could not spell.
 void check_new_name(const Workspace& workspace, const std::string& name);

@@ -41,7 +41,7 @@ ArrayFile describe_dump(const fs::path& path, const FileReading& reading) {
   return {.is_raw = true,
           .arrays = {{.type = *reading.type,
                       .layout = layout,
-                      .source = std::make_shared<ByteSource>(size_bytes, 1, open)}}};
+                      .source = std::make_shared<ByteSource>(size_bytes, 1, open, 0)}}};
 }
 
 // An offset counts from the start of the file, as it does for any dump.

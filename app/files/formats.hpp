@@ -35,6 +35,7 @@ ArrayFile describe_table(const std::filesystem::path& path, const std::optional<
 
 int64_t npy_header_bytes(const std::filesystem::path& path);
 // A .npy that is `size_bytes` long, wherever it lies. Data that is not numbers comes back skipped.
-ArrayFile describe_npy_stream(const std::function<ByteReader()>& open, int64_t size_bytes);
+ArrayFile describe_npy_stream(const std::function<ByteReader()>& open, int64_t size_bytes,
+                              bool is_file = false);
 
 }  // namespace gridscope

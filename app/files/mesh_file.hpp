@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include "gpu/mpm/scene.hpp"
+#include "gpu/matter/scene.hpp"
 
 namespace gridscope {
 

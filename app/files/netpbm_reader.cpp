@@ -121,7 +121,7 @@ ArrayFile describe_pfm(const std::filesystem::path& path) {
   const int64_t row_bytes = width * channels * 4;
   const int64_t start = start_of_samples(*file, width, height, channels * 4, false);
   // The file's rows run from the bottom up.
-  const ByteReader read = [=, row = height](std::span<std::byte> into) mutable {
+  ByteReader read = [=, row = height](std::span<std::byte> into) mutable {
     for (int64_t at = 0; at < std::ssize(into); at += row_bytes) {
       file->read(start + --row * row_bytes, into.subspan(at, row_bytes));
     }

@@ -75,7 +75,8 @@ ByteReader record_reader(ByteReader read, int64_t header_bytes, const NpyRecord&
 
 }  // namespace
 
-ArrayFile describe_npy_stream(const std::function<ByteReader()>& open, int64_t size_bytes) {
+ArrayFile describe_npy_stream(const std::function<ByteReader()>& open, int64_t size_bytes,
+                              bool is_file) {
   const Header header = read_header(open(), size_bytes);
   const NpyRecord record = read_npy_dtype(header.at("descr"));
   if (record.pickled) {
@@ -95,6 +96,8 @@ ArrayFile describe_npy_stream(const std::function<ByteReader()>& open, int64_t s
   const auto source =
       std::make_shared<ByteSource>(data_bytes, std::max<int64_t>(record.size_bytes, 1),
                                    [=] { return record_reader(open(), header_bytes, record); });
+  if (is_file && std::ranges::none_of(record.fields, &NpyField::big_endian))
+    source->offset_in_file = header_bytes;
   ArrayFile file{.has_members = record.structured};
   for (const NpyField& field : record.fields) {
     if (!field.type && !field.is_untyped) {
@@ -113,8 +116,8 @@ ArrayFile describe_npy_stream(const std::function<ByteReader()>& open, int64_t s
 }
 
 ArrayFile describe_npy(const std::filesystem::path& path) {
-  ArrayFile file =
-      describe_npy_stream([path] { return file_reader(path, 0); }, InputFile(path).size_bytes());
+  ArrayFile file = describe_npy_stream([path] { return file_reader(path, 0); },
+                                       InputFile(path).size_bytes(), true);
   if (!file.has_members && file.arrays.empty()) {
     refuse("it holds {}; save an array of numbers instead", file.skipped.front().reason);
   }

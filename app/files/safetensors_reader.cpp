@@ -63,7 +63,7 @@ void append_tensor(ArrayFile& file, const std::filesystem::path& path, ByteRange
   }
   const auto open = [path, start = data.begin + offsets[0]] { return file_reader(path, start); };
   std::shared_ptr<const ByteSource> source =
-      std::make_shared<ByteSource>(stored_bytes, type->size_bytes(), open);
+      std::make_shared<ByteSource>(stored_bytes, type->size_bytes(), open, data.begin + offsets[0]);
   if (is_fp4) {
     source = widened_from_fp4(*source);
     file.notes.push_back(fmt::format("{}: {}", name, fp4_note));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,8 @@ using ByteReader = std::function<void(std::span<std::byte>)>;
 struct ByteSource {
   int64_t size_bytes = 0;
   int64_t unit_bytes = 1;  // each read takes a whole number of these: a record, an image's row
-  std::function<ByteReader()> open;  // call it once
+  std::function<ByteReader()> open;       // call it once
+  std::optional<int64_t> offset_in_file;  // set if the file holds these very bytes in one run
 };
 
 struct StoredArray {

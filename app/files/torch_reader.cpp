@@ -107,7 +107,8 @@ ArrayFile describe_legacy_torch(const std::filesystem::path& path) {
     const auto found = places.find(storage.key);
     if (found == places.end()) refuse_storage(storage.key);
     return ByteSource{found->second.size(), 1,
-                      [path, start = found->second.begin] { return file_reader(path, start); }};
+                      [path, start = found->second.begin] { return file_reader(path, start); },
+                      found->second.begin};
   });
 }
 

@@ -24,7 +24,7 @@ std::optional<Type> type_of_dtype(std::string_view dtype) {
   for (const char* start : {"int", "uint", "float", "bfloat", "complex", "bool"}) {
     if (!dtype.starts_with(start)) continue;
     try {
-      const Type type = Type::parse(dtype);
+      Type type = Type::parse(dtype);
       // PyTorch's int4 is four bits, and CUDA's four integers.
       if (type.lane_count() == 1 && !dtype.ends_with("t1")) return type;
       return type.is_complex() ? std::optional(type) : std::nullopt;
@@ -61,6 +61,7 @@ std::string key_text(const Value& key) {
   if (key.kind == ValueKind::integer) return std::to_string(key.number);
   if (key.kind != ValueKind::sequence) return key.text.empty() ? "?" : key.text;
   std::vector<std::string> parts;
+  parts.reserve(key.items.size());
   for (const Value* part : key.items)
     parts.push_back(part->kind == ValueKind::sequence ? "?" : key_text(*part));
   return fmt::to_string(fmt::join(parts, "_"));

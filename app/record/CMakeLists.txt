@@ -1,7 +1,6 @@
 gridscope_layer(gridscope_record ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gridscope_record PUBLIC gridscope_commands)
-gridscope_precompile(gridscope_record nlohmann/json.hpp)
-target_compile_options(gridscope_record PRIVATE -O1) # the recorded program waits for it
+target_link_libraries(gridscope_record PUBLIC gridscope_capture)
+gridscope_precompile(gridscope_record)
 if(TARGET gridscope_injection)
   add_dependencies(gridscope_record gridscope_injection)
   set_source_files_properties(environment.cpp PROPERTIES

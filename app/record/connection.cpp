@@ -50,6 +50,14 @@ Workspace Connection::workspace() {
   return receiver_.timeline().workspace();
 }
 
+std::optional<Connection::Growing> Connection::checkpoint() {
+  if (!has_unsaved_ || !has_events_ || !spool_.wants_checkpoint()) return {};
+  const std::scoped_lock lock(mutex_);
+  has_unsaved_ = false;
+  spool_.checkpoint(receiver_.timeline().workspace());
+  return Growing{spool_.path(), hello().rank};
+}
+
 void Connection::map_ring(int file) {
   struct stat status{};
   if (ring_ == nullptr && fstat(file, &status) == 0 && status.st_size == sizeof(Ring)) {
@@ -98,8 +106,10 @@ void Connection::take(Message message) {
     return;
   }
   receiver_.take(std::move(message));
+  constexpr int64_t most_events_in_memory = 200'000;
+  receiver_.timeline().spill_past(most_events_in_memory);
   has_events_ = receiver_.timeline().present() != 0;
-  has_news_ = true;
+  has_unsaved_ = has_news_ = true;
 }
 
 void Connection::read_all() {
@@ -114,7 +124,7 @@ void Connection::read_all() {
     }
     const std::scoped_lock lock(mutex_);
     receiver_.finish();
-    has_news_ = true;
+    has_unsaved_ = has_news_ = true;
   } catch (const std::exception& error) {
     note_gap(fmt::format("recording stopped early, at {}", error.what()), Severity::error);
   }

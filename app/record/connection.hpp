@@ -26,6 +26,13 @@ class Connection {
   // These may be called from any thread, while it reads.
   void note_gap(const std::string& reason, Severity severity = Severity::warning);
   Workspace workspace();
+  // Writes what has come so far, if that is due. Then the file that opens is returned, with the
+  // rank.
+  struct Growing {
+    std::filesystem::path path;
+    std::string rank;
+  };
+  std::optional<Growing> checkpoint();
   bool has_events() const { return has_events_; }
   bool has_news() const { return has_news_; }
   Workspace take_news() { return has_news_ = false, workspace(); }
@@ -40,6 +47,7 @@ class Connection {
   int socket_;
   Ring* ring_ = nullptr;
   bool said_full_ = false;
+  std::atomic<bool> has_unsaved_ = false;
   Options options_;
   std::mutex mutex_;
   Spool spool_;

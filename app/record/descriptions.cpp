@@ -21,7 +21,7 @@ std::string box_text(const Box& box) {
 }
 
 std::string side_text(const Draft& draft, AccessMode mode) {
-  for (const Use& use : draft.uses) {
+  for (const RegionAccess& use : draft.uses) {
     if (use.access.mode == mode && use.region->allocation != 0) return use.region->name;
   }
   return "the host";
@@ -70,23 +70,20 @@ std::vector<std::string> parameter_types(std::string_view function) {
   return types;
 }
 
-Json arguments_of(const Draft& draft, const std::string& function) {
+std::vector<Call::Argument> arguments_of(const Draft& draft, const std::string& function) {
   constexpr std::size_t most_bytes = 256;
   const std::vector<std::string>& given = draft.operation.arguments;
   const std::vector<std::string> types = parameter_types(function);
-  Json arguments = Json::array();
+  std::vector<Call::Argument> arguments;
+  arguments.reserve(given.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
-    const auto bytes = std::as_bytes(std::span(given[i]));
-    Json argument{{"size", bytes.size()},
-                  {"hex", format_hex(bytes.first(std::min(bytes.size(), most_bytes)))}};
-    if (types.size() == given.size()) argument["type"] = types[i];
-    arguments.push_back(std::move(argument));
+    arguments.push_back({std::ssize(given[i]), given[i].substr(0, most_bytes),
+                         types.size() == given.size() ? types[i] : ""});
   }
   for (const Pointer& pointer : draft.pointers) {
     if (pointer.region->allocation == 0) continue;
-    arguments[pointer.argument]["pointers"].push_back({{"at", pointer.at_bytes},
-                                                       {"allocation", pointer.region->allocation},
-                                                       {"offset", pointer.offset_bytes}});
+    arguments[pointer.argument].pointers.push_back(
+        {pointer.at_bytes, pointer.region->allocation, pointer.offset_bytes});
   }
   return arguments;
 }
@@ -113,21 +110,18 @@ Event event_of(const Draft& draft) {
   return event;
 }
 
-Json call_of(const Draft& draft) {
+Call call_of(const Draft& draft) {
   const Operation& operation = draft.operation;
-  Json call = Json::object();
+  Call call;
   if (draft.is_kernel()) {
-    const std::string function = demangled(operation.name);
-    call = {{"function", function},
-            {"grid", operation.grid},
-            {"block", operation.block},
-            {"arguments", arguments_of(draft, function)}};
+    Call::Launch& launch = call.launch.emplace(Call::Launch{demangled(operation.name)});
+    std::ranges::copy(operation.grid, launch.grid.begin());
+    std::ranges::copy(operation.block, launch.block.begin());
+    launch.arguments = arguments_of(draft, launch.function);
   }
   if (const GraphPlace& place = operation.place; place.graph != 0) {
-    call["graph"] = {{"instance", place.graph},
-                     {"updates", place.updates},
-                     {"node", place.node},
-                     {"after", operation.after}};
+    call.node = {
+        place.graph, place.updates, place.node, {operation.after.begin(), operation.after.end()}};
   }
   return call;
 }

@@ -1,8 +1,8 @@
-// An operation in words, and as the JSON that `call` replies.
+// An operation in words, and as the record of its call.
 #pragma once
 
-#include "app/capture/json.hpp"
 #include "app/record/draft.hpp"
+#include "app/trace/call.hpp"
 #include "gpu/core/finding.hpp"
 
 namespace gridscope::record {
@@ -10,7 +10,7 @@ namespace gridscope::record {
 // With its kind, name and detail.
 Event event_of(const Draft& draft);
 // Without its caller, and the labels that depend on its contents.
-Json call_of(const Draft& draft);
+Call call_of(const Draft& draft);
 Finding finding_of(const Stray& stray, const Draft& draft, const Event& event);
 
 }  // namespace gridscope::record

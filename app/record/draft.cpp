@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "app/record/footprint_fitter.hpp"
+#include "gpu/core/byte_set.hpp"
 #include "gpu/core/error.hpp"
-#include "gpu/memset/byte_set.hpp"
 
 namespace gridscope::record {
 namespace {
@@ -43,7 +43,7 @@ void runs_in_tile(const Tiles& tiles, const TileReport& report, AccessMode mode,
 }
 
 struct Touched {
-  std::vector<Use> uses;
+  std::vector<RegionAccess> uses;
   std::vector<std::pair<uint64_t, uint64_t>> outside;  // the first few runs in no region
 };
 
@@ -76,9 +76,9 @@ Touched touched_by(uint32_t launch, AccessMode mode, const Regions& regions, con
         (key.second & TileReport::widened) != 0 ? Certainty::inferred : Certainty::exact;
     if (!fitted.is_exact) certainty = Certainty::unknown;
     for (const Footprint& footprint : fitted.footprints) {
-      touched.uses.push_back({regions.find(key.first),
-                              {0, footprint, mode, certainty},
-                              (key.second & TileReport::atomic) != 0});
+      touched.uses.push_back(
+          {regions.find(key.first),
+           {0, footprint, mode, certainty, {}, (key.second & TileReport::atomic) != 0}});
     }
   }
   return touched;
@@ -113,7 +113,7 @@ std::optional<Stray> stray_at(uint64_t begin, uint64_t end, const Draft& draft,
   };
   const auto is_used = [&](const Region* region) {
     return region->made.kind != MemoryKind::module &&
-           (std::ranges::count(draft.uses, region, &Use::region) != 0 ||
+           (std::ranges::count(draft.uses, region, &RegionAccess::region) != 0 ||
             std::ranges::count(draft.pointers, region, &Pointer::region) != 0);
   };
   if (const Region* gone = regions.find_freed(begin); freed.contains(gone))
@@ -167,7 +167,7 @@ void resolve_kernel(Draft& draft, const Regions& regions, const Tiles& tiles) {
       }
     }
   }
-  for (const Use& use : draft.uses) {
+  for (const RegionAccess& use : draft.uses) {
     if (use.access.certainty == Certainty::inferred) draft.certainty = Certainty::inferred;
     if (use.access.certainty == Certainty::unknown) draft.is_scattered = true;
   }
@@ -229,7 +229,7 @@ void resolve_box(Draft& draft, const Regions& regions, const Box& box, AccessMod
 }
 
 // The first and the last of the operations that are most likely to have changed these bytes.
-std::pair<Draft*, Draft*> suspects(std::span<Draft> drafts, const Use& change) {
+std::pair<Draft*, Draft*> suspects(std::span<Draft> drafts, const RegionAccess& change) {
   std::vector<Draft*> left;
   for (Draft& draft : drafts) {
     if (draft.number >= change.region->born) left.push_back(&draft);
@@ -275,7 +275,7 @@ void resolve(Draft& draft, const Regions& regions, const Tiles& tiles) {
 }
 
 void share_changes(std::span<Draft> drafts, const Regions& regions, const Tiles& tiles) {
-  for (Use& change : touched_by(0, AccessMode::write, regions, tiles).uses) {
+  for (RegionAccess& change : touched_by(0, AccessMode::write, regions, tiles).uses) {
     const auto [first, last] = suspects(drafts, change);
     if (first == nullptr) continue;
     change.access.certainty = first == last ? Certainty::inferred : Certainty::unknown;
@@ -289,7 +289,7 @@ void share_changes(std::span<Draft> drafts, const Regions& regions, const Tiles&
 void find_overwritten(std::span<Draft> drafts) {
   std::map<const Region*, std::vector<Footprint>> later;
   for (Draft& draft : drafts | std::views::reverse) {
-    for (Use& use : draft.uses) {
+    for (RegionAccess& use : draft.uses) {
       if (!use.access.writes() || use.access.fill || !later.contains(use.region)) continue;
       const Footprint& footprint = use.access.footprint;
       const Tally kept = uncovered_bytes(footprint, later[use.region], every_piece);
@@ -297,7 +297,7 @@ void find_overwritten(std::span<Draft> drafts) {
       use.overwritten = uncovered_bytes(footprint, kept.pieces, every_piece).pieces;
     }
     if (&draft == drafts.data()) break;
-    for (const Use& use : draft.uses) {
+    for (const RegionAccess& use : draft.uses) {
       if (use.access.writes()) later[use.region].push_back(use.access.footprint);
     }
   }

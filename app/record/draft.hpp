@@ -6,10 +6,9 @@
 namespace gridscope::record {
 
 // An access, before its region is sure to have an allocation.
-struct Use {
+struct RegionAccess {
   Region* region = nullptr;
   Access access;
-  bool is_atomic = false;
   std::vector<Footprint> overwritten;  // later in the batch, so that what it left there is unknown
 };
 
@@ -33,7 +32,7 @@ struct Draft {
   Operation operation;
   int64_t number = 0;
   std::vector<Pointer> pointers;
-  std::vector<Use> uses;  // reads first
+  std::vector<RegionAccess> uses;  // reads first
   std::vector<Stray> strays;
   std::vector<Region*> exposed;
   std::vector<Region*> lost;
@@ -50,7 +49,7 @@ void resolve(Draft& draft, const Regions& regions, const Tiles& tiles);
 // Gives the changes that no hook saw to the operations that may have made them.
 void share_changes(std::span<Draft> drafts, const Regions& regions, const Tiles& tiles);
 
-// Fills in each Use::overwritten.
+// Fills in each RegionAccess::overwritten.
 void find_overwritten(std::span<Draft> drafts);
 
 }  // namespace gridscope::record

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <map>
+
 #include "app/files/assets.hpp"
 #include "gpu/core/error.hpp"
 #include "gpu/core/text.hpp"

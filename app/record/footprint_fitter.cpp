@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/memset/byte_set.hpp"
+#include "gpu/core/byte_set.hpp"
 
 namespace gridscope::record {
 

@@ -3,10 +3,10 @@
 #include <cstring>
 #include <utility>
 
-#include "app/workspace/recipe.hpp"
+#include "app/trace/recipe.hpp"
+#include "gpu/core/byte_set.hpp"
 #include "gpu/core/error.hpp"
 #include "gpu/device/parallel.hpp"
-#include "gpu/memset/byte_set.hpp"
 
 namespace gridscope::record {
 namespace {

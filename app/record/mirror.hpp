@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/record/spool.hpp"
-#include "app/workspace/event.hpp"
+#include "app/trace/event.hpp"
 
 namespace gridscope::record {
 

@@ -46,7 +46,7 @@ bool overlap(std::span<const Draft> drafts) {
 Draft outcome_of(std::span<const Draft> drafts) {
   Draft outcome{.operation = {.kind = Operation::Kind::catch_up}, .certainty = Certainty::unknown};
   for (const Draft& draft : drafts) {
-    for (const Use& use : draft.uses) {
+    for (const RegionAccess& use : draft.uses) {
       const bool is_live = use.region->died == INT64_MAX;
       if (draft.is_kernel() && use.access.writes() && is_live) outcome.uses.push_back(use);
     }
@@ -210,7 +210,7 @@ void Receiver::blame(std::span<Draft> drafts, const Settled& settled, bool overl
     if (settled.overflowed != 0) draft.certainty = std::max(draft.certainty, Certainty::inferred);
     if (!overlapped) continue;
     draft.certainty = Certainty::unknown;
-    for (Use& use : draft.uses) use.access.certainty = Certainty::unknown;
+    for (RegionAccess& use : draft.uses) use.access.certainty = Certainty::unknown;
   }
 }
 

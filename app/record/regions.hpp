@@ -13,7 +13,7 @@ struct Region {
   Mirror mirror;
   std::string name;
   AllocationId allocation = 0;  // 0 while it is dormant
-  int64_t array = 0;            // the position of its own array in the workspace
+  bool is_named = false;        // by the program
   // Operations are numbered as they come. It exists for those in [born, died).
   int64_t born = 0;
   int64_t died = INT64_MAX;

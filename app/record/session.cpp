@@ -148,6 +148,10 @@ int Session::wait_for_program() {
     } else if (!runs) {
       break;
     }
+    for (Connection& connection : connections_) {
+      if (const auto growing = connection.checkpoint())
+        destination_.stand_in(growing->rank, growing->path);
+    }
     runs = runs && waitpid(program_, &status, WNOHANG) == 0;
   }
   running_program = 0;
@@ -175,6 +179,7 @@ bool Session::write_captures(int wait_status) {
     }
     has_events = true;
     const Hello& hello = connection.hello();
+    destination_.withdraw(hello.rank);
     destination_.claim(hello.rank, hello.process, [&](const fs::path& path) {
       if (!write(workspace, path, [&] { connection.save(path); })) all_written = false;
     });

@@ -5,8 +5,9 @@
 
 #include <cstring>
 
-#include "app/commands/subject.hpp"
-#include "app/files/atomic_file.hpp"
+#include "app/capture/capture_writer.hpp"
+#include "app/capture/file_archive.hpp"
+#include "app/capture/texture_json.hpp"
 #include "gpu/device/parallel.hpp"
 
 namespace gridscope::record {
@@ -26,16 +27,26 @@ int64_t available_bytes(const fs::path& path) {
 
 }  // namespace
 
+bool is_stand_in(const fs::path& path) {
+  std::error_code no_link;
+  return fs::read_symlink(path, no_link).extension().string().starts_with(".partial-");
+}
+
 // It is in host memory until it is in the file.
-class Spool::SpooledChunk final : public Chunk {
+class Spool::SpooledChunk final : public PackedChunk {
  public:
   SpooledChunk(const ChunkHash& hash, std::shared_ptr<CaptureFile> file,
                std::vector<std::byte> packed)
-      : Chunk(hash), file_(std::move(file)), packed_(std::move(packed)) {}
+      : PackedChunk(hash, Home::capture), file_(std::move(file)), packed_(std::move(packed)) {}
 
   std::vector<std::byte> packed() const override {
     const std::scoped_lock lock(mutex_);
     return id_ == 0 ? packed_ : file_->read_chunk(id_);
+  }
+
+  bool is_trusted() const override {
+    const std::scoped_lock lock(mutex_);
+    return id_ == 0;
   }
 
   void was_written(int64_t id) {
@@ -54,18 +65,21 @@ class Spool::SpooledChunk final : public Chunk {
 Spool::Spool(const fs::path& output, int64_t budget_bytes) : budget_bytes_(budget_bytes) {
   // Beside the file that it will replace, which a link may put on another disk.
   std::error_code ignored;
-  path_ = (fs::exists(output, ignored) ? fs::canonical(output) : fs::absolute(output)).string() +
-          ".partial-XXXXXX";
+  const fs::path target = fs::canonical(output, ignored);
+  const bool is_growing = target.extension().string().starts_with(".partial-");
+  path_ =
+      (target.empty() || is_growing ? fs::absolute(output) : target).string() + ".partial-XXXXXX";
   descriptor_ = mkostemp(path_.data(), O_CLOEXEC);
   if (descriptor_ < 0) {
     refuse("cannot write in '{}': {}; choose a folder that exists and that you may write to",
            fs::path(path_).parent_path().string(), std::strerror(errno));
   }
   try {
-    file_ = std::make_shared<CaptureFile>(path_, CaptureFile::Mode::fill);
+    file_ = std::make_shared<CaptureFile>(path_, CaptureFile::Mode::grow);
   } catch (const std::exception& error) {
     close(descriptor_);
     unlink(path_.c_str());
+    unlink((path_ + "-journal").c_str());
     refuse("cannot save '{}': {}; make room, or choose another disk", output.string(),
            error.what());
   }
@@ -77,6 +91,7 @@ Spool::~Spool() {
   finish_writing();
   close(descriptor_);
   unlink(path_.c_str());
+  unlink((path_ + "-journal").c_str());
 }
 
 void Spool::measure_room() {
@@ -84,25 +99,66 @@ void Spool::measure_room() {
 }
 
 // Chunks that could not be written stay in memory, and saving tries them again.
-void Spool::finish_writing() {
+bool Spool::finish_writing() {
   try {
     if (writing_.valid()) writing_.get();
+    return true;
   } catch (const std::exception& error) {
     why_full_ = fmt::format("writing in '{}' failed: {}", fs::path(path_).parent_path().string(),
                             error.what());
+    return false;
   }
 }
 
-void Spool::start_writing() {
+void Spool::write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks,
+                  const Workspace* workspace, bool syncs) {
+  std::vector<int64_t> ids;
+  std::optional<TableWriter> tables;
+  file_->transact(syncs, [&] {
+    for (const auto& chunk : chunks) ids.push_back(file_->put_chunk(*chunk, chunk->hash()));
+    if (workspace == nullptr) return;
+    const auto start = std::chrono::steady_clock::now();
+    tables.emplace(tables_).write(*file_, *workspace, {{"textures", textures_to_json(*workspace)}});
+    checkpoint_time_ = std::chrono::steady_clock::now() - start;
+  });
+  if (tables) tables_ = *std::move(tables);
+  for (std::size_t i = 0; i < ids.size(); ++i) chunks[i]->was_written(ids[i]);
+  // The disk starts now, so that saving has little left to wait for.
+  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void Spool::start_writing(std::optional<Workspace> workspace) {
   finish_writing();
   measure_room();
   waiting_bytes_ = 0;
-  writing_ = std::async(std::launch::async, [this, chunks = std::exchange(waiting_, {})] {
-    const auto ids = file_->put_chunks(std::vector<ChunkRef>(chunks.begin(), chunks.end()));
-    for (std::size_t i = 0; i < ids.size(); ++i) chunks[i]->was_written(ids[i]);
-    // The disk starts now, so that saving has little left to wait for.
-    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  writing_ = std::async(std::launch::async, [this, chunks = std::exchange(waiting_, {}),
+                                             workspace = std::move(workspace)] {
+    write(chunks, workspace ? &*workspace : nullptr, false);
   });
+}
+
+bool Spool::wants_checkpoint() const {
+  using namespace std::chrono_literals;
+  const auto passed = std::chrono::steady_clock::now() - last_checkpoint_.load();
+  return passed >= 250ms && passed >= 4 * checkpoint_time_.load();
+}
+
+void Spool::checkpoint(Workspace workspace) {
+  workspace.findings.push_back(
+      {.kind = "not-checked",
+       .severity = Severity::error,
+       .message = fmt::format(
+           "The capture is incomplete: the recorder was killed, or is still running, so nothing "
+           "after event {} was checked.",
+           workspace.present()),
+       .event = workspace.present()});
+  start_writing(std::move(workspace));
+  last_checkpoint_ = std::chrono::steady_clock::now();
+}
+
+std::shared_ptr<const Archive> Spool::archive(const Workspace& workspace) {
+  checkpoint(workspace);
+  return finish_writing() ? open_archive(file_, workspace.allocations) : nullptr;
 }
 
 ChunkRef Spool::add(const ChunkHash& hash, std::vector<std::byte> packed) {
@@ -143,12 +199,10 @@ std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> ch
   return kept;
 }
 
-void Spool::save(Workspace workspace, const fs::path& path) {
+void Spool::save(const Workspace& workspace, const fs::path& path) {
   finish_writing();
-  Engine engine(open_device(DeviceChoice::cpu));
-  engine.workspace = std::move(workspace);
   save_capture_by(path, [&](const fs::path& temporary) {
-    finish_capture(engine, *file_, save_subjects);
+    write(waiting_, &workspace, true);
     fs::permissions(path_, fs::status(temporary).permissions());  // those of any new file
     fs::rename(path_, temporary);
   });

@@ -1,12 +1,15 @@
-// The file of a running recording. Chunks go into it as they come, compressed and once each.
+// The file of a running recording. Chunks go into it as they come, compressed and once each, and
+// the timeline from time to time, so that it opens even if the recorder is killed.
 #pragma once
 
 #include <future>
 
-#include "app/capture/capture_file.hpp"
-#include "app/workspace/workspace.hpp"
+#include "app/capture/table_writer.hpp"
 
 namespace gridscope::record {
+
+// Whether the path is a link to a spool's file, which a recorder is still writing or was killed at.
+bool is_stand_in(const std::filesystem::path& path);
 
 class Spool {
  public:
@@ -21,15 +24,26 @@ class Spool {
   // Why it takes no more; empty while it does.
   const std::string& why_full() const { return why_full_; }
 
+  std::filesystem::path path() const { return path_; }
+  // Starts to write the workspace, with a finding that says that the recording may have gone on.
+  void checkpoint(Workspace workspace);
+  // Whether so long has passed since the last that they take a small share of the time.
+  bool wants_checkpoint() const;
+  // The same at once. It returns the workspace's events and calls as the file gives them, or null
+  // if they could not be written.
+  std::shared_ptr<const Archive> archive(const Workspace& workspace);
+
   // Once: it adds the rest of the capture, and gives the file this name. Its chunks stay readable.
-  void save(Workspace workspace, const std::filesystem::path& path);
+  void save(const Workspace& workspace, const std::filesystem::path& path);
 
  private:
   class SpooledChunk;
 
   ChunkRef add(const ChunkHash& hash, std::vector<std::byte> packed);
-  void start_writing();
-  void finish_writing();
+  void start_writing(std::optional<Workspace> workspace = {});
+  void write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks, const Workspace* workspace,
+             bool syncs);
+  bool finish_writing();
   void measure_room();
 
   std::string path_;
@@ -43,6 +57,10 @@ class Spool {
   std::string why_full_;
   std::vector<std::shared_ptr<SpooledChunk>> waiting_;
   int64_t waiting_bytes_ = 0;
+  std::atomic<std::chrono::steady_clock::time_point> last_checkpoint_{};
+  // The thread that writes has these two.
+  TableWriter tables_;
+  std::atomic<std::chrono::steady_clock::duration> checkpoint_time_{};
   std::future<void> writing_;
 };
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "app/workspace/event.hpp"
+#include "app/analysis/order.hpp"
 #include "gpu/record/messages.hpp"
 
 namespace gridscope::record {
@@ -18,12 +18,10 @@ class StreamOrder {
   void place(const Operation& operation, Event& event);
 
  private:
-  using Clock = std::map<int64_t, EventId>;  // by stream, the newest event that comes before
-
   struct Lane {
     int64_t number = 0;  // 0 until it has an event
-    Clock clock;
-    Clock told;  // what its events have named as dependencies
+    VectorClock clock;
+    VectorClock told;  // what the dependencies of its events have covered
   };
   // The branches of a graph run on lanes of their own. Lane 0 is the stream itself.
   struct Track {
@@ -32,19 +30,27 @@ class StreamOrder {
   };
   struct Node {
     std::size_t lane;
-    Clock clock;
+    VectorClock clock;
   };
 
   Track& track_of(const Stream& stream);
-  Clock& begin_work(Track& track);
+  VectorClock& begin_work(Track& track);
+  void publish(const Stream& stream, const VectorClock& clock);
   std::size_t choose_lane(const Operation& operation, Track& track);
+  void name_dependencies(Lane& lane, Event& event);
 
   std::map<std::pair<uint64_t, uint64_t>, Track> tracks_;
-  std::map<uint64_t, Clock> recorded_;
-  Clock host_;
+  std::map<uint64_t, VectorClock> recorded_;
+  std::map<std::pair<uint64_t, StreamKind>, VectorClock>
+      by_kind_;  // all streams of a context and kind
+  VectorClock host_;
+  EventOrder placed_;
+  // The last event that had to name many dependencies, and what they cover.
+  EventId long_wait_ = 0;
+  VectorClock long_waited_;
   int64_t numbered_ = 0;
   // Of the graph launch that is being placed.
-  Clock start_;
+  VectorClock start_;
   std::vector<Node> nodes_;
   std::vector<uint32_t> tails_;  // by lane, its last node
 };

@@ -1,9 +1,8 @@
 // The timeline's allocations, names and findings. Its operations are in timeline_operations.cpp.
 #include "app/record/timeline.hpp"
 
-#include "app/commands/subject.hpp"
+#include "app/capture/names.hpp"
 #include "app/record/declarations.hpp"
-#include "app/workspace/recording/recording.hpp"
 
 namespace gridscope::record {
 namespace {
@@ -26,9 +25,9 @@ std::string most_telling(const Workspace& workspace) {
   for (const Array& array : workspace.arrays) {
     const Allocation& allocation = workspace.allocation_of(array);
     if (allocation.made_by->id > workspace.cursor) continue;
-    if (!workspace.get<Recording>().is_unnamed(array.name)) return array.name;
-    const int64_t count = allocation.touches_until(workspace.cursor);
-    const EventId used = count == 0 ? 0 : allocation.touches[count - 1].event->id;
+    if (!workspace.recording.is_unnamed(array.name)) return array.name;
+    const int64_t count = allocation.accesses.count_until(workspace.cursor);
+    const EventId used = count == 0 ? 0 : allocation.accesses.entry(count - 1).event();
     if (used <= latest) continue;
     latest = used;
     found = array.name;
@@ -53,24 +52,32 @@ Workspace Timeline::workspace() const {
   if (first_lost_ > 1) copy.cursor = first_lost_ - 1;
   copy.panes[0].subject = most_telling(copy);
   copy.panel = "Timeline";
-  mend_presentation(copy);
   return copy;
 }
 
 void Timeline::set_program(const std::string& command) {
-  workspace_.edit<Recording>().program = command.empty() ? "?" : command;
+  workspace_.recording.program = command.empty() ? "?" : command;
 }
 
-EventId Timeline::append(Event event, const Json& call) {
-  Recording& recording = workspace_.edit<Recording>();
-  int64_t number = -1;
-  if (!call.is_null()) {
-    const auto [entry, is_new] = call_numbers_.try_emplace(json_text(call), recording.calls.size());
-    if (is_new) recording.calls.push_back(entry->first);
-    number = entry->second;
+void Timeline::spill_past(int64_t events) {
+  if (workspace_.events.size_in_memory() < events || cannot_spill_) return;
+  if (const auto archive = spool_.archive(workspace())) {
+    workspace_.leave_to(archive, present(), workspace_.calls.size());
+    call_ids_.clear();
+  } else {
+    cannot_spill_ = true;
   }
-  recording.call_numbers.push_back(number);
-  return workspace_.append(std::move(event)).id;
+}
+
+EventRef Timeline::append(Event event, std::optional<Call> call) {
+  if (call) {
+    const auto [entry, is_new] =
+        call_ids_.try_emplace(digest_of(*call), workspace_.calls.size() + 1);
+    if (is_new) workspace_.calls.push_back(std::make_shared<const Call>(*std::move(call)));
+    event.call = entry->second;
+  }
+  ++workspace_.recording.event_count;
+  return workspace_.append(std::move(event));
 }
 
 std::string Timeline::free_name(const std::string& wanted) {
@@ -95,36 +102,36 @@ void Timeline::allocate(Region& region) {
   if (made.pitch_bytes != 0) detail += fmt::format(", pitch {}", made.pitch_bytes);
   const char* memory = memory_kinds.at(static_cast<std::size_t>(made.kind));
   if (made.kind != MemoryKind::device) detail += fmt::format(", {}", memory);
-  Json call{{"memory", memory}};
-  if (made.kind != MemoryKind::array) call["address"] = fmt::format("{:#x}", made.address);
-  if (const std::string caller = callers.caller_of(made.stack); !caller.empty()) {
-    call["caller"] = caller;
-  }
-  append({0, EventKind::alloc, region.name, detail, stream_of_the_host}, call);
+  Call call{.allocating = Call::Allocating{memory}};
+  if (made.kind != MemoryKind::array) call.allocating->address = static_cast<int64_t>(made.address);
+  if (std::string caller = callers.caller_of(made.stack); !caller.empty())
+    call.stack = {{std::move(caller)}};
+  const EventRef maker =
+      append({0, EventKind::alloc, region.name, detail, stream_of_the_host}, std::move(call));
   workspace_.allocations.push_back({.id = region.allocation,
                                     .size_bytes = region.whole().width_bytes,
                                     .pitch_bytes = static_cast<int64_t>(made.pitch_bytes),
                                     .row_bytes = static_cast<int64_t>(made.row_bytes),
-                                    .made_by = workspace_.events.back()});
-  region.array = workspace_.arrays.size();
-  workspace_.arrays.push_back(array);
+                                    .made_by = maker});
+  workspace_.arrays.put(array);
 }
 
 void Timeline::free(Region& region) {
   region.mirror = Mirror();
   region.writes = {};
   if (region.allocation == 0) return;
-  const EventId event = append({0, EventKind::free, region.name, "", stream_of_the_host}, nullptr);
+  const EventId event = append({0, EventKind::free, region.name, "", stream_of_the_host}, {})->id;
   workspace_.allocations.edit(region.allocation - 1).freed_by = event;
 }
 
 void Timeline::rename(Region& region, const Array& array) {
-  region.name = array.name;
-  workspace_.arrays.SharedList<Array>::edit(std::exchange(region.array, -1)) = array;
-  std::shared_ptr<const Event>& maker = workspace_.allocations.edit(region.allocation - 1).made_by;
+  workspace_.arrays.replace(std::exchange(region.name, array.name), array);
+  region.is_named = true;
+  EventRef& maker = workspace_.allocations.edit(region.allocation - 1).made_by;
   Event renamed = *maker;
   renamed.name = array.name;
-  maker = workspace_.events.edit(maker->id - 1) = std::make_shared<const Event>(std::move(renamed));
+  maker = std::make_shared<const Event>(std::move(renamed));
+  workspace_.events.replace(maker->id - 1, maker);  // or else the file gets it later
 }
 
 void Timeline::show(Region* region, const Shown& shown) {
@@ -134,22 +141,22 @@ void Timeline::show(Region* region, const Shown& shown) {
   const auto [entry, is_new] = declared_.try_emplace(key);
   if (is_new) entry->second = declare(region, shown);
   if (shown.lasting == 0 && !entry->second.empty()) {
-    workspace_.edit<Recording>().namings.push_back({present(), entry->second});
+    workspace_.recording.namings.push_back({present(), entry->second});
   }
 }
 
 std::string Timeline::declare(Region* region, const Shown& shown) {
   try {
-    check_new_name({}, shown.name);
+    check_spelling(shown.name);
     if (region == nullptr) refuse("{:#x} is not in memory that CUDA allocated", shown.address);
     allocate(*region);
     Array array = array_of(*region, shown);
     array.name = free_name(shown.name);
     if (shown.lasting != 0) lasting_[{array.allocation, array.layout.span().begin}] = array;
-    if (region->array >= 0 && fills(array, *region)) {
+    if (!region->is_named && fills(array, *region)) {
       rename(*region, array);
     } else {
-      workspace_.arrays.push_back(array);
+      workspace_.arrays.put(array);
     }
     return array.name;
   } catch (const Error& error) {
@@ -174,7 +181,7 @@ void Timeline::add_texture(Region* region, const TextureMade& made) {
     texture.name = fmt::format("texture{}", ++counts_["texture"]);
     if (!names_.insert(texture.name).second) texture.name = free_name(texture.name);
     texture.made_at = present();
-    workspace_.edit<Textures>().all.push_back(std::move(texture));
+    workspace_.edit<Textures>().all.put(std::move(texture));
   } catch (const Error& error) {
     note_gap(fmt::format("a texture object was left out, because {}", error.what()),
              Severity::note);
@@ -183,7 +190,7 @@ void Timeline::add_texture(Region* region, const TextureMade& made) {
 
 void Timeline::add_writer(const Region& region, int64_t offset_bytes, EventId event,
                           ByteWriter writer) {
-  SharedList<ThreadWrite>& writes = workspace_.edit<Recording>().thread_writes;
+  SharedList<ThreadWrite>& writes = workspace_.recording.thread_writes;
   const int64_t block = writer.block == UINT32_MAX ? -1 : int64_t{writer.block};
   if (!writes.empty()) {
     const ThreadWrite& last = writes.back();

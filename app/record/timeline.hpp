@@ -2,9 +2,7 @@
 #pragma once
 
 #include <set>
-#include <unordered_map>
 
-#include "app/capture/json.hpp"
 #include "app/record/callers.hpp"
 #include "app/record/draft.hpp"
 #include "app/record/stream_order.hpp"
@@ -27,6 +25,8 @@ class Timeline {
   Workspace workspace() const;
   EventId present() const { return workspace_.present(); }
   void set_program(const std::string& command);
+  // Between messages: once so many events are in memory, it leaves them to the spool's file.
+  void spill_past(int64_t events);
 
   void allocate(Region& region);  // does nothing the second time
   void free(Region& region);
@@ -53,14 +53,14 @@ class Timeline {
   };
   using Stored = std::map<std::pair<const Region*, int64_t>, ChunkRef>;
 
-  EventId append(Event event, const Json& call);
+  EventRef append(Event event, std::optional<Call> call);
   std::string free_name(const std::string& wanted);
   // Returns the name that the array gets; empty if it is left out.
   std::string declare(Region* region, const Shown& shown);
   void rename(Region& region, const Array& array);
-  std::vector<Use> with_contents(const Draft& draft, Stored& stored);
-  void attach(const Event& event, std::span<const Use> uses, Stored& stored);
-  void review(const Draft& draft, EventId event);
+  std::vector<RegionAccess> with_contents(const Draft& draft, Stored& stored);
+  static void attach(Event& event, std::span<const RegionAccess> uses, Stored& stored);
+  void review(const Draft& draft, const Event& event);
 
   Spool& spool_;
   Workspace workspace_;
@@ -68,10 +68,11 @@ class Timeline {
   std::set<std::string> names_;
   std::map<std::string, std::string> declared_;                // the names that they were given
   std::map<std::pair<AllocationId, int64_t>, Array> lasting_;  // by where they start
-  std::unordered_map<std::string, int64_t> call_numbers_;
+  std::map<ChunkHash, CallId> call_ids_;                       // by digest
   std::map<Severity, std::set<std::string>> raised_;
   std::map<std::string, Gap> gaps_;
   EventId first_lost_ = 0;
+  bool cannot_spill_ = false;
 };
 
 }  // namespace gridscope::record

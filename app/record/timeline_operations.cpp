@@ -1,11 +1,10 @@
 // How an operation becomes an event, with the contents that it left.
+#include "app/analysis/byte_history.hpp"
 #include "app/record/descriptions.hpp"
 #include "app/record/footprint_fitter.hpp"
 #include "app/record/timeline.hpp"
-#include "app/workspace/history.hpp"
-#include "app/workspace/memsets/byte_history.hpp"
-#include "app/workspace/recipe.hpp"
-#include "app/workspace/recording/recording.hpp"
+#include "app/trace/history.hpp"
+#include "app/trace/recipe.hpp"
 #include "gpu/memset/memset_review.hpp"
 
 namespace gridscope::record {
@@ -14,18 +13,17 @@ namespace {
 // Unknown contents are a fill like this, so that they cost nothing and every state can be shown.
 constexpr Fill blank{unwritten_byte};
 
-Use unknown_write(Region* region, const Footprint& footprint, std::optional<Fill> fill = {}) {
+RegionAccess unknown_write(Region* region, const Footprint& footprint,
+                           std::optional<Fill> fill = {}) {
   return {region, {0, footprint, AccessMode::write, Certainty::unknown, fill}};
 }
 
-bool needs_contents(const Use& use) { return use.access.writes() && !use.access.fill; }
+bool needs_contents(const RegionAccess& use) { return use.access.writes() && !use.access.fill; }
 
-bool is_blanking(const Use& use) {
-  return use.access.fill && use.access.certainty == Certainty::unknown;
-}
+bool is_blanking(const RegionAccess& use) { return use.access.is_uncaptured(); }
 
 // The writes keep their certainty, for the checks, and what they left becomes unknown.
-void blank_out(std::vector<Use>& uses, const std::set<const Region*>& regions) {
+void blank_out(std::vector<RegionAccess>& uses, const std::set<const Region*>& regions) {
   for (std::size_t i = 0, count = uses.size(); i < count; ++i) {
     if (!needs_contents(uses[i]) || !regions.contains(uses[i].region)) continue;
     uses[i].access.fill = blank;
@@ -36,7 +34,7 @@ void blank_out(std::vector<Use>& uses, const std::set<const Region*>& regions) {
 }
 
 // From here on, nobody can say that a byte of the region was never written.
-void expose(Region* region, std::vector<Use>& uses) {
+void expose(Region* region, std::vector<RegionAccess>& uses) {
   if (!std::exchange(region->has_unwritten, false)) return;
   std::vector<Footprint> pieces =
       uncovered_bytes(region->whole(), region->writes, most_footprints + 1).pieces;
@@ -53,8 +51,8 @@ void note_write(Region& region, const Footprint& footprint) {
   if (std::ranges::count(newest, footprint) == 0) region.writes.push_back(footprint);
 }
 
-void apply(std::span<const Use> uses) {
-  for (const Use& use : uses) {
+void apply(std::span<const RegionAccess> uses) {
+  for (const RegionAccess& use : uses) {
     if (use.access.fill) {
       use.region->mirror.fill(use.access.footprint, *use.access.fill);
     } else if (use.access.writes()) {
@@ -63,17 +61,17 @@ void apply(std::span<const Use> uses) {
   }
 }
 
-std::vector<Use> all_uses(const Draft& draft) {
-  std::vector<Use> uses;
+std::vector<RegionAccess> all_uses(const Draft& draft) {
+  std::vector<RegionAccess> uses;
   for (Region* region : draft.exposed) expose(region, uses);
   for (Region* region : draft.lost) {
     if (region->allocation == 0 || region->is_blank) continue;
     uses.push_back(unknown_write(region, region->whole(), blank));
   }
-  for (const Use& use : draft.uses) {
+  for (const RegionAccess& use : draft.uses) {
     if (use.region->allocation != 0) uses.push_back(use);
   }
-  for (const Use& use : draft.uses) {
+  for (const RegionAccess& use : draft.uses) {
     if (use.region->allocation == 0) continue;
     for (const Footprint& piece : use.overwritten) {
       uses.push_back(unknown_write(use.region, piece, blank));
@@ -84,11 +82,11 @@ std::vector<Use> all_uses(const Draft& draft) {
 
 }  // namespace
 
-std::vector<Use> Timeline::with_contents(const Draft& draft, Stored& stored) {
-  std::vector<Use> uses = all_uses(draft);
+std::vector<RegionAccess> Timeline::with_contents(const Draft& draft, Stored& stored) {
+  std::vector<RegionAccess> uses = all_uses(draft);
   std::set<const Region*> missing;
   std::map<Region*, std::vector<ChunkRun>> reached;
-  for (const Use& use : uses) {
+  for (const RegionAccess& use : uses) {
     if (!needs_contents(use)) continue;
     if (use.region->mirror.received().empty() || !spool_.why_full().empty()) {
       missing.insert(use.region);
@@ -118,18 +116,16 @@ std::vector<Use> Timeline::with_contents(const Draft& draft, Stored& stored) {
 }
 
 // Each chunk goes with the last of the event's writes that reaches it.
-void Timeline::attach(const Event& event, std::span<const Use> uses, Stored& stored) {
-  std::map<AllocationId, int64_t> seen;
+void Timeline::attach(Event& event, std::span<const RegionAccess> uses, Stored& stored) {
   for (auto i = std::ssize(uses) - 1; i >= 0; --i) {
-    const Access& access = event.accesses[i];
-    const auto& touches = workspace_.allocation(access.allocation).touches;
-    const Touch& touch = touches[touches.size() - ++seen[access.allocation]];
+    Access& access = event.accesses[i];
     if (!needs_contents(uses[i])) continue;
+    access.contents = std::make_shared<Contents>();
     const ChunkRun run = chunks_of(access.footprint);
     const auto begin = stored.lower_bound({uses[i].region, run.begin});
     const auto end = stored.lower_bound({uses[i].region, run.end});
     for (auto chunk = begin; chunk != end; ++chunk) {
-      touch.contents->chunks[chunk->first.second] = chunk->second;
+      access.contents->chunks[chunk->first.second] = chunk->second;
     }
     stored.erase(begin, end);
   }
@@ -139,7 +135,7 @@ EventId Timeline::log(Draft& draft) {
   const Operation& operation = draft.operation;
   for (Region* region : draft.exposed) allocate(*region);
   Stored stored;
-  const std::vector<Use> uses = with_contents(draft, stored);
+  const std::vector<RegionAccess> uses = with_contents(draft, stored);
   const bool is_call = operation.kind < Operation::Kind::host_write;
   if (!is_call && uses.empty()) return 0;
   Event event = event_of(draft);
@@ -147,10 +143,7 @@ EventId Timeline::log(Draft& draft) {
   event.stream = stream_of_the_host;
   if (is_call) order.place(operation, event);
 
-  for (const Use& use : uses) {
-    if (use.is_atomic) {
-      workspace_.edit<Recording>().atomics.push_back({event.id, event.accesses.size()});
-    }
+  for (const RegionAccess& use : uses) {
     event.accesses.push_back(use.access);
     event.accesses.back().allocation = use.region->allocation;
     if (!use.access.writes()) continue;
@@ -159,14 +152,14 @@ EventId Timeline::log(Draft& draft) {
         is_blanking(use) && (use.region->is_blank || use.access.footprint == use.region->whole());
   }
   const bool has_gaps = std::ranges::any_of(uses, is_blanking) || !draft.lost.empty();
-  Json call = call_of(draft);
-  const std::string caller = callers.caller_of(operation.stack, operation.name);
-  if (!caller.empty()) call["caller"] = caller;
-  call["footprint"] = draft.is_scattered ? Certainty::unknown : draft.certainty;
-  call["contents"] = has_gaps ? "unknown" : "captured";
-  const EventId id = append(std::move(event), call);
-  attach(workspace_.event(id), uses, stored);
-  review(draft, id);
+  Call call = call_of(draft);
+  if (std::string caller = callers.caller_of(operation.stack, operation.name); !caller.empty())
+    call.stack = {{std::move(caller)}};
+  call.footprint = draft.is_scattered ? Certainty::unknown : draft.certainty;
+  call.has_gaps = has_gaps;
+  attach(event, uses, stored);
+  const EventRef logged = append(std::move(event), std::move(call));
+  review(draft, *logged);
 
   if (has_gaps && !spool_.why_full().empty()) {
     note_gap(spool_.why_full());
@@ -182,18 +175,17 @@ EventId Timeline::log(Draft& draft) {
         "bounds are known, and they are not checked",
         Severity::note);
   }
-  return id;
+  return logged->id;
 }
 
-void Timeline::review(const Draft& draft, EventId id) {
-  const Event& event = workspace_.event(id);
+void Timeline::review(const Draft& draft, const Event& event) {
   const Operation& operation = draft.operation;
   for (const Stray& stray : draft.strays) {
     raise(finding_of(stray, draft, event),
           fmt::format("{} {} {}", event.name, stray.region->made.region, name_of(stray.mode)));
   }
   if (operation.kind > Operation::Kind::copy || draft.is_kernel() || draft.uses.empty()) return;
-  const Use& use = draft.uses.back();
+  const RegionAccess& use = draft.uses.back();
   const Footprint& where = use.access.footprint;
   const auto meant = lasting_.find({use.region->allocation, where.offset_bytes});
   // Clearing or copying a whole pool is no mistake of the first array in it.
@@ -217,7 +209,7 @@ void Timeline::review(const Draft& draft, EventId id) {
     findings = review_write(where, target);
   }
   for (Finding& finding : findings) {
-    finding.event = id;
+    finding.event = event.id;
     const std::string about = finding.message;
     raise(std::move(finding), about);
   }

@@ -29,7 +29,8 @@ void open_file(Ui& ui, const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   const std::string word = quote(absolute(path).string());
   remember(ui.shared<Library>(), absolute(path));
-  if (extension == ".gscap") {
+  if (extension == ".gscap" || extension.starts_with(".partial-") ||
+      path.string().ends_with(".gscap.old")) {
     ui.post("load " + word);
   } else if (extension == ".gs") {
     ui.post("source " + word);

@@ -6,6 +6,7 @@
 #include "app/ui/recording/recording_parts.hpp"
 #include "app/ui/simulation/simulation_parts.hpp"
 #include "app/ui/textures/texture_parts.hpp"
+#include "app/ui/timeline/timeline_parts.hpp"
 
 namespace gridscope {
 
@@ -23,7 +24,12 @@ const Parts& all_parts() {
     add_texture_parts(parts);
 
     add_pipeline_panel(parts);  // the first of the lower tabs is in front
-    add_memset_parts(parts);
+    add_memory_view(parts);
+    add_graph_view(parts);
+    add_graph_panel(parts);
+    add_byte_history_panel(parts);
+    add_coverage_panel(parts);
+    add_timeline_panel(parts);
 
     add_grid_parts(parts);
 

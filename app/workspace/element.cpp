@@ -1,7 +1,5 @@
 #include "app/workspace/element.hpp"
 
-#include "app/workspace/recording/uncaptured.hpp"
-
 namespace gridscope {
 namespace {
 
@@ -13,26 +11,24 @@ void find_writers(const Allocation& allocation, EventId cursor, const Type& type
       unwritten.push_back(element.offset_bytes + lane.offset_bytes + i);
     }
   }
-  for (int64_t i = allocation.touches_until(cursor) - 1; i >= 0 && !unwritten.empty(); --i) {
-    const Touch& touch = allocation.touches[i];
-    const Access& access = touch.access();
-    if (!access.writes()) continue;
-    const auto covered = [&](int64_t byte) { return access.footprint.contains(byte); };
-    if (std::erase_if(unwritten, covered) == 0) continue;
-    if (!element.writer) element.writer = touch.event;
-    element.is_unknown = element.is_unknown || is_uncaptured(access);
-  }
-  element.written = (unwritten.empty() && !element.is_unknown) || !allocation.lender.empty();
+  const ByteRange bytes{element.offset_bytes, element.offset_bytes + type.size_bytes()};
+  allocation.accesses.scan_writes(cursor, bytes, [&](const AccessRef& write) {
+    const auto covered = [&](int64_t byte) { return write->footprint.contains(byte); };
+    if (std::erase_if(unwritten, covered) == 0) return true;
+    if (!element.writer) element.writer = write.event;
+    element.is_unknown = element.is_unknown || write->is_uncaptured();
+    return !unwritten.empty();
+  });
+  element.written = (unwritten.empty() && !element.is_unknown) || !allocation.owner.empty();
 }
 
 }  // namespace
 
 Element read_element(Engine& engine, const Array& array, int64_t flat) {
-  const ArrayView view = engine.view(array);
   Element element{.index = array.layout.index_of_flat(flat),
                   .offset_bytes = array.layout.offset_of_flat(flat)};
-  element.bytes = engine.device().download_vector(view.allocation + element.offset_bytes,
-                                                  array.type.size_bytes());
+  element.bytes =
+      engine.read(array, {element.offset_bytes, element.offset_bytes + array.type.size_bytes()});
   element.lanes = array.type.decode(element.bytes.data());
   find_writers(engine.workspace.allocation_of(array), engine.workspace.cursor, array.type, element);
   return element;

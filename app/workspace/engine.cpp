@@ -3,29 +3,79 @@
 #include <set>
 
 namespace gridscope {
+namespace {
+
+constexpr int64_t most_piece_bytes = 128 << 20;
+
+class EnginePager final : public Pager {
+ public:
+  EnginePager(Engine& engine, AllocationId id, int64_t piece_bytes)
+      : engine_(engine), id_(id), piece_bytes_(piece_bytes) {}
+
+  Reach piece() const override { return Reach(Reservation::page_bytes, piece_bytes_); }
+  void begin_piece() const override { engine_.memory().pages().begin_piece(); }
+  void bring(std::span<const ByteRange> ranges) const override {
+    engine_.memory().bring(engine_.workspace, id_, ranges, PageCache::Hold::piece);
+  }
+
+ private:
+  Engine& engine_;
+  AllocationId id_;
+  int64_t piece_bytes_;
+};
+
+}  // namespace
 
 Engine::Engine(std::unique_ptr<Device> device) : device_(std::move(device)) {
   device_->make_room = [this] {
-    return memory_.move_parked_to_disk() || history_.move_parked_to_disk();
+    return memory_.pages().shrink_to(0) || memory_.move_parked_to_disk() ||
+           history_.move_parked_to_disk();
   };
 }
 
-ArrayView Engine::view(const Array& array) {
+ArrayView Engine::unloaded_view(const Array& array) {
   const Allocation& allocation = workspace.allocation_of(array);
   if (allocation.made_by->id > workspace.cursor) {
     refuse("'{}' does not exist yet at event {}; it is made by event {}, so `seek {}` or later",
            array.name, workspace.cursor, allocation.made_by->id, allocation.made_by->id);
   }
-  check_fits(array, allocation.size_bytes);  // lent memory may have shrunk
-  return {.allocation = memory_.data(workspace, allocation.id),
-          .allocation_bytes = allocation.size_bytes,
-          .type = array.type,
-          .layout = array.layout,
-          .has_channels = array.has_channels};
+  check_fits(array, allocation.size_bytes);  // a subject's memory may have shrunk
+  ArrayView view{.allocation = memory_.bring(workspace, allocation.id, {}),
+                 .allocation_bytes = allocation.size_bytes,
+                 .type = array.type,
+                 .layout = array.layout,
+                 .has_channels = array.has_channels};
+  const int64_t piece_bytes = std::min(memory_.pages().budget_bytes() / 4, most_piece_bytes);
+  view.pager = std::make_shared<EnginePager>(
+      *this, allocation.id, memory_.is_paged(allocation.id) ? piece_bytes : INT64_MAX);
+  return view;
 }
 
-std::vector<std::byte> Engine::read(AllocationId id, ByteRange range) {
-  return device_->download_vector(memory_.data(workspace, id) + range.begin, range.size());
+ArrayView Engine::view(const Array& array) {
+  ArrayView view = unloaded_view(array);
+  view.pager = nullptr;
+  Reach reach(chunk_bytes);
+  if (memory_.is_paged(array.allocation)) {
+    reach.add(array.layout);
+  } else {
+    reach.add(array.layout.span());
+  }
+  memory_.bring(workspace, array.allocation, reach.ranges());
+  return view;
+}
+
+ArrayView Engine::view_in_pieces(const Array& array) {
+  ArrayView unloaded = unloaded_view(array);
+  if (!memory_.is_paged(array.allocation)) return view(array);
+  Reach reach(Reservation::page_bytes, memory_.pages().budget_bytes() / 2);
+  reach.add(array.layout);
+  return reach.is_over() ? unloaded : view(array);
+}
+
+std::vector<std::byte> Engine::read(const Array& array, ByteRange range) {
+  const std::byte* allocation = unloaded_view(array).allocation;
+  memory_.bring(workspace, array.allocation, std::array{range});
+  return device_->download_vector(allocation + range.begin, range.size());
 }
 
 AllocationId Engine::log_allocation(const std::string& name, Allocation allocation) {
@@ -46,15 +96,25 @@ AllocationId Engine::add_allocation(const std::string& name, Buffer buffer, int6
   return id;
 }
 
-AllocationId Engine::add_lent_allocation(const std::string& name, const std::string& lender,
+AllocationId Engine::add_backed_allocation(const std::string& name, int64_t size_bytes,
+                                           Event reading, std::shared_ptr<Contents> contents) {
+  const AllocationId id = log_allocation(name, {.size_bytes = size_bytes});
+  reading.accesses = {
+      {.allocation = id, .footprint = {0, size_bytes}, .contents = std::move(contents)}};
+  workspace.append(std::move(reading));
+  return id;
+}
+
+AllocationId Engine::add_lent_allocation(const std::string& name, const std::string& owner,
                                          int64_t size_bytes) {
-  return log_allocation(name, {.size_bytes = size_bytes, .lender = lender});
+  return log_allocation(name, {.size_bytes = size_bytes, .owner = owner});
 }
 
 void Engine::free_allocation(AllocationId id) {
   const EventId event =
       record({.kind = EventKind::free, .name = workspace.allocation(id).made_by->name});
   workspace.allocations.edit(id - 1).freed_by = event;
+  freed_.push_back(id);
 }
 
 EventId Engine::record(std::vector<Event> events, const std::function<void()>& work) {
@@ -67,13 +127,15 @@ EventId Engine::record(std::vector<Event> events, const std::function<void()>& w
   for (const Event& event : events) {
     for (const Access& access : event.accesses) {
       const Allocation& allocation = workspace.allocation(access.allocation);
-      if (!allocation.lender.empty()) continue;
-      if (access.writes() && !memory_.before_write(workspace, access)) can_undo = false;
+      if (!allocation.owner.empty()) continue;
+      if (access.writes()) {
+        can_undo = memory_.before_write(workspace, access) && can_undo;
+      } else if (access.footprint.size_bytes() != 0) {
+        memory_.bring(workspace, access.allocation, std::array{access.footprint.span()});
+      }
       touched.insert(access.allocation);
     }
   }
-  // What the work reads must be on the device before the events are logged.
-  for (const AllocationId id : touched) memory_.data(workspace, id);
   for (Event& event : events) workspace.append(std::move(event));
   for (const AllocationId id : touched) memory_.after_write(workspace, id);
   // Work that cannot be taken back must not stop half way either.

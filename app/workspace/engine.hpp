@@ -1,7 +1,8 @@
 // A workspace together with the device that holds its bytes. One thread uses it at a time.
 #pragma once
 
-#include "app/workspace/memory.hpp"
+#include "app/trace/memory.hpp"
+#include "app/workspace/workspace.hpp"
 #include "gpu/array/array_view.hpp"
 
 namespace gridscope {
@@ -24,18 +25,30 @@ class Engine {
   void mark_changed() { workspace.revision = ++last_revision_; }
   void mark_data_changed() { workspace.data_revision = workspace.revision = ++last_revision_; }
 
-  // The array's bytes on the device, as they are at the cursor. Write them only inside record().
+  // The array's elements on the device, as they are at the cursor, until the next command or job.
+  // Other bytes of the allocation may not be there. Write only inside record().
   ArrayView view(const Array& array);
   ArrayView view(std::string_view name) { return view(workspace.arrays.at(name)); }
-  std::vector<std::byte> read(AllocationId id, ByteRange range);
+  // The same, except that an array too large for the device comes with a pager instead.
+  ArrayView view_in_pieces(const Array& array);
+  // With a pager in any case, and no byte present yet.
+  ArrayView unloaded_view(const Array& array);
+  // Of the array's allocation. It refuses as those do, where that does not exist yet.
+  std::vector<std::byte> read(const Array& array, ByteRange range);
 
   // Makes the buffer an allocation, fills it with 0xCD, and logs an alloc event of this name.
   AllocationId add_allocation(const std::string& name, Buffer buffer, int64_t pitch_bytes = 0);
+  // The same for memory that a file backs: `contents` are all its chunks, which the event
+  // `reading` writes. Nothing is read until it is looked at.
+  AllocationId add_backed_allocation(const std::string& name, int64_t size_bytes, Event reading,
+                                     std::shared_ptr<Contents> contents);
   // The same for memory that a subject owns; it says where that is with Memory::lend.
-  AllocationId add_lent_allocation(const std::string& name, const std::string& lender,
+  AllocationId add_lent_allocation(const std::string& name, const std::string& owner,
                                    int64_t size_bytes);
   // Logs a free event. The memory goes back when the command ends.
   void free_allocation(AllocationId id);
+  // Those that were freed since the last call.
+  std::vector<AllocationId> take_freed() { return std::exchange(freed_, {}); }
 
   // Logs events and runs `work`, which does what they say and writes nothing else. History keeps
   // what is overwritten, so an exception from `work` is undone like any other. Returns the last id.
@@ -56,6 +69,7 @@ class Engine {
 
   std::unique_ptr<Device> device_;
   uint64_t last_revision_ = 0;
+  std::vector<AllocationId> freed_;
   Progress progress_;
   History history_{*device_, progress_};
   Memory memory_{*device_, history_};

@@ -1,28 +1,15 @@
-// Everything that commands change and panels read. A copy is cheap, and never changes with it.
+// Everything that commands change and panels read: a trace, the views on it, and each subject's
+// state. A copy is cheap, and never changes with it.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <typeindex>
 
-#include "app/workspace/allocation.hpp"
-#include "app/workspace/catalog.hpp"
-#include "gpu/core/finding.hpp"
-#include "gpu/core/type.hpp"
+#include "app/trace/trace.hpp"
 #include "gpu/picture/camera.hpp"
 #include "gpu/picture/palette.hpp"
 
 namespace gridscope {
-
-struct Array {
-  static constexpr const char* kind = "array";
-  std::string name;
-  AllocationId allocation = 0;
-  Type type;
-  Layout layout;
-  bool has_channels = false;     // an image: the last axis holds a pixel's channels
-  std::filesystem::path source;  // the file that it came from, if any
-};
 
 // One of the one or two views in the middle of the window.
 struct Pane {
@@ -41,14 +28,8 @@ struct Selection {
   bool operator==(const Selection&) const = default;
 };
 
-class Workspace {
+class Workspace : public Trace {
  public:
-  SharedList<std::shared_ptr<const Event>> events;
-  EventId cursor = 0;  // memory is shown as it was after this event
-  SharedList<Allocation> allocations;
-  Catalog<Array> arrays;
-  SharedList<Finding> findings;  // those that were raised once; a subject may derive more
-
   std::vector<Pane> panes{Pane{}};
   bool panes_linked = true;  // views of one kind share their camera
   Selection selection;
@@ -60,12 +41,9 @@ class Workspace {
   uint64_t revision = 0;       // changes with everything
   uint64_t data_revision = 0;  // changes with all but cameras, selections and display settings
 
-  EventId present() const { return events.size(); }
-  // A timeline is known by its first event, which undo keeps, and `reset` and `load` do not.
-  std::shared_ptr<const Event> timeline() const { return events.empty() ? nullptr : events[0]; }
-  const Event& event(EventId id) const { return *events[id - 1]; }
-  const Allocation& allocation(AllocationId id) const { return allocations[id - 1]; }
-  const Allocation& allocation_of(const Array& array) const { return allocation(array.allocation); }
+  // Rises when a check that was put off is done, which changes neither of those.
+  uint64_t findings_revision = 0;
+
   Palette palette() const { return palette_of(theme); }
 
   // Each subject keeps its own state here, as a copyable struct that is found by its type.
@@ -86,17 +64,8 @@ class Workspace {
     return *static_cast<State*>(states_[typeid(State)].get());
   }
 
-  // Gives the event its id, lists its accesses with their allocations, and moves the cursor to it.
-  // This is bookkeeping only: Engine::record also looks after the bytes.
-  const Event& append(Event event);
-  // Adds a finding, unless it is there already.
-  void raise(Finding finding);
-
  private:
   std::map<std::type_index, std::shared_ptr<void>> states_;
 };
-
-// Refuses a layout that leaves an allocation of this size, naming the array.
-void check_fits(const Array& array, int64_t allocation_bytes);
 
 }  // namespace gridscope

@@ -23,7 +23,8 @@ struct CellValues {
 };
 
 // Row by row.
-std::vector<CellValues> read_cells(Device& device, const CellSource& source, const CellRect& rect);
+std::vector<CellValues> read_cells(Device& device, const CellSource& source, const CellRect& rect,
+                                   const Pager* pager = nullptr);
 
 // For a line plot: what falls in each column of pixels, of a plane with one row.
 std::vector<Summary> summarize_columns(Device& device, const CellSource& source, Pyramid& pyramid,

@@ -45,7 +45,18 @@ class DiffJob {
         {reference.allocation, merge_axes(b.layout), tables_[1].data<Component>(), reference.gaps},
         static_cast<int>(a.components.size()),
         tolerance};
+    // An element's lanes may be a last axis, which the operand has taken off.
+    for (const auto& [view, operand] : {std::pair(&array, &a), std::pair(&reference, &b)}) {
+      const int64_t lanes = count() == 0 ? 1 : view->layout.count() / operand->layout.count();
+      needs_.push_back({view->pager.get(),
+                        [layout = view->layout, lanes](Reach& reach, int64_t begin, int64_t end) {
+                          reach.add(layout, begin * items_per_task * lanes,
+                                    end * items_per_task * lanes);
+                        }});
+    }
   }
+
+  const Needs& needs() const { return needs_; }  // of tasks
 
   const DiffKernel& kernel() const { return kernel_; }
   int64_t count() const { return kernel_.array.layout.count(); }
@@ -53,6 +64,7 @@ class DiffJob {
  private:
   std::array<Buffer, 2> tables_;
   DiffKernel kernel_{};
+  Needs needs_;
 };
 
 }  // namespace
@@ -76,7 +88,8 @@ Index compared_shape(const ArrayView& array, const ArrayView& reference) {
 DiffSummary diff_arrays(Device& device, const ArrayView& array, const ArrayView& reference,
                         Tolerance tolerance, Progress& progress) {
   const DiffJob job(device, array, reference, tolerance);
-  return reduce(device, divide_up(job.count(), items_per_task), job.kernel(), progress);
+  return reduce(device, divide_up(job.count(), items_per_task), job.kernel(), progress,
+                job.needs());
 }
 
 Found find_mismatch(Device& device, const ArrayView& array, const ArrayView& reference,
@@ -84,7 +97,7 @@ Found find_mismatch(Device& device, const ArrayView& array, const ArrayView& ref
   const DiffJob job(device, array, reference, tolerance);
   const MismatchKernel kernel{job.kernel(), Course::through(job.count(), start, backwards)};
   return kernel.course.outcome(
-      reduce(device, divide_up(job.count(), items_per_task), kernel, progress));
+      reduce(device, divide_up(job.count(), items_per_task), kernel, progress, job.needs()));
 }
 
 Scalar error_scalar(const ArrayView& array, const ArrayView& reference) {
@@ -97,8 +110,12 @@ Scalar error_scalar(const ArrayView& array, const ArrayView& reference) {
 void write_errors(Device& device, const ArrayView& array, const ArrayView& reference,
                   Tolerance tolerance, ErrorMeasure measure, std::byte* errors) {
   const DiffJob job(device, array, reference, tolerance);
-  for_each(device, job.count(),
-           ErrorsKernel{job.kernel(), measure, error_scalar(array, reference), errors});
+  ErrorsKernel kernel{job.kernel(), measure, error_scalar(array, reference), errors};
+  in_pieces(0, divide_up(job.count(), items_per_task), job.needs(),
+            [&](int64_t begin, int64_t end) {
+              kernel.first = begin * items_per_task;
+              for_each(device, std::min(end * items_per_task, job.count()) - kernel.first, kernel);
+            });
 }
 
 }  // namespace gridscope

@@ -138,8 +138,10 @@ struct ErrorsKernel {
   ErrorMeasure measure;
   Scalar scalar;
   std::byte* errors;
+  int64_t first = 0;
 
-  GS_HD void operator()(int64_t flat) const {
+  GS_HD void operator()(int64_t item) const {
+    const int64_t flat = first + item;
     DiffSummary own;
     diff.add_element(flat, own);
     double error = measure == ErrorMeasure::absolute   ? own.max_absolute.value

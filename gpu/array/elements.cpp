@@ -46,6 +46,19 @@ std::vector<std::byte> download_elements(Device& device, const ArrayView& array,
                                          int64_t count) {
   const int64_t size_bytes = count * array.layout.element_bytes;
   if (count == 0) return {};
+  if (array.pager) {
+    ArrayView present = array;
+    present.pager = nullptr;
+    std::vector<std::byte> all;
+    const auto add = [&](Reach& reach, int64_t begin, int64_t end) {
+      reach.add(array.layout, begin, end);
+    };
+    in_pieces(first, first + count, {{array.pager.get(), add}}, [&](int64_t begin, int64_t end) {
+      const std::vector<std::byte> piece = download_elements(device, present, begin, end - begin);
+      all.insert(all.end(), piece.begin(), piece.end());
+    });
+    return all;
+  }
   if (array.layout.is_dense() || count == 1) {
     return device.download_vector(array.allocation + array.layout.offset_of_flat(first),
                                   size_bytes);

@@ -27,7 +27,8 @@ Found find_element(Device& device, const ArrayView& array, const Search& search,
                           .inf = search.inf,
                           .nonzero = search.nonzero,
                           .course = Course::through(count, search.start, search.backwards)};
-  return kernel.course.outcome(reduce(device, divide_up(count, items_per_task), kernel, progress));
+  return kernel.course.outcome(reduce(device, divide_up(count, items_per_task), kernel, progress,
+                                      {need_of_tasks(array.pager.get(), kernel.layout)}));
 }
 
 }  // namespace gridscope

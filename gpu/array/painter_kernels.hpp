@@ -39,6 +39,7 @@ struct CellsKernel {
   Palette palette;
   PictureView picture;
   Sightings* sightings;
+  int64_t first = 0;
 
   GS_HD float position_of(const Summary& summary) const {
     const float low = summary.position(0);
@@ -65,7 +66,8 @@ struct CellsKernel {
     return rgba(summary.levels[0] >> 8, summary.levels[1] >> 8, summary.levels[2] >> 8);
   }
 
-  GS_HD void operator()(int64_t pixel) const {
+  GS_HD void operator()(int64_t item) const {
+    const int64_t pixel = first + item;
     const int x = static_cast<int>(pixel) % picture.width;
     const int y = static_cast<int>(pixel) / picture.width;
     const CellRect rect = level.nodes_of_pixel(viewport, x, y);
@@ -109,8 +111,10 @@ struct ValuesKernel {
   CellSource source;
   CellRect rect;
   CellValues* cells;
+  int64_t first = 0;
 
-  GS_HD void operator()(int64_t cell) const {
+  GS_HD void operator()(int64_t item) const {
+    const int64_t cell = first + item;
     const int64_t x = rect.left + cell % (rect.right - rect.left);
     const int64_t y = rect.top + cell / (rect.right - rect.left);
     CellValues values;
@@ -130,8 +134,10 @@ struct ColumnsKernel {
   PyramidLevel level;
   Viewport viewport;
   Summary* columns;
+  int64_t first = 0;
 
-  GS_HD void operator()(int64_t x) const {
+  GS_HD void operator()(int64_t item) const {
+    const int64_t x = first + item;
     const CellRect rect = level.nodes_of_pixel(viewport, static_cast<int>(x), 0);
     columns[x] = level.of_nodes(source, {rect.left, 0, rect.right, 1});
   }

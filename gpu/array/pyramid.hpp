@@ -1,6 +1,7 @@
 // Summaries of a plane at every power of two, so that a pixel reads few of them at any zoom.
 #pragma once
 
+#include "gpu/array/paging.hpp"
 #include "gpu/array/summary.hpp"
 #include "gpu/device/device.hpp"
 #include "gpu/picture/camera.hpp"
@@ -38,9 +39,15 @@ struct PyramidLevel {
   }
 };
 
+// For items in rows of `width`, of which each reads the cells that `rect_of` gives for its place.
+Need need_of_cells(const Pager* pager, const CellSource& source, int64_t width,
+                   std::function<CellRect(int64_t x, int64_t y)> rect_of);
+
 // It belongs to one CellSource and the bytes that it had: make a new one when either changes.
 class Pyramid {
  public:
+  const Pager* pager = nullptr;  // of the source's allocation, if its cells are not all there
+
   // Builds the levels when a pixel first covers too many cells to read them all.
   PyramidLevel level_for(Device& device, const CellSource& source, double cells_per_pixel);
   int64_t size_bytes() const { return nodes_.size_bytes(); }
@@ -56,8 +63,10 @@ struct PyramidKernel {
   CellSource source;
   PyramidLevel from;
   PyramidLevel to;
+  int64_t first = 0;
 
-  GS_HD void operator()(int64_t node) const {
+  GS_HD void operator()(int64_t item) const {
+    const int64_t node = first + item;
     const int64_t side = int64_t{1} << (to.shift - from.shift);
     const int64_t left = node % to.columns * side;
     const int64_t top = node / to.columns * side;

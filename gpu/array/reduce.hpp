@@ -1,6 +1,7 @@
 // Folds many tasks into one result on either back end, in a fixed order, so that runs repeat.
 #pragma once
 
+#include "gpu/array/paging.hpp"
 #include "gpu/core/progress.hpp"
 #include "gpu/device/device.hpp"
 #include "gpu/device/parallel.hpp"
@@ -23,7 +24,10 @@ struct TaskRange {
 
 // Calls `run` on batches that each take a fraction of a second, so that long work can be cancelled.
 void in_batches(const Device& device, int64_t tasks, Progress& progress, const char* label,
-                const std::function<void(TaskRange)>& run);
+                const std::function<void(TaskRange)>& run, const Needs& needs = {});
+
+// For tasks that take the elements of this layout in logical order.
+Need need_of_tasks(const Pager* pager, const Layout& layout);
 
 namespace on_cuda {
 // A .cu file instantiates this for each kernel: see cuda/reduce.cuh.
@@ -50,11 +54,15 @@ std::vector<typename Kernel::Result> partial_results(Device& device, TaskRange t
 // kernel(task, team, result) adds a member's share of a task to a Kernel::Result, which has
 // `merge`.
 template <class Kernel>
-Kernel::Result reduce(Device& device, int64_t tasks, const Kernel& kernel, Progress& progress) {
+Kernel::Result reduce(Device& device, int64_t tasks, const Kernel& kernel, Progress& progress,
+                      const Needs& needs = {}) {
   typename Kernel::Result total;
-  in_batches(device, tasks, progress, Kernel::label, [&](TaskRange batch) {
-    for (const auto& partial : partial_results(device, batch, kernel)) total.merge(partial);
-  });
+  in_batches(
+      device, tasks, progress, Kernel::label,
+      [&](TaskRange batch) {
+        for (const auto& partial : partial_results(device, batch, kernel)) total.merge(partial);
+      },
+      needs);
   return total;
 }
 

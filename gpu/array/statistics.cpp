@@ -14,9 +14,22 @@ bool is_packed(const Runs& runs) {
          std::ranges::all_of(runs.starts.strides_bytes, aligned);
 }
 
-ValueTally tally_values(Device& device, const Runs& runs, Progress& progress) {
+Needs needs_of(const Runs& runs, const Pager* pager) {
+  const auto add = [&runs](Reach& reach, int64_t begin, int64_t end) {
+    const int64_t per_run = divide_up(runs.length, items_per_task);
+    for (int64_t run = begin / per_run; run * per_run < end && !reach.is_over(); ++run) {
+      const int64_t first = std::max<int64_t>(begin - run * per_run, 0) * items_per_task;
+      const int64_t count = std::min((end - run * per_run) * items_per_task, runs.length) - first;
+      reach.add(Layout::strided(runs.component.size_bytes(), Index{count}, Index{runs.step_bytes},
+                                runs.starts.offset_of_flat(run) + first * runs.step_bytes));
+    }
+  };
+  return {{pager, add}};
+}
+
+ValueTally tally_values(Device& device, const Runs& runs, const Pager* pager, Progress& progress) {
   const auto with = [&](const auto& kernel) {
-    return reduce(device, runs.tasks(), kernel, progress);
+    return reduce(device, runs.tasks(), kernel, progress, needs_of(runs, pager));
   };
   using enum Scalar;
   const Scalar scalar = runs.component.scalar;
@@ -28,8 +41,8 @@ ValueTally tally_values(Device& device, const Runs& runs, Progress& progress) {
 }
 
 // Counts as if no stride were zero.
-ArrayStatistics tally_of(Device& device, const Runs& runs, Progress& progress) {
-  const ValueTally tally = tally_values(device, runs, progress);
+ArrayStatistics tally_of(Device& device, const Runs& runs, const Pager* pager, Progress& progress) {
+  const ValueTally tally = tally_values(device, runs, pager, progress);
   ArrayStatistics own{tally.finite, tally.nan, tally.inf,
                       runs.count() - tally.finite - tally.nan - tally.inf};
   if (own.finite == 0) return own;
@@ -79,11 +92,12 @@ ArrayStatistics statistics_of(Device& device, const ArrayView& array, Progress& 
                               std::optional<int> lane) {
   const std::vector<Runs> all = runs_of(array, lane);
   ArrayStatistics total;
-  for (const Runs& runs : all) total.merge(tally_of(device, runs, progress));
+  for (const Runs& runs : all) total.merge(tally_of(device, runs, array.pager.get(), progress));
   if (mean_is_doubtful(total)) {
     ExactSum exact;
     for (const Runs& runs : all) {
-      exact.merge(reduce(device, runs.tasks(), ExactSumKernel{runs}, progress));
+      exact.merge(reduce(device, runs.tasks(), ExactSumKernel{runs}, progress,
+                         needs_of(runs, array.pager.get())));
     }
     total.mean = exact.divided_by(total.finite);
   }
@@ -101,8 +115,10 @@ Histogram histogram_of(Device& device, const ArrayView& array, const ColorScale&
   int64_t repeats = 1;
   for (const Runs& runs : runs_of(array, lane)) {
     const HistogramKernel kernel{runs, scale, scale.low(), scale.high(), bins};
-    in_batches(device, runs.tasks(), progress, "Counting values",
-               [&](TaskRange batch) { count_in_bins(device, batch, kernel, slots); });
+    in_batches(
+        device, runs.tasks(), progress, "Counting values",
+        [&](TaskRange batch) { count_in_bins(device, batch, kernel, slots); },
+        needs_of(runs, array.pager.get()));
     repeats = runs.repeats;
   }
   auto counts = device.download_vector(reinterpret_cast<int64_t*>(slots), HistogramKernel::slots);

@@ -35,6 +35,12 @@ PitchedBuffer Device::allocate_pitched(int64_t width_bytes, int64_t rows, int64_
                    [&] { return try_allocate_pitched(width_bytes, rows, slices); });
 }
 
+void Device::require_room(int64_t size_bytes) {
+  with_room(*this, size_bytes, [&] {
+    if (size_bytes > free_bytes()) refuse_allocation(size_bytes);
+  });
+}
+
 void Device::refuse_allocation(int64_t size_bytes) const {
   refuse("{} ({} bytes) does not fit: {} has {} free of {}; use a smaller size, or free something",
          format_bytes(size_bytes), format_count(size_bytes), info_.name, format_bytes(free_bytes()),

@@ -64,6 +64,19 @@ struct PitchedBuffer {
   int64_t pitch_bytes = 0;
 };
 
+// Addresses that have memory behind them only where it is asked for, so that kernels keep flat
+// pointers into an allocation that the device could not hold.
+class Reservation {
+ public:
+  static constexpr int64_t page_bytes = 2 << 20;
+
+  virtual ~Reservation() = default;
+  virtual std::byte* data() const = 0;
+  // A page's contents are undefined at first. It refuses if the device is full.
+  virtual void commit(int64_t page) = 0;
+  virtual void release(int64_t page) = 0;
+};
+
 // One thread uses a device at a time. Calls are ordered; those that involve host memory return
 // when the host's side is done with.
 class Device {
@@ -77,6 +90,9 @@ class Device {
   // The contents are undefined. Both refuse, with the numbers, what does not fit.
   Buffer allocate(int64_t size_bytes);
   PitchedBuffer allocate_pitched(int64_t width_bytes, int64_t rows, int64_t slices);
+  virtual std::unique_ptr<Reservation> reserve(int64_t size_bytes) = 0;
+  // Refuses, as those do, unless so much is free.
+  void require_room(int64_t size_bytes);
   // Called when something does not fit, for as long as it returns true. It frees memory that is
   // only held in reserve.
   std::function<bool()> make_room;

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "gpu/memset/byte_set.hpp"
+#include "gpu/core/byte_set.hpp"
 
 namespace gridscope {
 

@@ -160,6 +160,28 @@ MemoryMapKernel prepare(Device& device, PictureView picture, const Viewport& vie
           .tiles_across = lists.across};
 }
 
+// A row of pixels samples one row of bytes, of which it reads those `within`, with their elements.
+Need need_of_map(const MemoryMapKernel& map, const Pager* pager, ByteRange within) {
+  return {pager, [&map, within](Reach& reach, int64_t begin, int64_t end) {
+            const int64_t width = map.picture.width;
+            const int64_t margin_bytes = map.element_bytes + 3 * std::abs(map.channel_stride_bytes);
+            const auto column = [&](int64_t x) {
+              return static_cast<int64_t>(
+                  std::clamp<double>(map.viewport.cell_x(x + 0.5), 0, map.grid.row_bytes));
+            };
+            for (int64_t y = begin / width; y * width < end; ++y) {
+              const double row = map.viewport.cell_y(y + 0.5);
+              if (row < 0 || row >= map.grid.rows()) continue;
+              const int64_t start =
+                  static_cast<int64_t>(row) * map.grid.row_bytes - map.grid.lead_bytes;
+              const int64_t left = start + column(std::max<int64_t>(begin - y * width, 0));
+              const int64_t right = start + column(std::min(end - y * width, width));
+              reach.add(ByteRange{std::max(left - margin_bytes, within.begin),
+                                  std::min(right + margin_bytes + 1, within.end)});
+            }
+          }};
+}
+
 // A power of two units, for a map that is about twice as wide as high.
 int64_t folded_row_bytes(int64_t size_bytes, int64_t unit_bytes, double cell_aspect) {
   const auto side_bytes = static_cast<int64_t>(std::sqrt(cell_aspect * size_bytes));
@@ -222,8 +244,11 @@ void paint_memory_map(Device& device, PictureView picture, const Viewport& viewp
                       const MapGrid& grid, const Target& target, std::span<const Mark> marks,
                       const MapStyle& style) {
   if (picture.count() == 0) return;
-  for_each(device, picture.count(),
-           prepare(device, picture, viewport, grid, target, marks, style, 0));
+  const MemoryMapKernel map = prepare(device, picture, viewport, grid, target, marks, style, 0);
+  const bool reads_values = style.coloring == MapColoring::value || style.shaded;
+  for_each_in_pieces(device, picture.count(), map,
+                     need_of_map(map, reads_values ? target.array.pager.get() : nullptr,
+                                 target.array.layout.span()));
 }
 
 std::vector<MapCell> read_map_cells(Device& device, const MapRect& rect, const MapGrid& grid,
@@ -236,7 +261,8 @@ std::vector<MapCell> read_map_cells(Device& device, const MapRect& rect, const M
   const MemoryMapKernel map =
       prepare(device, picture, viewport, grid, target, marks, style, size_bytes);
   auto* const cells = reinterpret_cast<MapCell*>(device.scratch(size_bytes));
-  for_each(device, picture.count(), MapCellKernel{map, cells});
+  for_each_in_pieces(device, picture.count(), MapCellKernel{map, cells},
+                     need_of_map(map, target.array.pager.get(), {0, grid.size_bytes}));
   return device.download_vector(cells, picture.count());
 }
 

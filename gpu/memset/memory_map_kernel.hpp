@@ -35,8 +35,10 @@ struct MemoryMapKernel {
   const uint32_t* tile_marks = nullptr;
   const MapTile* tiles = nullptr;
   int tiles_across = 0;
+  int64_t first = 0;
 
-  GS_HD void operator()(int64_t pixel) const {
+  GS_HD void operator()(int64_t item) const {
+    const int64_t pixel = first + item;
     const auto x = static_cast<int>(pixel % picture.width);
     const auto y = static_cast<int>(pixel / picture.width);
     const double column = viewport.cell_x(x + 0.5);
@@ -156,8 +158,10 @@ struct MemoryMapKernel {
 struct MapCellKernel {
   MemoryMapKernel map;
   MapCell* cells = nullptr;
+  int64_t first = 0;
 
-  GS_HD void operator()(int64_t cell) const {
+  GS_HD void operator()(int64_t item) const {
+    const int64_t cell = first + item;
     cells[cell] = map.cell_at(static_cast<int>(cell % map.picture.width),
                               static_cast<int>(cell / map.picture.width));
   }

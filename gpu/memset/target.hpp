@@ -4,7 +4,7 @@
 #include <string>
 
 #include "gpu/array/array_view.hpp"
-#include "gpu/memset/byte_set.hpp"
+#include "gpu/core/byte_set.hpp"
 
 namespace gridscope {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "gpu/mpm/scene.hpp"
+#include "gpu/matter/scene.hpp"
 
 namespace gridscope {
 

@@ -5,8 +5,8 @@
 
 #include "gpu/device/for_each.hpp"
 #include "gpu/grid/node.hpp"
+#include "gpu/matter/stencil.hpp"
 #include "gpu/mpm/physics/stress.hpp"
-#include "gpu/mpm/stencil.hpp"
 
 namespace gridscope {
 

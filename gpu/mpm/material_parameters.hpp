@@ -1,7 +1,7 @@
 // The numbers that describe a material, in one table for checks, commands, captures and panels.
 #pragma once
 
-#include "gpu/mpm/scene.hpp"
+#include "gpu/matter/scene.hpp"
 
 namespace gridscope {
 

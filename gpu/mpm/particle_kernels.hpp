@@ -72,13 +72,15 @@ struct SumParticles {
   ParticleView particles;
   SceneView scene;
   PartialSums* sums;
+  int32_t skipped = 0;  // places at the start
 
   GS_HD void operator()(int64_t index) const {
     PartialSums total;
     const int64_t first = (index >> 5) * terms_per_sum * particle_group_size + (index & 31);
     for (int term = 0; term < terms_per_sum; ++term) {
       const int64_t place = first + term * particle_group_size;
-      if (place < particles.count) total.add(terms_of(static_cast<int32_t>(place)));
+      if (place >= skipped && place < particles.count)
+        total.add(terms_of(static_cast<int32_t>(place)));
     }
     sums[index] = total;
   }

@@ -27,8 +27,13 @@ void write_body(Device& device, const SolverState& state, const Body& body) {
                          .material = static_cast<uint32_t>(body.material)});
 }
 
-ParticleStatistics sum_particles(Device& device, const SolverState& state) {
-  const int64_t particles = state.particles.count;
+ParticleStatistics sum_particles(Device& device, const SolverState& state,
+                                 const ParticleStatistics& earlier) {
+  const auto skipped = static_cast<int32_t>(earlier.particles % particle_group_size);
+  ParticleView rest = state.particles;
+  rest.groups += earlier.particles / particle_group_size;
+  rest.count -= static_cast<int32_t>(earlier.particles) - skipped;
+  const int64_t particles = rest.count;
   if (particles == 0) return {};
   int64_t count = divide_up(particles, terms_per_sum * particle_group_size) * particle_group_size;
   // The scratch groups have room for the sums, unless there is only one.
@@ -38,17 +43,22 @@ ParticleStatistics sum_particles(Device& device, const SolverState& state) {
   PartialSums* const sums = own.size_bytes() > 0
                                 ? own.data<PartialSums>()
                                 : reinterpret_cast<PartialSums*>(state.scratch.groups);
-  for_each(device, count, SumParticles{state.particles, state.scene, sums}, 64);
+  for_each(device, count, SumParticles{rest, state.scene, sums, skipped}, 64);
   while (count > 1) {
     const int64_t kept = divide_up(count, terms_per_sum);
     for_each(device, kept, FoldSums{sums, count, kept});
     count = kept;
   }
-  ParticleStatistics total = device.download_vector(sums, 1).front();
+  PartialSums total = device.download_vector(sums, 1).front();
+  if (earlier.particles != 0) {
+    ParticleStatistics weighted = earlier;
+    weighted.center_of_mass *= earlier.mass;
+    total.add(weighted);
+  }
   if (total.failed == total.particles)
     return {.particles = total.particles, .failed = total.failed, .broken = total.broken};
   total.center_of_mass /= total.mass;
-  return total;
+  return static_cast<const ParticleStatistics&>(total);
 }
 
 bool holds_together(Device& device, const SolverState& state) {

@@ -11,8 +11,9 @@ namespace gridscope {
 // Fills the last places, for which the state already has room.
 void write_body(Device& device, const SolverState& state, const Body& body);
 
-// The order of the sums is fixed.
-ParticleStatistics sum_particles(Device& device, const SolverState& state);
+// The order of the sums is fixed. `earlier` is of the first so many particles, which are not read.
+ParticleStatistics sum_particles(Device& device, const SolverState& state,
+                                 const ParticleStatistics& earlier = {});
 
 // Whether every index that kernels follow stays inside its table.
 bool holds_together(Device& device, const SolverState& state);

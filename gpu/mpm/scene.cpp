@@ -1,4 +1,4 @@
-#include "gpu/mpm/scene.hpp"
+#include "gpu/matter/scene.hpp"
 
 #include <glm/geometric.hpp>
 

@@ -176,7 +176,11 @@ void Simulation::add(const Body& body) {
   parts_->storage.grow_particles(
       static_cast<int32_t>(state.particles.count + body.positions.size()));
   write_body(parts_->device, state, body);
-  parts_->statistics.reset();
+  const std::optional<ParticleStatistics> earlier = std::exchange(parts_->statistics, {});
+  if (earlier && earlier->failed == 0 &&
+      is_small_addition(earlier->particles, std::ssize(body.positions))) {
+    parts_->statistics = sum_particles(parts_->device, state, *earlier);
+  }
   parts_->batch_substeps = 1;
   state.needs_rebuild = true;
   state.bounds.node_speed = std::max<float>(state.bounds.node_speed, statistics().max_speed);

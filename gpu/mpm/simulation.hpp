@@ -8,10 +8,10 @@
 #include "gpu/core/progress.hpp"
 #include "gpu/device/device.hpp"
 #include "gpu/grid/grid_view.hpp"
+#include "gpu/matter/particles.hpp"
+#include "gpu/matter/scene.hpp"
 #include "gpu/mpm/body.hpp"
 #include "gpu/mpm/clock.hpp"
-#include "gpu/mpm/particles.hpp"
-#include "gpu/mpm/scene.hpp"
 #include "gpu/mpm/statistics.hpp"
 #include "gpu/mpm/storage.hpp"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gpu/grid/grid_view.hpp"
+#include "gpu/matter/particles.hpp"
 #include "gpu/mpm/clock.hpp"
-#include "gpu/mpm/particles.hpp"
 #include "gpu/mpm/physics/material_law.hpp"
 
 namespace gridscope {

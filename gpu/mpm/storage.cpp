@@ -69,9 +69,18 @@ int64_t SimulationStorage::size_bytes(int64_t particle_count, int64_t block_capa
 }
 
 void SimulationStorage::grow_particles(int32_t count) {
-  std::array groups{allocate_zeroed(device_, groups_bytes(count)),
-                    allocate_zeroed(device_, groups_bytes(count))};
-  ranks_ = device_.allocate(int64_t{count} * sizeof(int32_t));
+  const int32_t before = state_.particles.count;
+  if (count > before && int64_t{count} * int64_t{sizeof(int32_t)} <= ranks_.size_bytes()) {
+    device_.fill(reinterpret_cast<std::byte*>(state_.particles.groups) + groups_bytes(before), 0,
+                 groups_bytes(count) - groups_bytes(before));
+    state_.particles.count = count;
+    return;
+  }
+  const int32_t spare =
+      is_small_addition(before, count - before) ? std::min(count / 8, INT32_MAX - count) : 0;
+  std::array groups{allocate_zeroed(device_, groups_bytes(count + spare)),
+                    allocate_zeroed(device_, groups_bytes(count + spare))};
+  ranks_ = device_.allocate(int64_t{count + spare} * sizeof(int32_t));
   device_.copy(groups[0].data(), state_.particles.groups, groups_bytes(state_.particles.count));
   groups_ = std::move(groups);
   state_.particles.groups = groups_[0].data<ParticleGroup>();

@@ -3,7 +3,7 @@
 // then drift one cell further each way, since the stencils of nodes 1 and 6 still fit.
 #pragma once
 
-#include "gpu/mpm/particles.hpp"
+#include "gpu/matter/particles.hpp"
 #include "gpu/mpm/physics/algebra.hpp"
 
 namespace gridscope {

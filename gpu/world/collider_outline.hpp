@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "gpu/mpm/scene.hpp"
+#include "gpu/matter/scene.hpp"
 #include "gpu/world/geometry.hpp"
 
 namespace gridscope {

@@ -1,7 +1,7 @@
 // How a surface is lit: one lamp with soft shadows, and the sky.
 #pragma once
 
-#include "gpu/mpm/stencil.hpp"
+#include "gpu/matter/stencil.hpp"
 #include "gpu/world/canvas.hpp"
 
 namespace gridscope {

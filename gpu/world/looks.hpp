@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/grid/grid_view.hpp"
-#include "gpu/mpm/scene.hpp"
+#include "gpu/matter/scene.hpp"
 #include "gpu/world/measure_kernels.hpp"
 
 namespace gridscope {

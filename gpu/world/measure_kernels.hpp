@@ -3,7 +3,7 @@
 
 #include <glm/matrix.hpp>
 
-#include "gpu/mpm/particles.hpp"
+#include "gpu/matter/particles.hpp"
 #include "gpu/world/block_grid.hpp"
 #include "gpu/world/canvas.hpp"
 #include "gpu/world/display.hpp"

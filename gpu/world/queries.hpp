@@ -6,7 +6,7 @@
 
 #include "gpu/core/number.hpp"
 #include "gpu/device/device.hpp"
-#include "gpu/mpm/particles.hpp"
+#include "gpu/matter/particles.hpp"
 #include "gpu/world/grid_source.hpp"
 
 namespace gridscope {

@@ -1,10 +1,8 @@
 #include "gpu/world/world.hpp"
 
-#include "gpu/mpm/simulation.hpp"
 #include "gpu/world/collider_outline.hpp"
 
 namespace gridscope {
-namespace {
 
 void set_stage(World& world, Bounds visited) {
   const Scene& scene = world.scene;
@@ -39,8 +37,6 @@ void set_stage(World& world, Bounds visited) {
   world.room = room.grown(margin);
 }
 
-}  // namespace
-
 World World::previous() const {
   World swapped = *this;
   std::swap(swapped.grid, *swapped.other);
@@ -48,21 +44,6 @@ World World::previous() const {
   swapped.particles = {};
   if (!version.empty()) swapped.version += " previous";
   return swapped;
-}
-
-World world_of(const Simulation& simulation, Bounds visited, const std::string& prefix) {
-  const ParticleStatistics& statistics = simulation.statistics();
-  const Scene& scene = simulation.scene();
-  if (statistics.particles > statistics.failed) visited.add(Bounds{statistics.min, statistics.max});
-  World world{.grid = source_of(simulation.grids().next, prefix + "next."),
-              .other = source_of(simulation.grids().previous, prefix + "previous."),
-              .particles = simulation.particles(),
-              .scene = scene,
-              .time = simulation.clock().time,
-              .max_speed = statistics.max_speed,
-              .focus = statistics.center_of_mass};
-  set_stage(world, visited);
-  return world;
 }
 
 World world_of(const GridSource& grid, const Bounds& bounds) {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "gpu/mpm/particles.hpp"
-#include "gpu/mpm/scene.hpp"
+#include "gpu/matter/particles.hpp"
+#include "gpu/matter/scene.hpp"
 #include "gpu/world/grid_source.hpp"
 
 namespace gridscope {
@@ -28,11 +28,9 @@ struct World {
   World previous() const;
 };
 
-class Simulation;
+// Gives the stage room for `visited`, where particles have been, and for the colliders near them.
+void set_stage(World& world, Bounds visited);
 
-// The stage has room for the particles, for `visited`, where they have been, and for the colliders
-// near them. The pools are named after the simulation's tables, behind `prefix`.
-World world_of(const Simulation& simulation, Bounds visited = {}, const std::string& prefix = "");
 // Of a grid alone, whose blocks lie within `bounds`.
 World world_of(const GridSource& grid, const Bounds& bounds);
 

@@ -30,9 +30,9 @@ std::vector<Include> all_includes() {
 
 // Lowest first.
 int height_of(std::string_view path) {
-  constexpr std::array layers{"gpu/",         "app/files/",    "app/workspace/", "app/capture/",
-                              "app/lessons/", "app/commands/", "app/record/",    "render/",
-                              "app/ui/",      "app/bench/"};
+  constexpr std::array layers{"gpu/",           "app/files/",   "app/trace/",  "app/analysis/",
+                              "app/workspace/", "app/capture/", "app/record/", "app/lessons/",
+                              "app/commands/",  "render/",      "app/ui/",     "app/bench/"};
   return std::ranges::find_if(layers, [&](const char* layer) { return path.starts_with(layer); }) -
          layers.begin();
 }
@@ -44,6 +44,29 @@ TEST(Layers, IncludesPointDown) {
     if (!header.starts_with('"') || header.starts_with("\"shaders/")) continue;
     EXPECT_LE(height_of(header.substr(1)), height_of(file)) << file << " includes " << header;
     EXPECT_FALSE(file.starts_with("render/") && header.starts_with("\"app/")) << file;
+  }
+}
+
+TEST(Layers, RoomsDoWithoutTheirNeighbours) {
+  struct Ban {
+    const char* room;
+    const char* header;
+  };
+  constexpr std::array bans{Ban{"app/record/", "app/workspace/engine"},
+                            Ban{"app/trace/", "app/files/"},
+                            Ban{"app/analysis/", "app/trace/memory"},
+                            Ban{"app/analysis/", "app/files/"},
+                            Ban{"gpu/", "gpu/mpm/"},
+                            Ban{"gpu/core/", "gpu/memset/"}};
+  for (const auto& [file, header] : all_includes()) {
+    for (const Ban& ban : bans) {
+      EXPECT_FALSE(file.starts_with(ban.room) && !file.starts_with(ban.header) &&
+                   header.substr(1).starts_with(ban.header))
+          << file << " includes " << header;
+    }
+    EXPECT_TRUE(!header.starts_with("<nlohmann") || height_of(file) >= height_of("app/capture/") ||
+                file.starts_with("app/files/"))
+        << file;
   }
 }
 

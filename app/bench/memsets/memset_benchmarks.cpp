@@ -5,8 +5,8 @@
 #include <fstream>
 #include <random>
 
+#include "app/trace/recipe.hpp"
 #include "app/workspace/memsets/action.hpp"
-#include "app/workspace/recipe.hpp"
 
 namespace gridscope {
 namespace {
@@ -78,12 +78,17 @@ void long_timeline(Bench& bench) {
   report("a byte's history", bench.time_ms(9, [&] { bench.run("trace a --at 1000,1000"); }), quick);
 
   const Allocation allocation = bench.engine().workspace.allocation(1);
-  report("working out a seek",
-         bench.time_ms(9, [&] { recipe_for(allocation, events, {all_chunks(allocation)}); }), quick,
-         "every event replayed; without moving the data");
+  report(
+      "working out a seek",
+      bench.time_ms(
+          9, [&] { recipe_for(allocation, events, ChunkMap(std::array{all_chunks(allocation)})); }),
+      quick, "every event replayed; without moving the data");
   EventId target = events;
-  report("seek back", bench.time_ms(9, [&] { bench.run(fmt::format("seek {}", target -= 1000)); }),
-         {}, "over 90,000 memsets replayed on 8 MiB");
+  const auto seek_back = [&] {
+    bench.run(fmt::format("seek {}", target -= 1000));
+    bench.engine().view("a");
+  };
+  report("seek back", bench.time_ms(9, seek_back), {}, "over 90,000 memsets replayed on 8 MiB");
   bench.run("seek end");
   report("coverage", bench.time_ms(3, [&] { bench.run("coverage a"); }));
 

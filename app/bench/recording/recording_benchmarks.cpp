@@ -1,7 +1,6 @@
 #include "app/bench/recording/recording_benchmarks.hpp"
 
-#include <unistd.h>
-
+#include "app/bench/temporary_path.hpp"
 #include "app/record/connection.hpp"
 
 namespace gridscope {
@@ -37,12 +36,8 @@ Workspace long_recording(Spool& spool, int64_t events) {
 }
 
 void open_long_capture(Bench& bench) {
-  const std::filesystem::path folder = std::filesystem::temp_directory_path();
-  const std::filesystem::path path = folder / fmt::format("gridscope-bench-{}.gscap", getpid());
-  const std::shared_ptr<void> remover(nullptr, [&](void*) {
-    std::error_code ignored;
-    std::filesystem::remove(path, ignored);
-  });
+  const TemporaryPath file(".gscap");
+  const std::filesystem::path& path = file.path;
   Spool spool(path, INT64_MAX);
   spool.save(long_recording(spool, 100'000), path);
   const std::string lines = "load " + quote(path.string()) + "\nfindings\nstats alloc1";

@@ -1,6 +1,4 @@
 // Keeps, saves and loads what the workspace remembers about arrays.
-#include <set>
-
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/workspace/arrays/array_findings.hpp"
 
@@ -86,9 +84,14 @@ Json save(Engine& engine, CaptureWriter&) {
 
 void load(Workspace& workspace, const Json& json, CaptureReader&) {
   auto& state = workspace.edit<ArrayState>();
-  for (const Json& origin : json.at("origins")) state.origins.push_back(origin_from_json(origin));
+  const auto exists = [&](const std::string& name) {
+    return workspace.arrays.find(name) != nullptr;
+  };
+  for (const Json& origin : json.at("origins")) {
+    if (exists(origin.at("name"))) state.origins.put(origin_from_json(origin));
+  }
   for (const auto& [name, look] : json.at("appearances").items()) {
-    state.appearances[name] = appearance_from_json(look);
+    if (exists(name)) state.appearances[name] = appearance_from_json(look);
   }
   const Json& comparison = json.at("comparison");
   state.comparison = {comparison.at("array"),
@@ -96,38 +99,20 @@ void load(Workspace& workspace, const Json& json, CaptureReader&) {
                       comparison.at("errors"),
                       {comparison.at("atol"), comparison.at("rtol")},
                       comparison.at("error")};
+  const Comparison& loaded = state.comparison;
+  if (!exists(loaded.array) || !exists(loaded.reference))
+    state.comparison = {.errors = loaded.errors};
+  if (!exists(loaded.errors)) state.comparison = {};
 }
 
-// So that a new array does not inherit from a freed one of the same name.
-// Origins are in the order of their arrays, so one pass shows that none was freed.
-bool all_have_arrays(const SharedList<Origin>& origins, const Catalog<Array>& arrays) {
-  int64_t found = 0;
-  for (int64_t i = 0; i < arrays.size() && found < origins.size(); ++i) {
-    if (arrays[i].name == origins[found].name) ++found;
-  }
-  return found == origins.size();
-}
-
-void forget_freed_arrays(Engine& engine) {
-  const auto& state = engine.workspace.get<ArrayState>();
-  if (state.origins.empty() && state.appearances.empty() && state.comparison.array.empty()) return;
-  const Catalog<Array>& arrays = engine.workspace.arrays;
-  auto& [origins, appearances, comparison] = engine.workspace.edit<ArrayState>();
-  if (!all_have_arrays(origins, arrays)) {
-    std::set<std::string_view> names;
-    for (const Array& array : arrays) names.insert(array.name);
-    origins.erase_if([&](const Origin& origin) { return !names.contains(origin.name); });
-  }
-  const auto freed = [&](const std::string& name) { return !arrays.find(name); };
-  const auto is_styled = [&](const Array& array) { return appearances.contains(array.name); };
-  if (!appearances.empty() && std::ranges::count_if(arrays, is_styled) < std::ssize(appearances)) {
-    std::erase_if(appearances, [&](const auto& entry) { return freed(entry.first); });
-  }
-  if (comparison.errors.empty() || freed(comparison.errors)) comparison = {};
+void forget_array(Workspace& workspace, const std::string& name) {
+  auto& [origins, appearances, comparison] = workspace.edit<ArrayState>();
+  origins.erase(name);
+  appearances.erase(name);
+  if (comparison.errors == name) comparison = {};
   // The errors are still the comparison's own, for the next one to replace.
-  if (!comparison.array.empty() && (freed(comparison.array) || freed(comparison.reference))) {
+  if (comparison.array == name || comparison.reference == name)
     comparison = {.errors = comparison.errors};
-  }
 }
 
 std::vector<Finding> findings(const Workspace& workspace) {
@@ -158,7 +143,7 @@ Json appearance_to_json(const Appearance& look) {
 Subject array_state_subject() {
   return {.key = "array_state",
           .findings = findings,
-          .follow = forget_freed_arrays,
+          .forget = forget_array,
           .save = save,
           .load = load};
 }

@@ -156,9 +156,9 @@ Json jump_to(Engine& engine, const Array& array, int64_t flat) {
 }
 
 void check_layout_may_change(const Workspace& workspace, const Array& array) {
-  const std::string& lender = workspace.allocation_of(array).lender;
-  if (!lender.empty())
-    refuse("'{}' is memory of '{}'; make a `view` of it instead", array.name, lender);
+  const std::string& owner = workspace.allocation_of(array).owner;
+  if (!owner.empty())
+    refuse("'{}' is memory of '{}'; make a `view` of it instead", array.name, owner);
   for (const Subject& subject : all_subjects()) {
     if (subject.check_unused) subject.check_unused(workspace, array.name);
   }

@@ -7,7 +7,9 @@
 #include "app/files/array_upload.hpp"
 #include "app/files/array_writer.hpp"
 #include "app/workspace/arrays/array_state.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/arrays/file_contents.hpp"
+#include "app/workspace/arrays/numbered_names.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {
@@ -23,40 +25,42 @@ std::string spellable(std::string name) {
   return as_utf8(name);
 }
 
-std::string unused_name(const Workspace& workspace, const fs::path& path) {
+std::string unused_name(Workspace& workspace, const fs::path& path) {
   std::string stem = spellable(path.stem().string());
   if (stem == "grid" || stem.starts_with("--")) stem.insert(0, "_");
-  const Words names = all_names(workspace);
-  std::string name = stem;
-  const auto clashes = [&](const std::string& other) {
-    return other == name || other.starts_with(name + ".");
+  const Words others = names_beside_arrays(workspace);
+  const auto is_taken = [&](const std::string& name) {
+    return workspace.arrays.find(name) != nullptr || workspace.arrays.has_members(name) ||
+           std::ranges::any_of(others, [&](const std::string& other) {
+             return other == name || other.starts_with(name + ".");
+           });
   };
-  for (int number = 2; std::ranges::any_of(names, clashes); ++number) {
-    name = fmt::format("{}_{}", stem, number);
-  }
-  return name;
+  if (!is_taken(stem)) return stem;
+  int64_t& number = workspace.edit<NumberedNames>().taken.try_emplace(stem, 1).first->second;
+  while (is_taken(fmt::format("{}_{}", stem, number + 1))) ++number;
+  return fmt::format("{}_{}", stem, number + 1);
+}
+
+// A file stays on the disk where reading it whole would not fit, or would be mostly in vain.
+bool stays_in_file(Device& device, const StoredArray& stored, bool is_raw) {
+  constexpr int64_t least_bytes = 256 << 20;
+  const int64_t size_bytes = stored.source->size_bytes;
+  if (!stored.source->offset_in_file || size_bytes < least_bytes) return false;
+  const bool is_slice =
+      is_raw && stored.layout.count() * stored.layout.element_bytes < size_bytes / 4;
+  return is_slice || size_bytes > device.free_bytes() / 2;
 }
 
 // Puts the arrays of one version of one file into the workspace.
 class Loader {
  public:
-  // The names of all its arrays start with `prefix`.
-  Loader(Engine& engine, fs::path path, const std::string& prefix)
-      : engine_(engine), path_(std::move(path)) {
+  Loader(Engine& engine, fs::path path) : engine_(engine), path_(std::move(path)) {
     std::error_code missing;  // reading it will say so
     modified_ = fs::last_write_time(path_, missing);
-    for (std::string& name : all_names(engine.workspace)) {
-      if (name.starts_with(prefix)) taken_.insert(std::move(name));
-    }
-    const Catalog<Origin>& origins = engine.workspace.get<ArrayState>().origins;
-    for (int64_t i = 0; i < origins.size(); ++i) {
-      if (origins[i].name.starts_with(prefix)) places_.emplace(origins[i].name, i);
-    }
   }
 
   void add(const StoredArray& stored, Origin origin) {
-    const bool surely_free = taken_.insert(origin.name).second;
-    check_new_name(surely_free ? Workspace() : engine_.workspace, origin.name);
+    check_new_name(engine_.workspace, origin.name);
     Array array{.name = origin.name,
                 .type = stored.type,
                 .layout = stored.layout,
@@ -66,12 +70,19 @@ class Loader {
       array = allocate_array(engine_, array, origin.pitch);
     } else {
       AllocationId& shared = allocations_[stored.source.get()];
-      if (shared == 0) {
+      if (shared == 0 && stays_in_file(engine_.device(), stored, origin.raw)) {
+        const int64_t size_bytes = stored.source->size_bytes;
+        shared = engine_.add_backed_allocation(
+            array.name, size_bytes, reading_of(array.name, size_bytes),
+            contents_in_file(path_, {*stored.source->offset_in_file,
+                                     *stored.source->offset_in_file + size_bytes}));
+        filled_.insert(shared);
+      } else if (shared == 0) {
         shared = engine_.add_allocation(array.name,
                                         engine_.device().allocate(stored.source->size_bytes));
       }
       array.allocation = shared;
-      engine_.workspace.arrays.push_back(array);
+      engine_.workspace.arrays.put(array);
     }
     fill(array, stored, std::move(origin));
   }
@@ -83,10 +94,7 @@ class Loader {
     origin.layout = stored.layout;
     origin.channels = stored.channels;
     origin.modified = modified_;
-    SharedList<Origin>& origins = engine_.workspace.edit<ArrayState>().origins;
-    const auto [place, added] = places_.emplace(origin.name, origins.size());
-    if (added) origins.push_back({});
-    origins.edit(place->second) = std::move(origin);
+    engine_.workspace.edit<ArrayState>().origins.put(std::move(origin));
 
     const Footprint where = whole ? Footprint{.width_bytes = stored.source->size_bytes}
                                   : rows_of(array, engine_.workspace.allocation_of(array));
@@ -96,25 +104,25 @@ class Loader {
       if (!whole) return upload_elements(engine_.device(), stored, to, engine_.progress());
       upload_source(engine_.device(), *stored.source, to.allocation, engine_.progress());
     };
-    engine_.record(
-        {.kind = EventKind::copy,
-         .name = "read " + path_.filename().string(),
-         .detail = fmt::format("{} bytes into {}", format_count(where.size_bytes()), array.name),
-         .accesses = {{array.allocation, where}}},
-        [&] { naming_file(path_, upload); });
+    Event reading = reading_of(array.name, where.size_bytes());
+    reading.accesses = {{array.allocation, where}};
+    engine_.record(std::move(reading), [&] { naming_file(path_, upload); });
   }
 
   bool has_filled(AllocationId id) const { return filled_.contains(id); }
 
  private:
+  Event reading_of(const std::string& array, int64_t size_bytes) const {
+    return {.kind = EventKind::copy,
+            .name = "read " + path_.filename().string(),
+            .detail = fmt::format("{} bytes into {}", format_count(size_bytes), array)};
+  }
+
   Engine& engine_;
   fs::path path_;
   fs::file_time_type modified_;
   std::map<const ByteSource*, AllocationId> allocations_;
   std::set<AllocationId> filled_;
-  // Searching the workspace for each of thousands of members would take seconds.
-  std::set<std::string> taken_;
-  std::map<std::string, int64_t> places_;  // in ArrayState::origins
 };
 
 FileReading reading_from(const Arguments& arguments) {
@@ -157,7 +165,7 @@ Json open(Engine& engine, const Arguments& arguments) {
       arguments.has("--as") ? arguments.text("--as") : unused_name(engine.workspace, path);
   const std::string member = arguments.text("--member", "");
   check_new_name(engine.workspace, name);
-  Loader loader(engine, path, name);
+  Loader loader(engine, path);
   const FileReading reading = reading_from(arguments);
   ArrayFile file = describe_array_file(path, reading);
   naming_file(path, [&] {
@@ -205,7 +213,9 @@ void reload_array(Engine& engine, Loader& loader, const Array& old, const Stored
   const Allocation& allocation = workspace.allocation_of(old);
   const bool same_size =
       !origin.pitch.empty() || stored.source->size_bytes == allocation.size_bytes;
-  if (same_size && stored.type == origin.type && stored.layout == origin.layout) {
+  const bool is_in_file = origin.pitch.empty() && !engine.memory().holds_whole(old.allocation) &&
+                          stays_in_file(engine.device(), stored, origin.raw);
+  if (same_size && !is_in_file && stored.type == origin.type && stored.layout == origin.layout) {
     // The rows go where `open` put them, however the array has been reinterpreted since.
     Array target{old.name, old.allocation, stored.type, stored.layout, stored.has_channels()};
     if (!origin.pitch.empty()) {
@@ -224,7 +234,7 @@ void reload_array(Engine& engine, Loader& loader, const Array& old, const Stored
 Words move_views(Engine& engine, const std::map<AllocationId, AllocationId>& replaced) {
   Workspace& workspace = engine.workspace;
   Words freed;
-  for (Array view : Catalog<Array>(workspace.arrays)) {
+  for (Array view : Arrays(workspace.arrays)) {
     const auto found = replaced.find(view.allocation);
     if (found == replaced.end()) continue;
     check_layout_may_change(workspace, view);
@@ -247,7 +257,7 @@ Json reload(Engine& engine, const Arguments& arguments) {
   const Origin& first =
       named == state.origins.end() || state.origins.find(name) ? state.origins.at(name) : *named;
   const fs::path path = engine.workspace.arrays.at(first.name).source;
-  Loader loader(engine, path, "");
+  Loader loader(engine, path);
   const Layout& dumped = first.layout;
   const ArrayFile file = describe_array_file(
       path, first.raw
@@ -280,7 +290,7 @@ Json reload(Engine& engine, const Arguments& arguments) {
     return array != nullptr && loader.has_filled(array->allocation);
   };
   const Comparison& comparison = state.comparison;
-  const Catalog<Array>& all = engine.workspace.arrays;
+  const Arrays& all = engine.workspace.arrays;
   if (all.find(comparison.array) && all.find(comparison.reference) &&
       (was_read(comparison.array) || was_read(comparison.reference))) {
     refresh_comparison(engine);
@@ -290,7 +300,9 @@ Json reload(Engine& engine, const Arguments& arguments) {
 
 Json export_to_file(Engine& engine, const Arguments& arguments) {
   const fs::path path = output_path(engine, arguments, "PATH");
-  export_array(engine.device(), engine.view(arguments.text("NAME")), path, engine.progress());
+  export_array(engine.device(),
+               engine.view_in_pieces(engine.workspace.arrays.at(arguments.text("NAME"))), path,
+               engine.progress());
   Json reply{{"path", path.string()}, {"bytes", fs::file_size(path)}};
   const Workspace& workspace = engine.workspace;
   const Array& array = workspace.arrays.at(arguments.text("NAME"));

@@ -1,7 +1,7 @@
 // `find`: the next element that holds a value, or that differs from its reference.
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/workspace/arrays/array_picture.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 #include "gpu/array/find.hpp"
 
 namespace gridscope {

@@ -3,7 +3,7 @@
 #include "app/commands/core/array_making.hpp"
 #include "app/commands/recording/recording_commands.hpp"
 #include "app/workspace/arrays/appearance.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 #include "gpu/array/sectors.hpp"
 #include "gpu/array/statistics.hpp"
 
@@ -105,8 +105,9 @@ Json diff(Engine& engine, const Arguments& arguments) {
 
 // The array for the comparison's errors: the one that it has, if that still suits.
 Array errors_array(Engine& engine, const Comparison& comparison, bool reuse) {
-  const ArrayView array = engine.view(comparison.array);
-  const ArrayView reference = engine.view(comparison.reference);
+  const ArrayView array = engine.unloaded_view(engine.workspace.arrays.at(comparison.array));
+  const ArrayView reference =
+      engine.unloaded_view(engine.workspace.arrays.at(comparison.reference));
   Array errors{.name = comparison.errors, .type = Type::vector(error_scalar(array, reference))};
   errors.layout = Layout::dense(errors.type.size_bytes(), compared_shape(array, reference));
   errors.has_channels = array.has_channels && errors.layout.rank == array.layout.rank;
@@ -213,7 +214,9 @@ void note_unknown_bytes(Json& reply, int64_t unknown_bytes) {
 
 void refresh_comparison(Engine& engine) {
   const Comparison comparison = engine.workspace.get<ArrayState>().comparison;
-  if (!are_comparable(engine.view(comparison.array), engine.view(comparison.reference))) return;
+  if (!are_comparable(engine.unloaded_view(engine.workspace.arrays.at(comparison.array)),
+                      engine.unloaded_view(engine.workspace.arrays.at(comparison.reference))))
+    return;
   record_errors(engine, comparison, errors_array(engine, comparison, true));
 }
 

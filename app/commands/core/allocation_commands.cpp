@@ -73,7 +73,7 @@ Json view(Engine& engine, const Arguments& arguments) {
   check_new_name(workspace, array.name);
   array.layout = layout_from(arguments, array.type, base.layout.offset_bytes);
   check_fits(array, workspace.allocation_of(base).size_bytes);
-  workspace.arrays.push_back(array);
+  workspace.arrays.put(array);
   return describe_array(workspace, array);
 }
 

@@ -68,7 +68,7 @@ const Array& allocate_array(Engine& engine, Array array, const std::string& pitc
     engine.workspace.allocations.edit(array.allocation - 1).row_bytes =
         dense_rows_of(array).width_bytes;
   }
-  engine.workspace.arrays.push_back(std::move(array));
+  engine.workspace.arrays.put(std::move(array));
   return engine.workspace.arrays.back();
 }
 
@@ -96,10 +96,10 @@ Json describe_array(const Workspace& workspace, const Array& array) {
 }
 
 void check_writable(const Workspace& workspace, const Array& array) {
-  const std::string& lender = workspace.allocation_of(array).lender;
-  if (!lender.empty()) {
+  const std::string& owner = workspace.allocation_of(array).owner;
+  if (!owner.empty()) {
     refuse("'{}' is memory of '{}', which alone writes it; export it, and open that copy",
-           array.name, lender);
+           array.name, owner);
   }
 }
 

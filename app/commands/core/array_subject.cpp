@@ -1,13 +1,12 @@
 // Arrays as a subject. The capture itself saves them, since every other subject builds on them.
 #include "app/commands/core/core_commands.hpp"
-#include "app/workspace/recording/recording.hpp"
 
 namespace gridscope {
 namespace {
 
 std::string describe(const Workspace& workspace, const std::string& name) {
   const Array& array = workspace.arrays.at(name);
-  if (workspace.get<Recording>().is_unnamed(name) && array.layout.rank == 1 &&
+  if (workspace.recording.is_unnamed(name) && array.layout.rank == 1 &&
       array.type == Type::vector(Scalar::u8)) {
     return format_bytes(array.layout.count());
   }
@@ -31,15 +30,15 @@ std::vector<std::string> views(const Workspace& workspace, const std::string& na
 void remove(Engine& engine, const std::string& name) {
   Workspace& workspace = engine.workspace;
   const Allocation allocation = workspace.allocation_of(workspace.arrays.at(name));
-  if (!allocation.lender.empty() && allocation.made_by->name == name) {
-    refuse("'{}' belongs to '{}'; free that instead", name, allocation.lender);
+  if (!allocation.owner.empty() && allocation.made_by->name == name) {
+    refuse("'{}' belongs to '{}'; free that instead", name, allocation.owner);
   }
   for (const Subject& subject : all_subjects()) {
     if (subject.check_unused) subject.check_unused(workspace, name);
   }
   workspace.arrays.erase(name);
-  if (allocation.freed_by == 0 && allocation.lender.empty() &&
-      std::ranges::count(workspace.arrays, allocation.id, &Array::allocation) == 0) {
+  if (allocation.freed_by == 0 && allocation.owner.empty() &&
+      workspace.arrays.count_over(allocation.id) == 0) {
     engine.free_allocation(allocation.id);
   }
 }
@@ -55,7 +54,7 @@ Subject array_subject() {
           .describe = describe,
           .heading =
               [](const Workspace& workspace, const std::string& name) {
-                return workspace.get<Recording>().is_unnamed(name) ? "Unnamed memory" : "";
+                return workspace.recording.is_unnamed(name) ? "Unnamed memory" : "";
               },
           .views = views,
           .remove = remove};

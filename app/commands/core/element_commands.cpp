@@ -2,7 +2,7 @@
 #include "app/commands/core/array_making.hpp"
 #include "app/commands/core/core_commands.hpp"
 #include "app/workspace/element.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {
@@ -43,7 +43,7 @@ Json set(Engine& engine, const Arguments& arguments) {
   }
   const std::vector<std::byte> bytes = encode_scalars(array.type, values);
   const Footprint where{array.layout.offset_of_flat(flat), array.type.size_bytes()};
-  std::byte* to = engine.view(array).allocation;
+  std::byte* to = engine.unloaded_view(array).allocation;
   engine.record({.kind = EventKind::copy,
                  .name = fmt::format("set {}[{}]", array.name,
                                      fmt::join(array.layout.index_of_flat(flat), ", ")),
@@ -54,7 +54,8 @@ Json set(Engine& engine, const Arguments& arguments) {
 }
 
 Json bytes(Engine& engine, const Arguments& arguments) {
-  const ArrayView view = engine.view(arguments.text("NAME"));
+  const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
+  const ArrayView view = engine.unloaded_view(array);
   const int64_t offset = arguments.integer_in("--offset", 0, view.allocation_bytes, 0);
   const int64_t left = view.allocation_bytes - offset;
   const int64_t count = arguments.integer("--count", left);
@@ -68,9 +69,9 @@ Json bytes(Engine& engine, const Arguments& arguments) {
   }
   Json reply{{"offset", offset},
              {"count", count},
-             {"hex", format_hex(engine.device().download_vector(view.allocation + offset, count))}};
+             {"hex", format_hex(engine.read(array, {offset, offset + count}))}};
   const Workspace& workspace = engine.workspace;
-  const Array asked{.allocation = workspace.arrays.at(arguments.text("NAME")).allocation,
+  const Array asked{.allocation = array.allocation,
                     .layout = Layout::strided(1, Index{count}, Index{1}, offset)};
   if (const int64_t unknown = uncaptured_bytes(workspace, asked, workspace.cursor); unknown != 0) {
     reply["unknown_bytes"] = unknown;

@@ -6,8 +6,11 @@ namespace gridscope {
 namespace {
 
 Json describe_event(const Event& event) {
-  return {{"id", event.id},         {"kind", event.kind},     {"name", event.name},
-          {"detail", event.detail}, {"stream", event.stream}, {"dependencies", event.dependencies}};
+  Json json{{"id", event.id},         {"kind", event.kind},
+            {"name", event.name},     {"detail", event.detail},
+            {"stream", event.stream}, {"dependencies", event.dependencies}};
+  if (event.waits_as != 0) json["waits_as"] = event.waits_as;
+  return json;
 }
 
 Json events(Engine& engine, const Arguments& arguments) {
@@ -16,7 +19,8 @@ Json events(Engine& engine, const Arguments& arguments) {
   const int64_t count = arguments.integer_in("--count", 0, INT64_MAX, workspace.present());
   Json all = Json::array();
   for (EventId id = first; id <= workspace.present() && id - first < count; ++id) {
-    all.push_back(describe_event(workspace.event(id)));
+    stop_if_cancelled();
+    all.push_back(describe_event(*workspace.event(id)));
   }
   return {{"events", std::move(all)}, {"cursor", workspace.cursor}};
 }
@@ -41,7 +45,7 @@ Json seek(Engine& engine, const Arguments& arguments) {
   if (workspace.events.empty()) refuse("there are no events yet");
   workspace.cursor = event_to_seek(workspace, arguments);
   workspace.playing = false;
-  return describe_event(workspace.event(workspace.cursor));
+  return describe_event(*workspace.event(workspace.cursor));
 }
 
 Json history(Engine& engine, const Arguments& arguments) {

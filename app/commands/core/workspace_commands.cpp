@@ -1,5 +1,6 @@
 // Commands on the workspace as a whole: what is in it, and saving and loading it.
 #include "app/commands/core/core_commands.hpp"
+#include "app/workspace/arrays/numbered_names.hpp"
 #include "app/workspace/presentation.hpp"
 
 namespace gridscope {
@@ -18,11 +19,13 @@ Json list(Engine& engine, const Arguments&) {
 Json free_name(Engine& engine, const Arguments& arguments) {
   const std::string& name = arguments.text("NAME");
   subject_of(engine.workspace, name).remove(engine, name);
+  engine.workspace.edit<NumberedNames>() = {};
   engine.workspace.findings.erase_if([&](const Finding& found) { return found.subject == name; });
   return nullptr;
 }
 
 Json findings(Engine& engine, const Arguments&) {
+  finish_checking(engine);
   Json all = Json::array();
   for (const Finding& finding : all_findings(engine.workspace)) {
     Json entry{

@@ -1,6 +1,6 @@
 #include "app/commands/memsets/action_arguments.hpp"
 
-#include "app/workspace/memsets/byte_history.hpp"
+#include "app/analysis/byte_history.hpp"
 #include "gpu/memset/memset_value.hpp"
 
 namespace gridscope {

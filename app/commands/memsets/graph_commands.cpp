@@ -133,7 +133,7 @@ Json export_graph(Engine& engine, const Arguments& arguments) {
 
 Json new_graph(Engine& engine, const Arguments& arguments) {
   check_new_name(engine.workspace, arguments.text("GRAPH"));
-  engine.workspace.edit<Graphs>().all.push_back({.name = arguments.text("GRAPH")});
+  engine.workspace.edit<Graphs>().all.put({.name = arguments.text("GRAPH")});
   return describe_graph(engine.workspace, named_graph(engine, arguments));
 }
 

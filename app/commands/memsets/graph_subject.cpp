@@ -66,7 +66,7 @@ void load(Workspace& workspace, const Json& saved, CaptureReader& /*reader*/) {
     Graph graph = load_graph(workspace, entry);
     check_new_name(workspace, graph.name);
     graph.races = races_of(workspace, graph);
-    workspace.edit<Graphs>().all.push_back(std::move(graph));
+    workspace.edit<Graphs>().all.put(std::move(graph));
   }
 }
 

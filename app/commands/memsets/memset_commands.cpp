@@ -1,8 +1,8 @@
 // Commands that run and preview memsets, and ask about the state of bytes.
 #include "app/commands/memsets/memset_commands.hpp"
 
+#include "app/analysis/byte_history.hpp"
 #include "app/commands/memsets/action_arguments.hpp"
-#include "app/workspace/memsets/byte_history.hpp"
 #include "app/workspace/memsets/graph_export.hpp"
 #include "app/workspace/memsets/graph_run.hpp"
 #include "gpu/memset/memset_value.hpp"
@@ -83,23 +83,24 @@ Json trace(Engine& engine, const Arguments& arguments) {
   const int64_t byte = arguments.has("--at")
                            ? array.layout.offset_of(arguments.integers("--at"))
                            : arguments.integer_in("--offset", 0, allocation.size_bytes - 1);
-  const std::vector<const Touch*> touches = history_of(allocation, byte);
+  const std::vector<int64_t> positions = history_of(allocation, byte);
   const auto listed =
-      std::min(arguments.integer_in("--count", 0, INT64_MAX, 100), std::ssize(touches));
+      std::min(arguments.integer_in("--count", 0, INT64_MAX, 100), std::ssize(positions));
   Json history = Json::array();
-  for (const Touch* touch : std::span(touches).last(listed)) {
-    history.push_back({{"event", touch->event->id},
-                       {"kind", touch->event->kind},
-                       {"name", touch->event->name},
-                       {"access", touch->access().mode},
-                       {"certainty", touch->access().certainty}});
+  for (const int64_t position : std::span(positions).last(listed)) {
+    const AccessRef access = allocation.accesses[position];
+    history.push_back({{"event", access.event->id},
+                       {"kind", access.event->kind},
+                       {"name", access.event->name},
+                       {"access", access->mode},
+                       {"certainty", access->certainty}});
   }
   const ByteStory story = story_of(allocation, byte, workspace.cursor);
   return {{"offset", byte},
           {"element", ElementLocator(array.layout).locate(byte).flat >= 0},
           {"state", story.state},
           {"writer", story.writer == 0 ? Json() : Json(story.writer)},
-          {"accesses", touches.size()},
+          {"accesses", positions.size()},
           {"history", std::move(history)}};
 }
 

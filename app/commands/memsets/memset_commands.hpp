@@ -11,6 +11,6 @@ void add_graph_commands(CommandTable& table);
 
 Subject graph_subject();
 // It has no names: it keeps the memory maps' settings, and the findings of the timeline.
-Subject byte_state_subject();
+Subject memory_map_subject();
 
 }  // namespace gridscope

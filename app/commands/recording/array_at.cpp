@@ -1,7 +1,7 @@
 // An array as it was at another event, or as another capture has it.
 #include "app/commands/interpreter.hpp"
 #include "app/commands/recording/recording_commands.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {

@@ -1,22 +1,11 @@
 // A recorded call and a byte's writer, in the terms of the workspace as it is now.
-#include <charconv>
 #include <set>
 
-#include "app/capture/saved_json.hpp"
+#include "app/analysis/byte_history.hpp"
 #include "app/commands/recording/recording_commands.hpp"
-#include "app/workspace/memsets/byte_history.hpp"
-#include "app/workspace/recording/recording.hpp"
 
 namespace gridscope {
 namespace {
-
-Json stored_call(const Workspace& workspace, EventId event) {
-  const std::string* text = workspace.get<Recording>().call_of(event);
-  if (text == nullptr) return Json::object();
-  Json call = parse_saved_json(*text);
-  if (!call.is_object()) refuse("the capture is damaged: event {} has no proper call", event);
-  return call;
-}
 
 // Arrays in a pool share bytes, so the one that was named last before the event comes first, and
 // one that is named only later comes last. Then the smallest wins and, of those, the newest.
@@ -29,7 +18,7 @@ const Array* array_holding(const Workspace& workspace, AllocationId allocation, 
     const ByteRange span = array.layout.span();
     if (bytes.begin < span.begin || bytes.end > span.end) continue;
     std::pair<EventId, int64_t> rank(0, -span.size());
-    if (const Naming* naming = workspace.get<Recording>().naming_near(array.name, event)) {
+    if (const Naming* naming = workspace.recording.naming_near(array.name, event)) {
       rank.first = naming->after <= event ? naming->after : -1;
     }
     if (best != nullptr && rank < best_rank) continue;
@@ -60,7 +49,7 @@ Json arrays_touched(const Workspace& workspace, const Event& event, AccessMode m
 }
 
 // Null unless it is a plain number of a known type.
-Json value_of(const Json& argument) {
+Json value_of(const Call::Argument& argument) {
   static const std::map<std::string, Scalar> scalars{{"bool", Scalar::u8},
                                                      {"char", Scalar::i8},
                                                      {"signed char", Scalar::i8},
@@ -80,17 +69,15 @@ Json value_of(const Json& argument) {
                                                      {"__nv_fp8_e4m3", Scalar::e4m3},
                                                      {"__nv_fp8_e5m2", Scalar::e5m2},
                                                      {"__nv_fp8_e8m0", Scalar::e8m0}};
-  const auto scalar = scalars.find(argument.value("type", ""));
-  const std::string hex = argument.at("hex");
-  if (scalar == scalars.end() || std::ssize(hex) != 2 * size_of(scalar->second)) return nullptr;
-  std::array<uint8_t, 8> bytes{};
-  for (std::size_t i = 0; i < hex.size(); i += 2) {
-    std::from_chars(&hex[i], &hex[i] + 2, bytes[i / 2], 16);
-  }
-  return Type::vector(scalar->second).decode(reinterpret_cast<std::byte*>(bytes.data())).front();
+  const auto scalar = scalars.find(argument.type);
+  if (scalar == scalars.end() || std::ssize(argument.bytes) != size_of(scalar->second))
+    return nullptr;
+  return Type::vector(scalar->second)
+      .decode(std::as_bytes(std::span(argument.bytes)).data())
+      .front();
 }
 
-Json coordinates_of(int64_t number, const Json& sizes) {
+Json coordinates_of(int64_t number, const std::array<int64_t, 3>& sizes) {
   if (number < 0) return nullptr;
   Json coordinates = Json::array();
   for (const int64_t size : sizes) {
@@ -100,55 +87,70 @@ Json coordinates_of(int64_t number, const Json& sizes) {
   return coordinates;
 }
 
-// A call stays text until it is asked for, so loading has not checked it.
-template <class Read>
-Json refusing_damage(EventId event, const Read& read) {
-  try {
-    return read();
-  } catch (const Json::exception&) {
-    refuse("the capture is damaged: event {} has no proper call", event);
+Json describe_argument(const Workspace& workspace, const Call::Argument& argument, EventId event) {
+  Json json{{"size", argument.size_bytes},
+            {"hex", format_hex(std::as_bytes(std::span(argument.bytes)))}};
+  if (!argument.type.empty()) json["type"] = argument.type;
+  for (const auto [at, allocation, offset] : argument.pointers) {
+    Json pointer{{"at", at}, {"allocation", allocation}, {"offset", offset}};
+    const int64_t byte = std::min(offset, INT64_MAX - 1);
+    if (const Array* array = array_holding(workspace, allocation, {byte, byte + 1}, event))
+      pointer["array"] = array->name;
+    json["pointers"].push_back(std::move(pointer));
   }
+  if (Json value = value_of(argument); !value.is_null()) json["value"] = std::move(value);
+  return json;
 }
 
-Json call_in_full(const Workspace& workspace, EventId event) {
-  const Event& described = workspace.event(event);
-  Json call{{"event", event}, {"kind", described.kind}, {"name", described.name}};
-  call.update(stored_call(workspace, event));
-  call["reads"] = arrays_touched(workspace, described, AccessMode::read);
-  call["writes"] = arrays_touched(workspace, described, AccessMode::write);
-  if (!call.contains("arguments")) return call;
-  for (Json& argument : call["arguments"]) {
-    if (Json value = value_of(argument); !value.is_null()) argument["value"] = std::move(value);
-    if (!argument.contains("pointers")) continue;
-    for (Json& pointer : argument["pointers"]) {
-      const int64_t offset = std::min(pointer.at("offset").get<int64_t>(), INT64_MAX - 1);
-      const Array* array =
-          array_holding(workspace, pointer.at("allocation"), {offset, offset + 1}, event);
-      if (array != nullptr) pointer["array"] = array->name;
-    }
+void add_call(Json& reply, const Workspace& workspace, const Call& call, EventId event) {
+  if (call.allocating) {
+    reply["memory"] = call.allocating->memory;
+    if (const auto address = call.allocating->address)
+      reply["address"] = fmt::format("{:#x}", static_cast<uint64_t>(*address));
   }
-  return call;
+  if (const auto& launch = call.launch) {
+    reply.update({{"function", launch->function},
+                  {"grid", launch->grid},
+                  {"block", launch->block},
+                  {"arguments", Json::array()}});
+    for (const Call::Argument& argument : launch->arguments)
+      reply["arguments"].push_back(describe_argument(workspace, argument, event));
+  }
+  if (const auto& node = call.node) {
+    reply["graph"] = {{"instance", node->instance},
+                      {"updates", node->updates},
+                      {"node", node->number},
+                      {"after", node->after}};
+  }
+  if (!call.stack.empty()) reply["caller"] = call.stack.front().function;
+  if (call.allocating) return;
+  reply["footprint"] = call.footprint;
+  reply["contents"] = call.has_gaps ? "unknown" : "captured";
 }
 
 }  // namespace
 
 Json describe_call(const Workspace& workspace, EventId event) {
-  return refusing_damage(event, [&] { return call_in_full(workspace, event); });
+  const EventRef described = workspace.event(event);
+  Json reply{{"event", event}, {"kind", described->kind}, {"name", described->name}};
+  if (const CallRef call = workspace.call_of(*described)) add_call(reply, workspace, *call, event);
+  reply["reads"] = arrays_touched(workspace, *described, AccessMode::read);
+  reply["writes"] = arrays_touched(workspace, *described, AccessMode::write);
+  return reply;
 }
 
 Json describe_writer(const Workspace& workspace, AllocationId allocation, int64_t offset_bytes) {
-  const Touch* touch = workspace.allocation(allocation).last_write(offset_bytes, workspace.cursor);
-  if (touch == nullptr) return {{"event", nullptr}};
-  const Event& event = *touch->event;
-  Json reply{{"event", event.id}, {"name", event.name}, {"footprint", touch->access().certainty}};
-  const auto* write = workspace.get<Recording>().thread_write(event.id, allocation, offset_bytes);
-  if (write == nullptr) return reply;
-  return refusing_damage(event.id, [&] {
-    const Json call = stored_call(workspace, event.id);
-    reply["block"] = coordinates_of(write->block, call.at("grid"));
-    reply["thread"] = coordinates_of(write->thread, call.at("block"));
-    return reply;
-  });
+  const AccessRef last =
+      workspace.allocation(allocation).last_write(offset_bytes, workspace.cursor);
+  if (!last) return {{"event", nullptr}};
+  const Event& event = *last.event;
+  Json reply{{"event", event.id}, {"name", event.name}, {"footprint", last->certainty}};
+  const auto* write = workspace.recording.thread_write(event.id, allocation, offset_bytes);
+  const CallRef call = write != nullptr ? workspace.call_of(event) : nullptr;
+  if (!call || !call->launch) return reply;
+  reply["block"] = coordinates_of(write->block, call->launch->grid);
+  reply["thread"] = coordinates_of(write->thread, call->launch->block);
+  return reply;
 }
 
 }  // namespace gridscope

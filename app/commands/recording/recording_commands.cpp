@@ -32,7 +32,7 @@ Json first(Engine& engine, const Arguments& arguments) {
   workspace.playing = false;
   workspace.selection = {array.name, match.flat, array.layout.offset_of_flat(match.flat)};
   reply.update({{"event", match.event},
-                {"name", workspace.event(match.event).name},
+                {"name", workspace.event(match.event)->name},
                 {"index", array.layout.index_of_flat(match.flat)},
                 {"count", match.count}});
   return reply;

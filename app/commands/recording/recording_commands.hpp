@@ -8,7 +8,6 @@
 namespace gridscope {
 
 void add_recording_commands(CommandTable& table);
-Subject recording_subject();
 
 // The array that the parameter names, after the event that the flag gives, or else at the cursor.
 HeldView array_at(Engine& engine, const Arguments& arguments, std::string_view name,

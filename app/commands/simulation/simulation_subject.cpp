@@ -202,8 +202,8 @@ void load(Workspace& workspace, const Json& saved, CaptureReader& reader) {
 void remove(Engine& engine, const std::string&) {
   Workspace& workspace = engine.workspace;
   std::set<AllocationId> lent;
-  for (const Array& array : Catalog<Array>(workspace.arrays)) {
-    if (workspace.allocation_of(array).lender != simulation_name) continue;
+  for (const Array& array : Arrays(workspace.arrays)) {
+    if (workspace.allocation_of(array).owner != simulation_name) continue;
     for (const Subject& subject : all_subjects()) {
       if (subject.check_unused) subject.check_unused(workspace, array.name);
     }

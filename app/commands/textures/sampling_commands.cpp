@@ -144,7 +144,7 @@ Array indexed_by(const Array& array, const Index& index) {
 
 Json fetch(Engine& engine, const Arguments& arguments) {
   const Index index = arguments.has("--at") ? arguments.integers("--at") : Index{};
-  const Catalog<Array>& arrays = engine.workspace.arrays;
+  const Arrays& arrays = engine.workspace.arrays;
   if (const Array* found = arrays.find(arguments.text("NAME"))) {
     const Array array = indexed_by(*found, index);
     return fetch_flat(engine, array, array.layout.flat_of(index), ReadMode::element);

@@ -2,7 +2,7 @@
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/shown_array.hpp"
 #include "app/workspace/element.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {
@@ -40,10 +40,8 @@ std::string command_for(const Comparison& comparison, const std::string& atol,
 
 EventId last_write_to(const Workspace& workspace, const std::string& name) {
   const Allocation& allocation = workspace.allocation_of(workspace.arrays.at(name));
-  for (int64_t i = allocation.touches_until(workspace.cursor) - 1; i >= 0; --i) {
-    if (allocation.touches[i].access().writes()) return allocation.touches[i].event->id;
-  }
-  return 0;
+  const EventRef version = allocation.version_of(allocation.bytes(), workspace.cursor);
+  return version == allocation.made_by ? 0 : version->id;
 }
 
 // Those that have the array's shape, allowing for lanes as a last axis.

@@ -73,7 +73,7 @@ class FormatPanel : public Panel {
     const Allocation& allocation = ui.workspace().allocation_of(array);
     const Origin* origin = ui.workspace().get<ArrayState>().origins.find(array.name);
     {
-      const UseDisabled lent(!allocation.lender.empty());
+      const UseDisabled lent(!allocation.owner.empty());
       if (const auto type = text_row("Type", array.type.name())) {
         ui.post(reinterpret(array, "--type " + quote(*type)));
       }

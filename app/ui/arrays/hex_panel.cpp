@@ -1,7 +1,7 @@
 // The bytes of the allocation in view, coloured by the field that each belongs to.
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/shown_array.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 #include "gpu/array/sectors.hpp"
 
 namespace gridscope {
@@ -18,14 +18,22 @@ Page read_page(Engine& engine, const std::string& name, ByteRange range) {
   const Workspace& workspace = engine.workspace;
   const Array& array = workspace.arrays.at(name);
   const Allocation& allocation = workspace.allocation_of(array);
-  range.end = std::min(range.end, engine.view(array).allocation_bytes);
+  range.end = std::min(range.end, allocation.size_bytes);
   range.begin = std::min(range.begin, range.end);
-  Page page{allocation.id, range.begin, engine.read(allocation.id, range)};
-  for (int64_t at = range.begin; at < range.end; ++at) {
-    page.written.push_back(page.bytes[at - range.begin] != std::byte{unwritten_byte} ||
-                           !allocation.lender.empty() ||
-                           allocation.last_write(at, workspace.cursor) != nullptr);
+  Page page{allocation.id, range.begin, engine.read(array, range)};
+  std::vector<int64_t> doubtful;  // they look like filler
+  for (int64_t at = range.begin; at < range.end && allocation.owner.empty(); ++at) {
+    if (page.bytes[at - range.begin] == std::byte{unwritten_byte}) doubtful.push_back(at);
   }
+  if (!doubtful.empty()) {
+    allocation.accesses.scan_writes(
+        workspace.cursor, {doubtful.front(), doubtful.back() + 1}, [&](const AccessRef& write) {
+          std::erase_if(doubtful, [&](int64_t at) { return write->footprint.contains(at); });
+          return !doubtful.empty();
+        });
+  }
+  page.written.assign(range.size(), true);
+  for (const int64_t at : doubtful) page.written[at - range.begin] = false;
   return page;
 }
 

@@ -2,7 +2,7 @@
 // covers.
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/cell_labels.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {

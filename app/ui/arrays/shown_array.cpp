@@ -1,6 +1,6 @@
 #include "app/ui/arrays/shown_array.hpp"
 
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {

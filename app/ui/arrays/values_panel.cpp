@@ -2,7 +2,6 @@
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/shown_array.hpp"
 #include "app/workspace/arrays/array_picture.hpp"
-#include "app/workspace/recording/recording.hpp"
 
 namespace gridscope {
 namespace {
@@ -101,7 +100,7 @@ void draw_counts(Ui& ui, const Array& array, const ArrayStatistics& statistics) 
   }
   if (statistics.nan > 0) jump_row("NaN", format_count(statistics.nan), "nan");
   if (statistics.inf > 0) jump_row("Infinite", format_count(statistics.inf), "inf");
-  const bool is_recording = !ui.workspace().get<Recording>().program.empty();
+  const bool is_recording = !ui.workspace().recording.program.empty();
   if (statistics.unwritten > 0) {
     fact(is_recording ? "No value" : "Never written", format_count(statistics.unwritten));
   }

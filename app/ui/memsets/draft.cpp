@@ -1,8 +1,8 @@
 #include "app/ui/memsets/draft.hpp"
 
+#include "app/analysis/byte_history.hpp"
 #include "app/commands/memsets/action_arguments.hpp"
 #include "app/ui/widgets/controls.hpp"
-#include "app/workspace/memsets/byte_history.hpp"
 
 namespace gridscope {
 
@@ -24,7 +24,7 @@ MemsetDraft new_draft(const Workspace& workspace, const Array& array) {
 void editor_button(Ui& ui, std::string_view label, const Array& array) {
   const Workspace& workspace = ui.workspace();
   const Allocation& allocation = workspace.allocation_of(array);
-  if (!allocation.lender.empty() || allocation.freed_by != 0 || array.layout.count() == 0) return;
+  if (!allocation.owner.empty() || allocation.freed_by != 0 || array.layout.count() == 0) return;
   const bool editing = draft_for(workspace, array) != nullptr;
   const char* tip =
       editing ? "Close the editor" : "Draw a memset on the map. Shift and a drag starts one too.";

@@ -71,7 +71,8 @@ std::vector<LegendEntry> color_entries(const Workspace& workspace, const MapNote
     if (survey->has_more_writers) entries.emplace_back("earlier events reuse the colours", Rgba{0});
     for (const EventId id : survey->writers) {
       if (id > workspace.present()) continue;
-      const Event& event = workspace.event(id);
+      const EventRef held = workspace.event(id);
+      const Event& event = *held;
       // A lone memset is named after its array, so its value says more.
       const bool by_value =
           event.name == notes.target.name && event.accesses.size() == 1 && event.accesses[0].fill;

@@ -53,7 +53,7 @@ Highlight standing_highlight(const Workspace& workspace) {
     if (node != nullptr) return highlight_of(workspace, *node);
   }
   if (workspace.cursor == 0 || workspace.cursor == workspace.present()) return {};
-  return highlight_of(workspace.event(workspace.cursor));
+  return highlight_of(*workspace.event(workspace.cursor));
 }
 
 void draw_highlight(const MapOverlay& overlay, const Highlight& highlight,
@@ -122,7 +122,7 @@ class MemoryView final : public View {
 
     if (!ImGui::IsMouseDown(0) || ImGui::IsMouseClicked(0)) {
       const ImGuiIO& io = ImGui::GetIO();
-      draws_memset_ = workspace.allocation_of(*array).lender.empty() &&
+      draws_memset_ = workspace.allocation_of(*array).owner.empty() &&
                       (draft_for(workspace, *array) != nullptr || io.KeyShift || io.KeyCtrl);
     }
     const Surface surface = take_surface(
@@ -210,7 +210,7 @@ class MemoryView final : public View {
     ui.set_status(fmt::format(
         "byte {}   {}   {}{}", format_count(byte), name_of_byte(notes.target, byte),
         describe(story_.state),
-        story_.writer == 0 ? "" : "   last writer " + label_of(workspace.event(story_.writer))));
+        story_.writer == 0 ? "" : "   last writer " + label_of(*workspace.event(story_.writer))));
   }
 
   void drag_memset(Ui& ui, const Surface& surface, const MapNotes& notes, const Array& array) {

@@ -14,8 +14,8 @@ struct Pointed {
   bool is_fresh() const { return frame >= ImGui::GetFrameCount() - 1; }
 };
 
-struct FoundGraphState {
-  std::optional<uint64_t> data_revision;
+struct CachedFindings {
+  std::optional<std::pair<uint64_t, uint64_t>> revision;
   std::vector<Finding> all;
 };
 
@@ -48,10 +48,10 @@ const MapSurvey* survey_in(Ui& ui, int pane) {
   const std::string& name = workspace.panes[pane].subject;
   Query<Surveyed>& query = ui.shared<std::map<int, Query<Surveyed>>>()[pane];
   // Counting over a long timeline would hold up the pictures while it is being scrubbed.
-  constexpr int64_t quick_touches = 2048;
+  constexpr int64_t quick_accesses = 2048;
   const bool waits =
       ImGui::IsMouseDown(ImGuiMouseButton_Left) &&
-      workspace.allocation_of(workspace.arrays.at(name)).touches.size() > quick_touches;
+      workspace.allocation_of(workspace.arrays.at(name)).accesses.size() > quick_accesses;
   const Surveyed* found =
       waits
           ? query.result()
@@ -62,9 +62,9 @@ const MapSurvey* survey_in(Ui& ui, int pane) {
 }
 
 const std::vector<Finding>& findings_in(Ui& ui) {
-  auto& found = ui.shared<FoundGraphState>();
-  const uint64_t revision = ui.workspace().data_revision;
-  if (found.data_revision != revision) found = {revision, all_findings(ui.workspace())};
+  auto& found = ui.shared<CachedFindings>();
+  const std::pair revision(ui.workspace().data_revision, ui.workspace().findings_revision);
+  if (found.revision != revision) found = {revision, all_findings(ui.workspace())};
   return found.all;
 }
 

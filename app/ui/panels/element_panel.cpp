@@ -23,11 +23,12 @@ Reading read_selection(Engine& engine) {
     return reading;
   }
   const int64_t offset = reading.selection.offset_bytes;
-  const Touch* write = workspace.allocation_of(reading.array).last_write(offset, workspace.cursor);
+  const AccessRef write =
+      workspace.allocation_of(reading.array).last_write(offset, workspace.cursor);
   reading.element = {.offset_bytes = offset,
-                     .bytes = engine.read(reading.array.allocation, {offset, offset + 1}),
-                     .written = write != nullptr,
-                     .writer = write != nullptr ? write->event : nullptr};
+                     .bytes = engine.read(reading.array, {offset, offset + 1}),
+                     .written = write.event != nullptr,
+                     .writer = write.event};
   return reading;
 }
 

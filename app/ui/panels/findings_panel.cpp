@@ -29,6 +29,7 @@ void draw_finding(Ui& ui, const Finding& finding) {
   bool clicked = ImGui::IsItemClicked();
   ui.mark(finding.kind);
   ImGui::TableNextColumn();
+  if (finding.kind == pending_check && link_text("Check now")) ui.post("findings");
   if (!has_place) return;
   clicked |= link_text(finding.offset_bytes >= 0 ? "Go to the bytes" : "Show");
   if (clicked) go_to(ui, finding);
@@ -67,7 +68,7 @@ class FindingsPanel final : public Panel {
 
  private:
   const std::vector<Finding>& findings(const Ui& ui) {
-    const uint64_t revision = ui.workspace().data_revision;
+    const std::pair revision(ui.workspace().data_revision, ui.workspace().findings_revision);
     if (std::exchange(revision_, revision) != revision) {
       findings_ = all_findings(ui.workspace());
       std::ranges::stable_sort(findings_, {}, &Finding::severity);
@@ -76,7 +77,7 @@ class FindingsPanel final : public Panel {
   }
 
   std::vector<Finding> findings_;
-  uint64_t revision_ = 0;
+  std::pair<uint64_t, uint64_t> revision_;
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include "app/ui/query.hpp"
 #include "app/ui/recording/recording_parts.hpp"
 #include "app/ui/widgets/widgets.hpp"
-#include "app/workspace/recording/recording.hpp"
 
 namespace gridscope {
 namespace {
@@ -78,7 +77,8 @@ std::string graph_text(const Json& place) {
 
 Reading read_call(const Workspace& workspace, EventId id) {
   const Json call = describe_call(workspace, id);
-  const Event& event = workspace.event(id);
+  const EventRef held = workspace.event(id);
+  const Event& event = *held;
   Reading reading{fmt::format("{} · {}", id, event.name), call.value("function", "")};
   const auto sizes = [&](const char* key) {
     return fmt::to_string(fmt::join(call[key].get<std::vector<int64_t>>(), " × "));
@@ -158,8 +158,7 @@ class CallPanel final : public Panel {
  public:
   bool applies(const Ui& ui) const override {
     const Workspace& workspace = ui.workspace();
-    return workspace.cursor > 0 &&
-           workspace.cursor <= workspace.get<Recording>().call_numbers.size();
+    return workspace.cursor > 0 && workspace.cursor <= workspace.recording.event_count;
   }
 
   void draw(Ui& ui) override {

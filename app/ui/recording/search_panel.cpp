@@ -4,8 +4,7 @@
 #include "app/ui/query.hpp"
 #include "app/ui/recording/recording_parts.hpp"
 #include "app/ui/widgets/widgets.hpp"
-#include "app/workspace/recording/recording.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 #include "gpu/array/diff.hpp"
 
 namespace gridscope {
@@ -21,15 +20,14 @@ struct Change {
 
 // It works on an engine of its own, since a panel's job must leave the workspace alone.
 Change change_at_cursor(const Workspace& workspace, const Array& array) {
-  const Allocation& allocation = workspace.allocation_of(array);
   const EventId event = workspace.cursor;
   Change change{.unknown_bytes = uncaptured_bytes(workspace, array, event)};
-  const Event& current = workspace.event(event);
-  if (std::ranges::none_of(current.accesses,
+  const EventRef current = workspace.event(event);
+  if (std::ranges::none_of(current->accesses,
                            [&](const Access& access) {
                              return access.writes() && access.allocation == array.allocation;
                            }) ||
-      allocation.size_bytes > most_compared_bytes) {
+      array.layout.span().size() > most_compared_bytes) {
     return change;
   }
   if (change.unknown_bytes != 0 || uncaptured_bytes(workspace, array, event - 1) != 0) {
@@ -59,7 +57,7 @@ std::string outcome_of(const LastSearch& search) {
 
 void draw_naming(Ui& ui, const std::string& name) {
   const Workspace& workspace = ui.workspace();
-  const Naming* naming = workspace.get<Recording>().naming_near(name, workspace.cursor);
+  const Naming* naming = workspace.recording.naming_near(name, workspace.cursor);
   if (naming == nullptr) return;
   row_label("Named after");
   if (link_text(fmt::format("event {}", naming->after), "Seek to where the program named it")) {
@@ -73,7 +71,7 @@ class SearchPanel final : public Panel {
  public:
   bool applies(const Ui& ui) const override {
     const Workspace& workspace = ui.workspace();
-    return !workspace.get<Recording>().program.empty() &&
+    return !workspace.recording.program.empty() &&
            workspace.arrays.find(ui.focused_pane().subject) != nullptr;
   }
 
@@ -111,7 +109,7 @@ class SearchPanel final : public Panel {
   void draw_writer(Ui& ui) {
     const Workspace& workspace = ui.workspace();
     const Selection selection = workspace.selection;
-    if (selection.array.empty() || workspace.get<Recording>().thread_writes.empty()) return;
+    if (selection.array.empty() || workspace.recording.thread_writes.empty()) return;
     const std::string* text =
         writer_.get(ui, key_of(workspace.data_revision, selection.array, selection.offset_bytes),
                     [selection](Engine& engine) {

@@ -1,8 +1,11 @@
 #include "app/ui/shell/layout.hpp"
 
+#include <imgui_internal.h>
+
 #include <fstream>
 
 #include "app/ui/widgets/controls.hpp"
+#include "app/ui/widgets/widgets.hpp"
 
 namespace gridscope {
 
@@ -53,6 +56,28 @@ float drag_seam(std::string_view name, Seam seam, const Area& gap) {
   return upright ? pull.x : pull.y;
 }
 
+namespace {
+
+// Events are read from a capture as they are drawn, and the file may have been damaged meanwhile.
+void draw_or_explain(const std::function<void()>& contents) {
+  ImGuiErrorRecoveryState state;
+  ImGui::ErrorRecoveryStoreState(&state);
+  try {
+    contents();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::input) throw;
+    ImGuiIO& io = ImGui::GetIO();
+    const bool asserts = std::exchange(io.ConfigErrorRecoveryEnableAssert, false);
+    const bool tells = std::exchange(io.ConfigErrorRecoveryEnableTooltip, false);
+    ImGui::ErrorRecoveryTryToRecoverState(&state);
+    io.ConfigErrorRecoveryEnableAssert = asserts;
+    io.ConfigErrorRecoveryEnableTooltip = tells;
+    paragraph(error.what());
+  }
+}
+
+}  // namespace
+
 void region(const char* id, const Area& area, ImVec2 padding, Rgba ground,
             const std::function<void()>& contents, ImGuiWindowFlags flags) {
   if (area.width() < 1 || area.height() < 1) return;
@@ -63,7 +88,7 @@ void region(const char* id, const Area& area, ImVec2 padding, Rgba ground,
       ImGui::BeginChild(id, area.size(), ImGuiChildFlags_AlwaysUseWindowPadding, flags);
   ImGui::PopStyleColor();
   ImGui::PopStyleVar();
-  if (visible) contents();
+  if (visible) draw_or_explain(contents);
   ImGui::EndChild();
 }
 

@@ -9,7 +9,7 @@ bool SimulationPanel::applies(const Ui& ui) const {
   const auto shows_simulation = [&](const Pane& pane) {
     const Array* const array = workspace.arrays.find(pane.subject);
     return pane.subject == simulation_name ||
-           (array != nullptr && workspace.allocation_of(*array).lender == simulation_name);
+           (array != nullptr && workspace.allocation_of(*array).owner == simulation_name);
   };
   return find_moment(workspace) && std::ranges::any_of(workspace.panes, shows_simulation);
 }

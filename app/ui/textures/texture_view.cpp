@@ -2,7 +2,7 @@
 #include "app/ui/textures/texture_axes.hpp"
 #include "app/ui/textures/texture_overlay.hpp"
 #include "app/ui/textures/texture_parts.hpp"
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "app/workspace/arrays/array_state.hpp"
 #include "gpu/array/elements.hpp"
-#include "gpu/memset/byte_set.hpp"
+#include "gpu/core/byte_set.hpp"
 
 namespace gridscope {
 namespace {

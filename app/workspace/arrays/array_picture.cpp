@@ -2,9 +2,9 @@
 
 #include <list>
 
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 #include "gpu/array/elements.hpp"
-#include "gpu/memset/byte_set.hpp"
+#include "gpu/core/byte_set.hpp"
 
 namespace gridscope {
 namespace {
@@ -25,15 +25,17 @@ auto shape_of(const ColorScale& scale) {
 std::vector<Footprint> unwritten_pieces(const Workspace& workspace, const Array& array) {
   constexpr std::size_t most_writes = 256;
   const Allocation& allocation = workspace.allocation_of(array);
-  if (!allocation.lender.empty() || array.layout.count() == 0) return {};
+  if (!allocation.owner.empty() || array.layout.count() == 0) return {};
   const Footprint elements = as_rows(array.layout).value_or(footprint_of(array.layout.span()));
   std::vector<Footprint> writes;
-  for (int64_t i = allocation.touches_until(workspace.cursor) - 1; i >= 0; --i) {
-    const Access& access = allocation.touches[i].access();
-    if (!access.writes() || std::ranges::count(writes, access.footprint) != 0) continue;
-    if (surely_contains(access.footprint, elements) || writes.size() == most_writes) return {};
-    writes.push_back(access.footprint);
-  }
+  bool gives_up = false;
+  allocation.accesses.scan_writes(workspace.cursor, elements.span(), [&](const AccessRef& write) {
+    if (std::ranges::count(writes, write->footprint) != 0) return true;
+    gives_up = surely_contains(write->footprint, elements) || writes.size() == most_writes;
+    writes.push_back(write->footprint);
+    return !gives_up;
+  });
+  if (gives_up) return {};
   return uncovered_bytes(elements, writes, every_piece).pieces;
 }
 
@@ -52,12 +54,10 @@ ArrayPicture& ArrayPicture::of(Engine& engine, const Array& array) {
 
 ArrayPicture::Version ArrayPicture::version_in(const Workspace& workspace) const {
   const Allocation& allocation = workspace.allocation_of(array_);
-  const int64_t touches = allocation.touches_until(workspace.cursor);
-  Version version{
-      .last_write = touches > 0 ? allocation.touches[touches - 1].event : allocation.made_by,
-      .lent_revision = allocation.lender.empty() ? 0 : workspace.data_revision,
-      .layout = array_.layout,
-      .by_channel = bands_are_channels(array_, appearance_.slicing)};
+  Version version{.last_write = allocation.version_of(array_.layout.span(), workspace.cursor),
+                  .lent_revision = allocation.owner.empty() ? 0 : workspace.data_revision,
+                  .layout = array_.layout,
+                  .by_channel = bands_are_channels(array_, appearance_.slicing)};
   for (const int band : shown_bands(array_, appearance_)) {
     version.components.push_back(component_of_band(array_, appearance_.slicing, band));
   }
@@ -69,7 +69,8 @@ void ArrayPicture::update(Engine& engine, const Array& array) {
   array_ = array;
   appearance_ = appearance_of(workspace, array);
   // It may have left the device and come back elsewhere.
-  gaps_.origin = engine.view(array).allocation;
+  view_ = engine.view_in_pieces(array);
+  gaps_.origin = view_.allocation;
   const auto before = std::pair(shape_of(scale_), shape_of(data_scale_));
   Version version = version_in(workspace);
   const bool stale = version != version_;
@@ -77,7 +78,7 @@ void ArrayPicture::update(Engine& engine, const Array& array) {
     version_ = {};  // so that it is still stale if the work below is cancelled
     find_gaps(engine);
     statistics_ = {};
-    for (const Band& band : bands(engine)) {
+    for (const Band& band : bands()) {
       statistics_.merge(statistics_of(engine.device(), band.view, engine.progress(), band.lane));
     }
     version_ = std::move(version);
@@ -91,14 +92,13 @@ void ArrayPicture::find_gaps(Engine& engine) {
   const Workspace& workspace = engine.workspace;
   std::vector<Footprint> pieces = uncaptured_pieces(workspace, array_, workspace.cursor);
   std::ranges::move(unwritten_pieces(workspace, array_), std::back_inserter(pieces));
-  gaps_ =
-      upload_gaps(engine.device(), std::move(pieces), engine.view(array_).allocation, gap_table_);
+  gaps_ = upload_gaps(engine.device(), std::move(pieces), view_.allocation, gap_table_);
 }
 
-std::vector<ArrayPicture::Band> ArrayPicture::bands(Engine& engine) const {
+std::vector<ArrayPicture::Band> ArrayPicture::bands() const {
   std::vector<Band> all;
   for (const int number : shown_bands(array_, appearance_)) {
-    Band band{engine.view(array_)};
+    Band band{view_};
     band.view.gaps = gaps_;
     if (bands_are_channels(array_, appearance_.slicing)) {
       Layout& layout = band.view.layout;
@@ -148,7 +148,7 @@ void ArrayPicture::choose_scales(const Palette& palette) {
 const Histogram& ArrayPicture::histogram(Engine& engine) {
   if (histogram_) return *histogram_;
   Histogram total{.bins = std::vector<int64_t>(bins_)};
-  for (const Band& band : bands(engine)) {
+  for (const Band& band : bands()) {
     const Histogram own =
         histogram_of(engine.device(), band.view, data_scale_, bins_, engine.progress(), band.lane);
     std::ranges::transform(total.bins, own.bins, total.bins.begin(), std::plus{});
@@ -158,9 +158,9 @@ const Histogram& ArrayPicture::histogram(Engine& engine) {
   return histogram_.emplace(std::move(total));
 }
 
-CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
+CellSource ArrayPicture::cells(bool as_line) const {
   const Slicing slicing = as_line ? line_through(appearance_.slicing) : appearance_.slicing;
-  CellSource source{.allocation = engine.view(array_).allocation,
+  CellSource source{.allocation = view_.allocation,
                     .plane = byte_plane(array_, slicing, !as_line),
                     .component_count = as_line ? 1 : static_cast<int>(version_.components.size()),
                     .scale = scale_,
@@ -172,27 +172,28 @@ CellSource ArrayPicture::cells(Engine& engine, bool as_line) const {
   return source;
 }
 
-Pyramid& ArrayPicture::pyramid_for(const CellSource& source, Drawing& drawing) {
+Pyramid& ArrayPicture::pyramid_for(const CellSource& source, Drawing& drawing) const {
   if (drawing.plane != source.plane || drawing.blank_zeros != source.blank_zeros) {
     drawing = {source.plane, source.blank_zeros};
   }
+  drawing.pyramid.pager = view_.pager.get();
   return drawing.pyramid;
 }
 
 void ArrayPicture::paint(Engine& engine, const Viewport& viewport, PictureView picture) {
-  const CellSource source = cells(engine, false);
+  const CellSource source = cells(false);
   paint_cells(engine.device(), source, pyramid_for(source, picture_), appearance_.reduction,
               viewport, engine.workspace.palette(), picture);
 }
 
 std::vector<Summary> ArrayPicture::columns(Engine& engine, const Viewport& viewport, int width) {
-  const CellSource source = cells(engine, true);
+  const CellSource source = cells(true);
   return summarize_columns(engine.device(), source, pyramid_for(source, line_), viewport, width);
 }
 
 std::vector<CellValues> ArrayPicture::read_cells(Engine& engine, const CellRect& rect,
                                                  bool as_line) {
-  return gridscope::read_cells(engine.device(), cells(engine, as_line), rect);
+  return gridscope::read_cells(engine.device(), cells(as_line), rect, view_.pager.get());
 }
 
 }  // namespace gridscope

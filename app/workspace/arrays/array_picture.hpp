@@ -53,12 +53,13 @@ class ArrayPicture {
   Version version_in(const Workspace& workspace) const;
   void update(Engine& engine, const Array& array);
   void find_gaps(Engine& engine);
-  std::vector<Band> bands(Engine& engine) const;
+  std::vector<Band> bands() const;
   void choose_scales(const Palette& palette);
-  CellSource cells(Engine& engine, bool as_line) const;
-  static Pyramid& pyramid_for(const CellSource& source, Drawing& drawing);
+  CellSource cells(bool as_line) const;
+  Pyramid& pyramid_for(const CellSource& source, Drawing& drawing) const;
 
   Array array_;
+  ArrayView view_;  // as of the last call of `of`
   Appearance appearance_;
   Version version_;
   Buffer gap_table_;

@@ -2,7 +2,7 @@
 
 #include <glm/matrix.hpp>
 
-#include "gpu/mpm/stencil.hpp"
+#include "gpu/matter/stencil.hpp"
 
 namespace gridscope {
 namespace {

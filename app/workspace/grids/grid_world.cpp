@@ -1,6 +1,7 @@
 #include "app/workspace/grids/grid_world.hpp"
 
 #include "app/workspace/simulation/live_simulation.hpp"
+#include "gpu/mpm/shown_world.hpp"
 
 namespace gridscope {
 namespace {
@@ -96,7 +97,7 @@ std::shared_ptr<const SelectionReport> selection_in(Engine& engine, const std::s
 std::string grid_made_of(const Workspace& workspace, const std::string& array) {
   const Array* found = workspace.arrays.find(array);
   if (found == nullptr) return "";
-  if (workspace.allocation_of(*found).lender == simulation_name &&
+  if (workspace.allocation_of(*found).owner == simulation_name &&
       (array.starts_with(next_prefix) || array.starts_with(previous_prefix))) {
     return solver_grid;
   }
@@ -129,18 +130,16 @@ const UserBlocks& blocks_of(Engine& engine, const UserGrid& grid) {
   const Workspace& workspace = engine.workspace;
   const Array& array = workspace.arrays.at(grid.blocks);
   const Allocation& allocation = workspace.allocation_of(array);
-  const int64_t touches = allocation.touches_until(workspace.cursor);
   const BlockGrid shape = pool_of(engine, grid).blocks;
-  const IndexKey key{
-      .last_event = touches == 0 ? allocation.made_by : allocation.touches[touches - 1].event,
-      .lent_revision = allocation.lender.empty() ? 0 : workspace.data_revision,
-      .array = array.name,
-      .type = array.type,
-      .layout = array.layout,
-      .dim = shape.dim,
-      .side = shape.side,
-      .slot_count = shape.slot_count,
-      .cell_width = grid.cell_width};
+  const IndexKey key{.last_event = allocation.version_of(array.layout.span(), workspace.cursor),
+                     .lent_revision = allocation.owner.empty() ? 0 : workspace.data_revision,
+                     .array = array.name,
+                     .type = array.type,
+                     .layout = array.layout,
+                     .dim = shape.dim,
+                     .side = shape.side,
+                     .slot_count = shape.slot_count,
+                     .cell_width = grid.cell_width};
   auto& indexes = engine.part<Indexes>().by_grid;
   auto found = indexes.find(grid.name);
   if (found == indexes.end() || found->second.first != key) {

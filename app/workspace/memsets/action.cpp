@@ -1,6 +1,6 @@
 #include "app/workspace/memsets/action.hpp"
 
-#include "app/workspace/memsets/byte_history.hpp"
+#include "app/analysis/byte_history.hpp"
 #include "gpu/memset/memset_review.hpp"
 
 namespace gridscope {
@@ -12,9 +12,9 @@ const Array& writable(const Workspace& workspace, const std::string& name) {
   const Array& array = workspace.arrays.at(name);
   const Allocation& allocation = workspace.allocation_of(array);
   if (allocation.freed_by != 0) refuse("'{}' was freed by event {}", name, allocation.freed_by);
-  if (!allocation.lender.empty()) {
+  if (!allocation.owner.empty()) {
     refuse("'{}' belongs to the {}, which alone may write it; copy it to an array of your own",
-           name, allocation.lender);
+           name, allocation.owner);
   }
   return array;
 }

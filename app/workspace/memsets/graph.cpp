@@ -3,7 +3,7 @@
 #include <numeric>
 #include <set>
 
-#include "app/workspace/memsets/races.hpp"
+#include "app/analysis/races.hpp"
 
 namespace gridscope {
 namespace {
@@ -126,11 +126,10 @@ std::vector<GraphRace> races_of(const Workspace& workspace, const Graph& graph) 
     if (node.enabled) events[i].accesses = accesses_if_valid(workspace, node.current());
     std::set<int> reported;
     for (const Race& race : finder.add(events[i])) {
-      const auto earlier = static_cast<int>(race.earlier->id - 1);
+      const auto earlier = static_cast<int>(race.earlier - 1);
       if (!reported.insert(earlier).second) continue;
       const GraphNode& other = graph.nodes[earlier];
-      const std::string& array =
-          written_array((race.later_access->writes() ? node : other).current());
+      const std::string& array = written_array((race.later->writes() ? node : other).current());
       const std::string message = fmt::format(
           "In graph {}, {}, and no path of edges orders them. Add one: graph edge {} {} {}",
           graph.name, race.describe("node " + other.name, "node " + node.name, array), graph.name,

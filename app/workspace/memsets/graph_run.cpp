@@ -1,6 +1,6 @@
 #include "app/workspace/memsets/graph_run.hpp"
 
-#include "app/workspace/recipe.hpp"
+#include "app/trace/recipe.hpp"
 
 namespace gridscope {
 namespace {

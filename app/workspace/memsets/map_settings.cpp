@@ -1,6 +1,6 @@
 #include "app/workspace/memsets/map_settings.hpp"
 
-#include "app/workspace/memsets/byte_history.hpp"
+#include "app/analysis/byte_history.hpp"
 
 namespace gridscope {
 
@@ -14,12 +14,12 @@ MapColoring coloring_of(const Workspace& workspace, const Array& array) {
     return *chosen;
   }
   const Allocation& allocation = workspace.allocation_of(array);
-  constexpr int64_t recent_touches = 1024;  // this is asked in every frame
-  const int64_t count = allocation.touches.size();
-  const bool has_memset = std::ranges::any_of(
-      std::views::iota(std::max<int64_t>(count - recent_touches, 0), count),
-      [&](int64_t i) { return allocation.touches[i].event->kind == EventKind::memset; });
-  const bool by_state = allocation.lender.empty() && (has_memset || allocation.touches.empty());
+  constexpr int64_t recent_accesses = 1024;  // this is asked in every frame
+  const int64_t count = allocation.accesses.size();
+  const bool has_memset =
+      std::ranges::any_of(std::views::iota(std::max<int64_t>(count - recent_accesses, 0), count),
+                          [&](int64_t i) { return allocation.accesses.entry(i).is_memset(); });
+  const bool by_state = allocation.owner.empty() && (has_memset || allocation.accesses.empty());
   if (by_state) return MapColoring::state;
   // Many structs coloured by field are only stripes.
   return array.type.is_struct() && array.layout.count() <= 64 ? MapColoring::field

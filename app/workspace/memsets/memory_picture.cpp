@@ -24,7 +24,7 @@ void choose_scale(Engine& engine, const Array& array, MapLabels& labels) {
   if (std::ssize(shown_bands(array, appearance)) < bands) {
     auto& all = engine.part<AllLanes>();
     if (all.array != array.name || all.data_revision != engine.workspace.data_revision) {
-      ArrayView view = engine.view(array);
+      ArrayView view = engine.view_in_pieces(array);
       view.gaps = picture.gaps();
       if (array.type.is_complex()) view.type = Type::vector(array.type.scalar(), 2);
       all = {array.name, engine.workspace.data_revision,
@@ -64,22 +64,28 @@ std::set<ByteState> states_among(std::span<const Mark> marks) {
 // The marks of whole timelines, which serve every camera and every cursor.
 class RecentMarks {
  public:
-  // Newest first.
-  std::span<const Mark> until(const Allocation& allocation, EventId cursor) {
-    if (allocation.touches.empty()) return {};
-    const std::shared_ptr<const Event>& last = allocation.touches.back().event;
-    const auto fits = [&](const Entry& entry) {
-      return entry.allocation == allocation.id && entry.last == last;
-    };
-    if (!fits(entries_[0])) std::swap(entries_[0], entries_[1]);
-    if (!fits(entries_[0])) entries_[0] = {allocation.id, last, marks_of(allocation, last->id)};
-    return std::span(entries_[0].marks).last(allocation.touches_until(cursor));
+  // Newest first. Of a very long timeline, only those that are in sight.
+  std::span<const Mark> until(const Allocation& allocation, EventId cursor, ByteRange in_sight) {
+    constexpr int64_t most_kept = 1 << 20;
+    const AccessList& accesses = allocation.accesses;
+    if (accesses.empty()) return {};
+    const bool keeps_all = accesses.size() <= most_kept;
+    const int64_t count = keeps_all ? accesses.size() : accesses.count_until(cursor);
+    if (count == 0) return {};
+    const Key key{allocation.id, accesses[count - 1].event, keeps_all ? ByteRange() : in_sight};
+    if (entries_[0].key != key) std::swap(entries_[0], entries_[1]);
+    if (entries_[0].key != key) {
+      entries_[0] = {key,
+                     keeps_all ? all_marks_of(allocation) : marks_of(allocation, cursor, in_sight)};
+    }
+    return keeps_all ? std::span(entries_[0].marks).last(accesses.count_until(cursor))
+                     : std::span(entries_[0].marks);
   }
 
  private:
+  using Key = std::tuple<AllocationId, EventRef, ByteRange>;
   struct Entry {
-    AllocationId allocation = 0;
-    std::shared_ptr<const Event> last;
+    Key key;
     std::vector<Mark> marks;
   };
   std::array<Entry, 2> entries_;  // one for each pane
@@ -91,10 +97,11 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
                        PictureView picture, double label_pixels) {
   const Workspace& workspace = engine.workspace;
   Target target = target_of(workspace, array);
-  target.array = engine.view(array);
+  target.array = engine.unloaded_view(array);
   const MapGrid grid = map_grid_of(workspace, array);
-  const std::span<const Mark> marks =
-      engine.part<RecentMarks>().until(workspace.allocation_of(array), workspace.cursor);
+  const Footprint seen = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
+  const std::span<const Mark> marks = engine.part<RecentMarks>().until(
+      workspace.allocation_of(array), workspace.cursor, seen.span());
   MapLabels labels{{.coloring = coloring_of(workspace, array), .palette = workspace.palette()},
                    states_among(marks)};
   MapStyle& style = labels.style;
@@ -106,7 +113,6 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
   for (const Lane lane : array.type.lanes()) {
     widest_bytes = std::max(widest_bytes, size_of(lane.scalar));
   }
-  const Footprint seen = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
   if (std::min(viewport.cell_height, viewport.cell_width * widest_bytes) < label_pixels ||
       seen.size_bytes() == 0) {
     return labels;
@@ -122,20 +128,21 @@ MapSurvey survey_of(const Workspace& workspace, const Array& array) {
   MapSurvey survey{coverage_of(workspace, array, MapSurvey::most_gaps)};
   const Allocation& allocation = workspace.allocation_of(array);
   std::vector<Footprint> newer;
-  for (int64_t i = allocation.touches_until(workspace.cursor) - 1; i >= 0; --i) {
-    const Touch& touch = allocation.touches[i];
-    const Footprint& footprint = touch.access().footprint;
-    if (!touch.access().writes() || std::ranges::count(newer, footprint) > 0) continue;
-    survey.has_more_writers = newer.size() == most_writes_tried;
-    if (survey.has_more_writers) break;
-    const bool is_listed = !survey.writers.empty() && survey.writers.back() == touch.event->id;
-    if (!is_listed && uncovered_bytes(footprint, newer).bytes > 0) {
-      survey.has_more_writers = survey.writers.size() == MapSurvey::most_writers;
-      if (survey.has_more_writers) break;
-      survey.writers.push_back(touch.event->id);
-    }
-    newer.push_back(footprint);
-  }
+  allocation.accesses.scan_writes(
+      workspace.cursor, allocation.bytes(), [&](const AccessRef& write) {
+        const Footprint& footprint = write->footprint;
+        if (std::ranges::count(newer, footprint) > 0) return true;
+        survey.has_more_writers = newer.size() == most_writes_tried;
+        if (survey.has_more_writers) return false;
+        const bool is_listed = !survey.writers.empty() && survey.writers.back() == write.event->id;
+        if (!is_listed && uncovered_bytes(footprint, newer).bytes > 0) {
+          survey.has_more_writers = survey.writers.size() == MapSurvey::most_writers;
+          if (survey.has_more_writers) return false;
+          survey.writers.push_back(write.event->id);
+        }
+        newer.push_back(footprint);
+        return true;
+      });
   std::ranges::reverse(survey.writers);
   return survey;
 }

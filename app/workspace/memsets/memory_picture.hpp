@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "app/workspace/memsets/byte_history.hpp"
+#include "app/analysis/byte_history.hpp"
 #include "app/workspace/memsets/map_settings.hpp"
 
 namespace gridscope {

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "app/workspace/recording/recording.hpp"
 #include "app/workspace/textures/textures.hpp"
 
 namespace gridscope {
@@ -13,12 +12,11 @@ struct TakenIn {
   std::set<std::string> names;
 };
 
-template <class T>
-Catalog<T> merge(const Catalog<T>& own, Catalog<T> newer, const std::set<std::string>& old_names,
-                 std::set<std::string>& names) {
-  for (const T& item : newer) names.insert(item.name);
-  for (const T& item : own) {
-    if (!old_names.contains(item.name) && !names.contains(item.name)) newer.push_back(item);
+Arrays merge(const Arrays& own, Arrays newer, const std::set<std::string>& old_names,
+             std::set<std::string>& names) {
+  for (const Array& item : newer) names.insert(item.name);
+  for (const Array& item : own) {
+    if (!old_names.contains(item.name) && !names.contains(item.name)) newer.put(item);
   }
   return newer;
 }
@@ -27,19 +25,21 @@ Catalog<T> merge(const Catalog<T>& own, Catalog<T> newer, const std::set<std::st
 
 bool take_in(Workspace& workspace, const Workspace& newer) {
   const TakenIn before = workspace.get<TakenIn>();
-  if ((workspace.events.empty() ? nullptr : workspace.events.back()) != before.last) return false;
+  if ((workspace.events.empty() ? EventRef() : workspace.events.back()) != before.last)
+    return false;
   if (newer.events.empty()) return true;
   TakenIn now{newer.events.back()};
   if (workspace.cursor == workspace.present()) workspace.cursor = newer.cursor;
   workspace.events = newer.events;
   workspace.allocations = newer.allocations;
+  workspace.calls = newer.calls;
   workspace.findings = newer.findings;
-  workspace.edit<Recording>() = newer.get<Recording>();
+  workspace.recording = newer.recording;
   workspace.arrays = merge(workspace.arrays, newer.arrays, before.names, now.names);
 
   Catalog<Texture>& textures = workspace.edit<Textures>().all;
   for (const Texture& texture : newer.get<Textures>().all) {
-    if (textures.find(texture.name) == nullptr) textures.push_back(texture);
+    if (textures.find(texture.name) == nullptr) textures.put(texture);
   }
   if (const std::string& shown = workspace.panes[0].subject;
       workspace.arrays.find(shown) == nullptr && textures.find(shown) == nullptr) {

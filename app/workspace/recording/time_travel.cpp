@@ -1,15 +1,15 @@
 #include "app/workspace/recording/time_travel.hpp"
 
-#include "gpu/memset/byte_set.hpp"
+#include "gpu/core/byte_set.hpp"
 
 namespace gridscope {
 namespace {
 
 void check_has_history(const Workspace& workspace, const Array& array) {
-  const std::string& lender = workspace.allocation_of(array).lender;
-  if (lender.empty()) return;
+  const std::string& owner = workspace.allocation_of(array).owner;
+  if (owner.empty()) return;
   refuse("'{}' belongs to '{}', which keeps its own history; `seek` to each event instead",
-         array.name, lender);
+         array.name, owner);
 }
 
 void check_can_show(const Array& array, Symptom symptom) {
@@ -34,6 +34,7 @@ HeldView copy_of(Engine& engine, const Array& array) {
   const ByteRange span = view.layout.span();
   const int64_t first = span.begin / 64 * 64;  // keeps the elements' alignment
   held.copy = engine.device().allocate(span.end - first);
+  engine.memory().bring(engine.workspace, array.allocation, std::array{ByteRange{first, span.end}});
   engine.device().copy(held.copy.data(), view.allocation + first, span.end - first);
   view.allocation = held.copy.data();
   view.allocation_bytes = span.end - first;
@@ -42,16 +43,26 @@ HeldView copy_of(Engine& engine, const Array& array) {
   return held;
 }
 
+HeldView whole_known_part(Engine& engine, const Array& array) {
+  HeldView known{engine.view(array)};
+  known.leave_out_uncaptured(engine.device(), engine.workspace, array, engine.workspace.cursor);
+  return known;
+}
+
 // Of the events that write the array, whether each left bytes of it unknown.
 std::map<EventId, bool> writers_of(const Allocation& allocation, const Array& array,
                                    EventId after) {
   std::map<EventId, bool> writers;
   const Footprint span = footprint_of(array.layout.span());
-  for (int64_t i = allocation.touches_until(after); i < allocation.touches.size(); ++i) {
-    const Touch& touch = allocation.touches[i];
-    if (!touch.access().writes() || !may_overlap(touch.access().footprint, span)) continue;
-    writers[touch.event->id] |= is_uncaptured(touch.access());
-  }
+  const AccessList& accesses = allocation.accesses;
+  accesses.scan(accesses.count_until(after), accesses.size(), span.span(),
+                [&](int64_t position, const IndexEntry& entry) {
+                  if (entry.writes() &&
+                      (entry.is_solid() || may_overlap(accesses[position]->footprint, span))) {
+                    writers[entry.event()] |= entry.is_uncaptured();
+                  }
+                  return true;
+                });
   return writers;
 }
 
@@ -75,13 +86,14 @@ FirstMatch find_first(Engine& engine, const Array& array, Symptom symptom, Event
   FirstMatch match;
   if (array.layout.count() == 0) return match;
   move_to(engine, start);
-  OnsetWatch watch(engine.device(), known_part(engine, array).view, symptom, engine.progress());
+  OnsetWatch watch(engine.device(), whole_known_part(engine, array).view, symptom,
+                   engine.progress());
   for (const auto& [event, is_unknown] : writers_of(allocation, array, start)) {
     engine.progress().report("Searching the timeline",
                              static_cast<double>(event) / engine.workspace.present());
     match.unknown_events += is_unknown ? 1 : 0;
     move_to(engine, event);
-    const Found found = watch.next(known_part(engine, array).view);
+    const Found found = watch.next(whole_known_part(engine, array).view);
     if (found.matches > 0) return {event, found.flat, found.matches, match.unknown_events};
   }
   engine.workspace.cursor = cursor;

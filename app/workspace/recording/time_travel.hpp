@@ -1,7 +1,7 @@
 // Looks at arrays as they were at other events.
 #pragma once
 
-#include "app/workspace/recording/uncaptured.hpp"
+#include "app/workspace/known_part.hpp"
 #include "gpu/array/onset.hpp"
 
 namespace gridscope {

@@ -56,6 +56,22 @@ bool Keeper::keep(Engine& engine) {
   return true;
 }
 
+bool Keeper::keep_before_adding(Engine& engine, int64_t added) {
+  const ParticleView particles = simulation->particles();
+  const int64_t since_copied = particles.count + added - particles_when_copied_;
+  // A capture has only the states that were copied, so a scene of a few bodies keeps them all.
+  constexpr int64_t few_moments = 64;
+  if (engine.workspace.get<SimulationState>().moments.size() < few_moments ||
+      since_copied < added || !is_small_addition(particles_when_copied_, since_copied)) {
+    particles_when_copied_ = particles.count;
+    keep(engine);
+    return true;
+  }
+  const auto* last = reinterpret_cast<const std::byte*>(&particles.group(particles.count - 1));
+  moment->kept->last_group = engine.device().download_vector(last, sizeof(ParticleGroup));
+  return false;
+}
+
 void Keeper::park(Engine& engine) {
   const std::shared_ptr<const Simulation> owner = std::move(simulation);
   std::vector<std::span<std::byte>> parts;
@@ -65,22 +81,34 @@ void Keeper::park(Engine& engine) {
 }
 
 std::unique_ptr<Simulation> Keeper::rebuild(Engine& engine, const Moment& wanted) const {
-  const bool is_live = moment && moment->kept == wanted.kept;
-  if (!is_live && !wanted.kept->complete()) {
+  const auto is_there = [&](const Moment& state) {
+    return (moment && moment->kept == state.kept) || state.kept->complete();
+  };
+  const Moment* source = &wanted;
+  while (!is_there(*source) && source->kept->grown_into) source = source->kept->grown_into.get();
+  if (!is_there(*source)) {
     refuse(
         "history no longer holds the simulation as it was at {:.6g} s (event {}); its budget for "
         "states is {}, and `history --snapshot-budget` makes it keep more from now on",
         wanted.clock().time, wanted.event, format_bytes(engine.history().snapshot_budget_bytes()));
   }
+  const bool is_live = moment && moment->kept == source->kept;
+  const std::unique_ptr<Simulation> later =
+      source != &wanted && !is_live ? rebuild(engine, *source) : nullptr;
+  const Simulation* const original = is_live ? simulation.get() : later.get();
   const std::vector<SimulationTable> live =
-      is_live ? simulation->tables() : std::vector<SimulationTable>{};
+      original != nullptr ? original->tables() : std::vector<SimulationTable>{};
   std::size_t count = 0;
   const auto read = [&](const SimulationTable& table) {
     const std::size_t i = count++;
     const auto& kept = wanted.kept->tables;
     if (table.size_bytes == 0) return;
-    if (is_live && live[i].size_bytes == table.size_bytes) {
-      return engine.device().copy(table.data, live[i].data, table.size_bytes);
+    if (original != nullptr && live[i].size_bytes >= table.size_bytes) {
+      engine.device().copy(table.data, live[i].data, table.size_bytes);
+      if (source == &wanted || table.name != "particles") return;
+      const std::vector<std::byte>& last = wanted.kept->last_group;
+      return engine.device().upload(
+          table.data, {table.size_bytes - std::ssize(last), std::ssize(last)}, last.data());
     }
     if (i >= kept.size() || !kept[i]) refuse("the saved simulation lacks its {}", table.name);
     engine.history().restore(*kept[i], table.data, table.size_bytes);

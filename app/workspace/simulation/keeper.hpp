@@ -17,6 +17,9 @@ class Keeper {
 
   // Copies the simulation's tables into history, unless they are there. False if they do not fit.
   bool keep(Engine& engine);
+  // Before particles are added. False if it made no copy because the state that follows will serve;
+  // the caller then sets KeptTables::grown_into.
+  bool keep_before_adding(Engine& engine, int64_t added);
   // Gives the simulation itself to history, when its workspace is replaced and no copy fits.
   void park(Engine& engine);
   // A new simulation in that state. Refuses one that history does not hold.
@@ -31,6 +34,7 @@ class Keeper {
     std::weak_ptr<const Event> started_by;  // set for a state before the first step of its run
   };
   std::deque<Entry> entries_;  // oldest first
+  int64_t particles_when_copied_ = 0;
 };
 
 // The bytes of its tables.

@@ -22,11 +22,11 @@ void lend_tables(Engine& engine, const Simulation& simulation) {
   for (const SimulationTable& table : simulation.tables()) {
     const Array& array = workspace.arrays.at(array_name(table));
     const AllocationId id = array.allocation;
-    if (workspace.allocation(id).lender != simulation_name || array.type != table.type) {
+    if (workspace.allocation(id).owner != simulation_name || array.type != table.type) {
       refuse("'{}' is not the simulation's table of that name", array.name);
     }
     const Layout layout = Layout::dense(table.type.size_bytes(), table.shape);
-    if (array.layout != layout) workspace.arrays.edit(array_name(table)).layout = layout;
+    if (array.layout != layout) workspace.arrays.put({array.name, id, array.type, layout});
     if (workspace.allocation(id).size_bytes != table.size_bytes) {
       workspace.allocations.edit(id - 1).size_bytes = table.size_bytes;
     }
@@ -138,14 +138,15 @@ void log_step(Engine& engine, const SimulationClock& from, bool is_playing) {
   Workspace& workspace = engine.workspace;
   Event event = event_of_step(engine, from);
   if (is_playing) event.name = "sim play";
-  if (!is_playing || workspace.events.back()->name != event.name) {
+  if (!is_playing || workspace.events.size_in_memory() == 0 ||
+      workspace.events.back()->name != event.name) {
     engine.record(std::move(event));
     return;
   }
   Event longer = *workspace.events.back();
   longer.detail = event.detail;
-  workspace.events.edit(workspace.events.size() - 1) =
-      std::make_shared<const Event>(std::move(longer));
+  workspace.events.replace(workspace.present() - 1,
+                           std::make_shared<const Event>(std::move(longer)));
 }
 
 Simulation::Stopped step_once(Simulation& simulation, StepRequest request, Progress& progress) {
@@ -208,7 +209,8 @@ void add_body(Engine& engine, const Body& body, const std::string& name) {
   if (simulation.clock().next_stage != Stage::activate_blocks) {
     step_simulation(engine, {Unit::substeps, 1});
   }
-  keeper.keep(engine);
+  const std::shared_ptr<KeptTables> before = keeper.moment->kept;
+  const bool was_copied = keeper.keep_before_adding(engine, std::ssize(body.positions));
   const Uninterrupted whole_body;
   simulation.add(body);
   const EventId event =
@@ -216,6 +218,7 @@ void add_body(Engine& engine, const Body& body, const std::string& name) {
                      .detail = format_count(std::ssize(body.positions)) + " particles",
                      .accesses = writes_to(engine, {"particles"})});
   append(engine, describe(simulation, *keeper.moment, event));
+  if (!was_copied) before->grown_into = keeper.moment;
 }
 
 void return_to(Engine& engine, const Moment& moment) {

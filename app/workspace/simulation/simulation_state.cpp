@@ -7,8 +7,8 @@ using Moments = SharedList<std::shared_ptr<const Moment>>;
 
 int64_t count_until_cursor(const Workspace& workspace) {
   const Moments& moments = workspace.get<SimulationState>().moments;
-  return Moments::partition_point(moments.size(),
-                                  [&](int64_t i) { return moments[i]->event <= workspace.cursor; });
+  return count_while(moments.size(),
+                     [&](int64_t i) { return moments[i]->event <= workspace.cursor; });
 }
 
 }  // namespace

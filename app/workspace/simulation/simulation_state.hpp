@@ -1,10 +1,10 @@
 // What the workspace knows of the simulation: every state that it has been in, as host data.
 #pragma once
 
-#include "app/workspace/history.hpp"
+#include "app/trace/history.hpp"
 #include "app/workspace/workspace.hpp"
+#include "gpu/matter/scene.hpp"
 #include "gpu/mpm/clock.hpp"
-#include "gpu/mpm/scene.hpp"
 #include "gpu/mpm/statistics.hpp"
 
 namespace gridscope {
@@ -13,10 +13,16 @@ inline constexpr const char* simulation_name = "grid";
 // Each of its tables is the array of this name and the table's: "grid.next.hash".
 inline constexpr const char* simulation_array_prefix = "grid.";
 
+struct Moment;
+
 // Copies of a state's tables. They are made when the state is about to leave the device, and
 // dropped when newer ones need the budget. Only the worker's thread looks inside.
 struct KeptTables {
   std::vector<std::shared_ptr<Contents>> tables;  // null for a table of no bytes
+  // A state that was left by adding a few particles needs no copy: its tables are the start of that
+  // later state's, but for its last group of particles, which may have been filled up.
+  std::shared_ptr<const Moment> grown_into;
+  std::vector<std::byte> last_group;
 
   bool complete() const;
 };

@@ -18,7 +18,7 @@ std::vector<Explanation> explain_parts(Engine& engine, const ProbeReport& report
   const ElementFetch& element = report.element;
   if (element.parts() == 1 && !element.is_windowed) return {};
   const BoundTexture window(engine.device(), element.window,
-                            engine.view(report.texture.elements).allocation);
+                            texels_of(engine, report.texture).allocation);
   std::vector<Explanation> parts(std::min(element.parts(), most_parts));
   for (int64_t i = 0; i < std::ssize(parts); ++i) {
     parts[i] = explain(window, {{static_cast<double>(element.first_texel + i)}});
@@ -33,7 +33,7 @@ ProbeReport work_out(Engine& engine, const Texture& texture) {
     report.flat = texture.element_at(texture.probe);
   }
   if (report.flat >= 0) {
-    report.element = fetch_element(engine.device(), engine.view(texture.elements),
+    report.element = fetch_element(engine.device(), texels_of(engine, texture),
                                    texture.elements.layout.offset_of_flat(report.flat),
                                    texture.description.sampler.read, engine.device().info().limits);
     report.parts = explain_parts(engine, report);

@@ -22,7 +22,7 @@ Gaps gaps_of(Engine& engine, const Texture& texture) {
 // Of all levels, since given ones may hold anything; but not of the padding between rows.
 ArrayStatistics measure(Engine& engine, const Texture& texture, int lane) {
   const TextureDescription& description = texture.description;
-  ArrayView texels = engine.view(texture.elements);
+  ArrayView texels = texels_of(engine, texture);
   if (description.resource != Resource::linear) {
     const int64_t size_bytes = description.format.size_bytes();
     texels.type = description.format.type();

@@ -116,13 +116,12 @@ const BoundTexture& bind_texture(Engine& engine, const Texture& texture) {
     refuse("'{}' does not exist yet at event {}; `seek {}` or later", texture.name,
            engine.workspace.cursor, texture.made_at);
   }
-  const std::byte* memory = engine.view(texture.elements).allocation;
+  const std::byte* memory = texels_of(engine, texture).allocation;
   const Allocation& allocation = engine.workspace.allocation_of(texture.elements);
   // A recorded program may write its CUDA array again, so a copy is known by its last access.
-  const int64_t touches = allocation.touches_until(engine.workspace.cursor);
-  const auto& maker = texture.description.copies() && touches > 0
-                          ? allocation.touches[touches - 1].event
-                          : allocation.made_by;
+  const EventRef maker = texture.description.copies()
+                             ? allocation.version_of(allocation.bytes(), engine.workspace.cursor)
+                             : allocation.made_by;
   Bindings& bindings = engine.part<Bindings>();
   std::list<Binding>& kept = bindings.newest_first;
   const auto found = std::ranges::find(kept, texture.name, &Binding::name);
@@ -174,6 +173,14 @@ Array as_pixels(Array array) {
 
 ArrayView shape_of(const Array& array) {
   return {.type = array.type, .layout = array.layout, .has_channels = array.has_channels};
+}
+
+ArrayView texels_of(Engine& engine, const Texture& texture) {
+  ArrayView view = engine.view(texture.elements);
+  const ByteRange all =
+      texture.description.copies() ? ByteRange{0, view.allocation_bytes} : view.layout.span();
+  engine.memory().bring(engine.workspace, texture.elements.allocation, std::array{all});
+  return view;
 }
 
 }  // namespace gridscope

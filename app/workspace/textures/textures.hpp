@@ -82,4 +82,7 @@ Array as_pixels(Array array);
 // The array without its memory, for what needs only its type and layout.
 ArrayView shape_of(const Array& array);
 
+// Its elements on the device, with all its levels and the padding between its rows.
+ArrayView texels_of(Engine& engine, const Texture& texture);
+
 }  // namespace gridscope

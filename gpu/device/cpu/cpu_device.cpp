@@ -1,4 +1,6 @@
 // The Device of a machine without a card: host memory, and work done before the call returns.
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -12,6 +14,37 @@ namespace {
 
 constexpr int64_t align_bytes = 512;
 constexpr int64_t bytes_per_task = 1 << 20;
+
+class HostReservation final : public Reservation {
+ public:
+  explicit HostReservation(int64_t size_bytes)
+      : size_bytes_(round_up(size_bytes, page_bytes)),
+        data_(mmap(nullptr, size_bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                   0)) {
+    if (data_ == MAP_FAILED) fail();
+  }
+  HostReservation(const HostReservation&) = delete;
+  HostReservation& operator=(const HostReservation&) = delete;
+  ~HostReservation() override { munmap(data_, size_bytes_); }
+
+  std::byte* data() const override { return static_cast<std::byte*>(data_); }
+  void commit(int64_t page) override {
+    if (mprotect(data() + page * page_bytes, page_bytes, PROT_READ | PROT_WRITE) != 0) fail();
+  }
+  void release(int64_t page) override {
+    madvise(data() + page * page_bytes, page_bytes, MADV_DONTNEED);
+    mprotect(data() + page * page_bytes, page_bytes, PROT_NONE);
+  }
+
+ private:
+  [[noreturn]] void fail() const {
+    refuse("the system gives no memory for an allocation of {} bytes: {}; raise `ulimit -v`",
+           size_bytes_, std::strerror(errno));
+  }
+
+  int64_t size_bytes_;
+  void* data_;
+};
 
 class CpuDevice final : public Device {
  public:
@@ -35,6 +68,10 @@ class CpuDevice final : public Device {
     const int64_t all_rows = checked_multiply(rows, slices, "the number of rows");
     return {try_allocate(checked_multiply(pitch_bytes, all_rows, "the allocation's size")),
             pitch_bytes};
+  }
+
+  std::unique_ptr<Reservation> reserve(int64_t size_bytes) override {
+    return std::make_unique<HostReservation>(size_bytes);
   }
 
   void upload(void* to, const Footprint& where, const void* from) override {

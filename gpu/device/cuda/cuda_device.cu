@@ -43,6 +43,10 @@ class CudaDevice final : public Device {
     return {{memory.ptr, pitch_bytes * all_rows, release}, pitch_bytes};
   }
 
+  std::unique_ptr<Reservation> reserve(int64_t size_bytes) override {
+    return reserve_addresses(*this, size_bytes);
+  }
+
   void upload(void* to, const Footprint& where, const void* from) override {
     if (where.size_bytes() == 0) return;
     const int64_t slice_bytes = where.width_bytes * where.rows;

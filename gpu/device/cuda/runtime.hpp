@@ -33,4 +33,6 @@ using GraphExecOwner = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
 StreamOwner make_stream();
 EventOwner make_event();
 
+std::unique_ptr<Reservation> reserve_addresses(Device& device, int64_t size_bytes);
+
 }  // namespace gridscope::on_cuda

@@ -1,8 +1,8 @@
 // A material as kernels read it: the constants of its stress and of its yield surface.
 #pragma once
 
+#include "gpu/matter/scene.hpp"
 #include "gpu/mpm/physics/algebra.hpp"
-#include "gpu/mpm/scene.hpp"
 
 namespace gridscope {
 

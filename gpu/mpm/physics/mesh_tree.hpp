@@ -5,8 +5,8 @@
 
 #include <vector>
 
+#include "gpu/matter/scene.hpp"
 #include "gpu/mpm/physics/algebra.hpp"
-#include "gpu/mpm/scene.hpp"
 
 namespace gridscope {
 

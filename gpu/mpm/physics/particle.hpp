@@ -1,7 +1,7 @@
 // One particle in registers, and its way to and from its lane of a group.
 #pragma once
 
-#include "gpu/mpm/particles.hpp"
+#include "gpu/matter/particles.hpp"
 #include "gpu/mpm/physics/algebra.hpp"
 
 namespace gridscope {

@@ -1,8 +1,8 @@
 // The arithmetic of MLS-MPM's two transfers, for one particle. The back ends supply the loops.
 #pragma once
 
+#include "gpu/matter/stencil.hpp"
 #include "gpu/mpm/physics/stress.hpp"
-#include "gpu/mpm/stencil.hpp"
 #include "gpu/mpm/tile.hpp"
 
 namespace gridscope {

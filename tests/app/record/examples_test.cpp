@@ -104,10 +104,10 @@ TEST_P(Example, TheTourHasEveryKindOfMemoryAndNoMistake) {
   EXPECT_EQ(run("info image")["strides"], Json({512, 4}));
   EXPECT_EQ(calls_of("sample").at(0)["footprint"], "inferred");
   EXPECT_EQ(calls_of("paint").at(0)["footprint"], "inferred");
-  const Event& staged = workspace().event(calls_of("reverse_through_shared").at(0)["event"]);
+  const Event staged = *workspace().event(calls_of("reverse_through_shared").at(0)["event"]);
   EXPECT_EQ(staged.accesses.at(0).mode, AccessMode::read);
   EXPECT_EQ(staged.accesses.at(0).footprint.size_bytes(), 256);
-  const Event& widened = workspace().event(calls_of("sum_xyz").at(0)["event"]);
+  const Event widened = *workspace().event(calls_of("sum_xyz").at(0)["event"]);
   EXPECT_EQ(widened.accesses.at(0).footprint, (Footprint{0, 12, 8, 16}));
   EXPECT_EQ(calls_of("fill").back()["arguments"].size(), 3);
   EXPECT_EQ(run("writer right --at 63")["name"], "node 2");

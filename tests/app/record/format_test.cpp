@@ -54,5 +54,74 @@ TEST_P(Version2, HasItsChunksOfDifferences) {
 
 RUN_ON_EACH_DEVICE(Version2);
 
+class Version3 : public CommandTest {
+ protected:
+  // All that commands say of the timeline, and of the arrays' bytes at a few of its events.
+  Json everything() {
+    Json all{run("events"), run("findings"), run("list")};
+    const EventId count = workspace().present();
+    for (EventId id = 1; id <= count; id += 1 + count / 100)
+      all.push_back(run(fmt::format("call {}", id)));
+    for (const EventId id : {count, count / 2 + 1, count / 4 + 1}) {
+      run(fmt::format("seek {}", id));
+      all.push_back(fingerprint()[0]);
+      for (const Array& array : workspace().arrays) {
+        const Allocation& allocation = workspace().allocation_of(array);
+        if (allocation.made_by->id > id || allocation.size_bytes > 4 << 20 ||
+            !allocation.owner.empty())
+          continue;
+        all.push_back(hash_of(engine().read(array, {0, allocation.size_bytes})));
+      }
+    }
+    return all;
+  }
+};
+
+TEST_P(Version3, HasItsRecording) {
+  run("load " + quote(fixture_path("captures/saved-version-3.gscap").string()));
+  EXPECT_EQ(run("first values --where nan")["name"], "normalise");
+  EXPECT_EQ(run("call")["arguments"][1]["pointers"][0]["array"], "lengths");
+  EXPECT_EQ(run("writer values --at 7,20")["thread"][0], 44);
+}
+
+TEST_P(Version3, KeepsAllOfEveryEarlierCapture) {
+  int files = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(fixture_path("captures"))) {
+    if (entry.path().extension() != ".gscap") continue;
+    run("load " + quote(entry.path().string()) + "\nsave again.gscap");
+    const Json earlier = everything();
+    run("load again.gscap");
+    EXPECT_EQ(Json::diff(earlier, everything()), Json::array()) << entry.path();
+    ++files;
+  }
+  EXPECT_GT(files, 20);
+}
+
+// SQLite's own structure has no sums, so some changes go unseen. None may change an answer.
+TEST_P(Version3, NoChangedByteGivesAnotherAnswer) {
+  run("load " + quote(fixture_path("captures/race.gscap").string()) +
+      "\nsave good.gscap\nload good.gscap");
+  const Json good = everything();
+  const std::string bytes = folder.read("good.gscap");
+  int refusals = 0;
+  for (std::size_t at = 100, seen = 0; at < bytes.size(); ++at) {
+    if (bytes[at] == 0 || ++seen % 41 != 0) continue;
+    std::string changed = bytes;
+    changed[at] ^= 4;
+    folder.write("bad.gscap", changed);
+    try {
+      run("load bad.gscap");
+      EXPECT_EQ(Json::diff(good, everything()), Json::array()) << "byte " << at;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.kind(), ErrorKind::input) << error.what();
+      ++refusals;
+    }
+    run("reset");
+  }
+  EXPECT_GT(refusals, 20);
+}
+
+RUN_ON_EACH_DEVICE(Version3);
+
 }  // namespace
 }  // namespace gridscope

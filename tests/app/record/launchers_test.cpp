@@ -4,9 +4,9 @@
 namespace gridscope {
 namespace {
 
-using Recording = Recorded;
+using Launching = Recorded;
 
-TEST_P(Recording, GoesOnPastItsBudget) {
+TEST_P(Launching, GoesOnPastItsBudget) {
   const Outcome outcome = record("noise", "--budget 300MiB -- example_hazards heavy-noise");
   EXPECT_EQ(outcome.out, "finished\n");
   run("load noise.gscap");
@@ -17,7 +17,7 @@ TEST_P(Recording, GoesOnPastItsBudget) {
   EXPECT_EQ(value("data", "67108863"), 7 + 16383);
 }
 
-TEST_P(Recording, StopsItsContentsWhileTheDiskHasRoomForTheRest) {
+TEST_P(Launching, StopsItsContentsWhileTheDiskHasRoomForTheRest) {
   const std::string small_disk = "unshare -rm sh -c 'mount -t tmpfs -o size=400m none disk";
   if (shell("mkdir disk && " + small_disk + "'").status != 0) GTEST_SKIP() << "cannot mount a disk";
   const Outcome outcome =
@@ -32,7 +32,7 @@ TEST_P(Recording, StopsItsContentsWhileTheDiskHasRoomForTheRest) {
 }
 
 // The second way is for ranks on several machines.
-TEST_P(Recording, GivesEachOfMpirunsRanksACapture) {
+TEST_P(Launching, GivesEachOfMpirunsRanksACapture) {
   if (shell("command -v mpirun").status != 0) GTEST_SKIP() << "no mpirun";
   const Outcome outcome = shell(
       "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; "
@@ -45,7 +45,7 @@ TEST_P(Recording, GivesEachOfMpirunsRanksACapture) {
   }
 }
 
-TEST_P(Recording, SaysThatAnotherToolHasTheApi) {
+TEST_P(Launching, SaysThatAnotherToolHasTheApi) {
   if (shell("command -v compute-sanitizer").status != 0) GTEST_SKIP() << "no compute-sanitizer";
   const Outcome inside = record("inside", "-- compute-sanitizer example_mistakes nan");
   EXPECT_EQ(inside.status, 0) << inside.out;
@@ -53,7 +53,7 @@ TEST_P(Recording, SaysThatAnotherToolHasTheApi) {
   EXPECT_TRUE(says("another tool"));
 }
 
-TEST_P(Recording, GivesEachOfTorchrunsRanksACapture) {
+TEST_P(Launching, GivesEachOfTorchrunsRanksACapture) {
   if (!has_module("torch")) GTEST_SKIP() << "python3 has no PyTorch";
   const Outcome outcome =
       record("job",
@@ -67,7 +67,7 @@ TEST_P(Recording, GivesEachOfTorchrunsRanksACapture) {
 }
 
 // In the pool, the tensor would get the bytes of the one before it, which were written.
-TEST_P(Recording, WithNoPoolSeesAnEmptyTensorRead) {
+TEST_P(Launching, WithNoPoolSeesAnEmptyTensorRead) {
   if (!has_module("torch")) GTEST_SKIP() << "python3 has no PyTorch";
   folder.write("empty.py",
                "import gridscope, torch\n"
@@ -80,7 +80,7 @@ TEST_P(Recording, WithNoPoolSeesAnEmptyTensorRead) {
   EXPECT_TRUE(says("400 bytes of empty"));
 }
 
-TEST_P(Recording, KeepsJaxFromTakingTheCardInOnePiece) {
+TEST_P(Launching, KeepsJaxFromTakingTheCardInOnePiece) {
   if (!has_module("jax")) GTEST_SKIP() << "python3 has no JAX";
   folder.write("squares.py",
                "import gridscope, jax.numpy as jnp\n"
@@ -97,7 +97,7 @@ TEST_P(Recording, KeepsJaxFromTakingTheCardInOnePiece) {
   }
 }
 
-RUN_ON_CUDA(Recording);
+RUN_ON_CUDA(Launching);
 
 }  // namespace
 }  // namespace gridscope

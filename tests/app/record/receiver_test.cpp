@@ -79,7 +79,8 @@ TEST_P(Receive, EveryEventShowsTheBytesThatTheProgramHadThen) {
   open();
   for (const int step : {29, 0, 17, 3, 4, 28, 9, 10, 19, 8}) {
     run(fmt::format("seek {}", step + 2));
-    EXPECT_TRUE(engine().read(1, {0, size_bytes}) == states[step]) << "step " << step;
+    EXPECT_TRUE(engine().read(workspace().arrays.at("alloc1"), {0, size_bytes}) == states[step])
+        << "step " << step;
   }
   EXPECT_EQ(finding_kinds(), Words());
 }

@@ -43,7 +43,7 @@ Json Recorded::value(const std::string& name, const std::string& index) {
 std::vector<Json> Recorded::calls_of(const std::string& name) {
   std::vector<Json> calls;
   for (EventId id = 1; id <= workspace().present(); ++id) {
-    if (workspace().event(id).name == name) calls.push_back(run(fmt::format("call {}", id)));
+    if (workspace().event(id)->name == name) calls.push_back(run(fmt::format("call {}", id)));
   }
   return calls;
 }

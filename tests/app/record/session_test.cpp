@@ -127,6 +127,24 @@ TEST_F(Record, PassesASignalOnAndStillWritesTheCapture) {
   EXPECT_TRUE(has(findings, "[overrun]") && has(findings, "signal 15")) << findings;
 }
 
+TEST_F(Record, AKilledRecorderLeavesACaptureThatOpensAndSaysSo) {
+  shell("gridscope run -c 'save a.gscap'");
+  Process recording(fmt::format("exec gridscope record -o a.gscap -- sh -c '{}; until [ -e over ] "
+                                "|| [ ! -e err ]; do sleep 0.05; done' 2>err",
+                                fake),
+                    folder.path());
+  ASSERT_TRUE(eventually([&] { return has(shell("gridscope check a.gscap").out, "[overrun]"); }));
+  kill(recording.id(), SIGKILL);
+  recording.wait();
+  folder.write("over", "");
+  const Outcome checked = shell("gridscope check a.gscap");
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_TRUE(has(checked.out, "[overrun]") && has(checked.out, "killed"))
+      << checked.out << checked.err;
+  EXPECT_TRUE(has(shell("gridscope run -c 'load a.gscap' -c 'bytes alloc1'").out, "0000803f"));
+  EXPECT_TRUE(has(shell("gridscope check a.gscap.old").out, "no findings"));
+}
+
 TEST_F(Record, ReportsAFullDiskAndKeepsTheOldFile) {
   shell("gridscope run -c 'save a.gscap'");
   const std::string old = folder.read("a.gscap");

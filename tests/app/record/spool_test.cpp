@@ -9,7 +9,7 @@
 #include <csignal>
 #include <random>
 
-#include "app/workspace/differences.hpp"
+#include "app/trace/differences.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace gridscope::record {
@@ -77,7 +77,7 @@ TEST(Spool, ShrinksNumbersThatZstdAloneDoesNot) {
            {5, block_of<float>(size, vector)},
            {0.999, noise(1, size)}}) {
     const ChunkRef chunk = keep(spool, bytes);
-    EXPECT_GT(size, least_ratio * std::ssize(chunk->packed()));
+    EXPECT_GT(size, least_ratio * std::ssize(chunk->verified()));
     EXPECT_EQ(unpacked(chunk, size), bytes);
   }
 }

@@ -1,6 +1,7 @@
 // Small simulations, and pictures of them on the host.
 #pragma once
 
+#include "gpu/mpm/shown_world.hpp"
 #include "gpu/mpm/simulation.hpp"
 #include "gpu/world/world_painter.hpp"
 #include "tests/support/each_device.hpp"

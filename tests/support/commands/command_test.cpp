@@ -27,9 +27,9 @@ Json CommandTest::fingerprint() {
            interpreter_->journal().entries().size()};
   for (const Array& array : workspace().arrays) {
     const Allocation& allocation = workspace().allocation_of(array);
-    if (!allocation.lender.empty()) continue;
-    all.push_back(
-        hash_of(engine_->read(allocation.id, {0, std::min(allocation.size_bytes, most_bytes)})));
+    all.push_back(array_to_json(array));
+    if (!allocation.owner.empty() || allocation.made_by->id > workspace().cursor) continue;
+    all.push_back(hash_of(engine_->read(array, {0, std::min(allocation.size_bytes, most_bytes)})));
   }
   return all;
 }

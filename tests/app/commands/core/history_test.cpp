@@ -12,7 +12,7 @@ class Timeline : public CommandTest {
  protected:
   static constexpr int64_t size_bytes = 3 * chunk_bytes + 1000;
 
-  Bytes contents() { return engine().read(workspace().arrays.at("a").allocation, {0, size_bytes}); }
+  Bytes contents() { return engine().read(workspace().arrays.at("a"), {0, size_bytes}); }
 
   // Writes random rows, as a fill or as noise, to the device and to the model.
   void scribble(Bytes& model, bool as_fill) {
@@ -106,7 +106,14 @@ TEST_P(Timeline, ABadCaptureIsRefusedByCause) {
   folder.write("cut.gscap", bytes.substr(0, bytes.size() / 2));
   EXPECT_TRUE(refused("load cut.gscap", {"cut.gscap", "damaged or cut short"}));
   std::string flipped = bytes;
-  flipped.at(flipped.find("writeexact")) = 'W';  // still a mode, in any letter case
+  flipped.at(flipped.find("alloca" + workspace().event(1)->detail)) =
+      'A';  // still a kind, in any letter case
+  folder.write("flipped.gscap", flipped);
+  EXPECT_TRUE(refused("load flipped.gscap", {"flipped.gscap", "checksum"}));
+  std::filesystem::copy_file(fixture_path("captures/saved-version-2.gscap"),
+                             folder.path() / "old.gscap");
+  flipped = folder.read("old.gscap");
+  flipped.at(flipped.find("writeexact")) = 'W';
   folder.write("flipped.gscap", flipped);
   EXPECT_TRUE(refused("load flipped.gscap", {"flipped.gscap", "checksum"}));
   EXPECT_TRUE(refused("load .", {"is a folder"}));

@@ -54,7 +54,7 @@ TEST_P(Safety, ACommandReplacesOnlyItsOwnKindOfFile) {
   const std::string precious = "\x89PNG\r\n\x1A\n\1\2";
   for (const auto& [command, name] : writers) {
     const std::string line = fmt::format("{} {}", command, name);
-    run(line + '\n' + line);
+    run(fmt::format("{0}\n{0}", line));
     fs::permissions(folder.path() / name, fs::perms::owner_read);
     EXPECT_TRUE(refused(line, {"read-only"}));
     fs::remove(folder.path() / name);

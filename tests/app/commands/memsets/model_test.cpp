@@ -1,7 +1,7 @@
 // Random memsets, copies and kernels, against a model that keeps everything for every byte.
 #include <set>
 
-#include "app/workspace/memsets/byte_history.hpp"
+#include "app/analysis/byte_history.hpp"
 #include "tests/support/commands/command_test.hpp"
 #include "tests/support/random_footprints.hpp"
 
@@ -77,7 +77,7 @@ class Bookkeeping : public CommandTest {
 
   void expect_as(const Model& model) {
     const Array& array = workspace().arrays.at("a");
-    const std::vector<std::byte> real = engine().read(array.allocation, {0, size_bytes});
+    const std::vector<std::byte> real = engine().read(array, {0, size_bytes});
     std::array<int64_t, 2> written{};  // of padding, and of elements
     for (int64_t at = 0; at < size_bytes; ++at) {
       const Model::Byte& byte = model.bytes[at];

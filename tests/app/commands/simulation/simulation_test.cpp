@@ -15,7 +15,9 @@ class Sim : public CommandTest {
   }
   ChunkHash hash_of_array(const std::string& name) {
     const Allocation& allocation = workspace().allocation_of(workspace().arrays.at(name));
-    return hash_of(engine().read(allocation.id, {0, allocation.size_bytes}));
+    return hash_of(
+        engine().read({.allocation = allocation.id, .layout = Layout::dense(1, Index{0})},
+                      {0, allocation.size_bytes}));
   }
   int64_t count(const std::string& key) { return run("sim stats").at(key); }
 };
@@ -47,7 +49,9 @@ TEST_P(Sim, EachStepIsOneEventAndResetGridIsAMemset) {
   ASSERT_EQ(clear.accesses.size(), 2);
   EXPECT_EQ(clear.accesses[0].footprint.width_bytes, blocks * 16 * 16);
   for (const Access& access : clear.accesses) {
-    const auto bytes = engine().read(access.allocation, {0, access.footprint.width_bytes});
+    const auto bytes =
+        engine().read({.allocation = access.allocation, .layout = Layout::dense(1, Index{0})},
+                      {0, access.footprint.width_bytes});
     EXPECT_EQ(std::ranges::count(bytes, std::byte{0}), std::ssize(bytes));
   }
   EXPECT_EQ(run("sim step --kernels 5")["substeps"], 51);

@@ -19,7 +19,7 @@ TEST_P(ShellWindow, AnEmptyWorkspaceInvitesAFile) {
   click("Files/née 1.NPY");
   click("Files/Open");
   ASSERT_EQ(workspace().arrays.size(), 1) << last_error();
-  EXPECT_EQ(workspace().panes[0].subject, workspace().arrays[0].name);
+  EXPECT_EQ(workspace().panes[0].subject, workspace().arrays.begin()->name);
 }
 
 TEST_P(ShellWindow, EscapeClosesAMenuOrADialogAndNothingElse) {

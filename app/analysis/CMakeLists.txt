@@ -1,0 +1,2 @@
+gridscope_layer(gridscope_analysis ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gridscope_analysis PUBLIC gridscope_trace)

@@ -1,0 +1,157 @@
+#include "app/analysis/byte_history.hpp"
+
+#include "app/analysis/span_index.hpp"
+#include "gpu/core/progress.hpp"
+
+namespace gridscope {
+namespace {
+
+Mark mark_of(const AccessRef& access) {
+  Mark mark{access->footprint, access.event->id};
+  if (access->writes()) {
+    mark.leaves = access->certainty == Certainty::unknown ? ByteState::unknown
+                                                          : state_left_by(access.event->kind);
+  }
+  return mark;
+}
+
+}  // namespace
+
+const Array* first_array_over(const Trace& trace, AllocationId id) {
+  const Array* owner = trace.arrays.find(trace.allocation(id).made_by->name);
+  if (owner != nullptr && owner->allocation == id) return owner;
+  if (trace.arrays.count_over(id) == 0) return nullptr;
+  for (const Array& array : trace.arrays) {
+    if (array.allocation == id) return &array;
+  }
+  return nullptr;
+}
+
+Target target_of(const Trace& trace, const Array& array) {
+  const Allocation& allocation = trace.allocation_of(array);
+  return {.name = array.name,
+          .array = {nullptr, allocation.size_bytes, array.type, array.layout, array.has_channels},
+          .owns_allocation = allocation.made_by->name == array.name};
+}
+
+ByteState state_left_by(EventKind kind) {
+  if (kind == EventKind::memset) return ByteState::memset;
+  return kind == EventKind::kernel ? ByteState::kernel : ByteState::copied;
+}
+
+std::vector<Mark> marks_of(const Allocation& allocation, EventId until, ByteRange range) {
+  std::vector<Mark> marks;
+  const AccessList& accesses = allocation.accesses;
+  ByteStory of_every_byte;
+  accesses.scan(0, accesses.count_until(until), range, [&](int64_t position, const IndexEntry&) {
+    stop_if_cancelled();
+    marks.push_back(mark_of(accesses[position]));
+    if (surely_contains(marks.back().footprint, footprint_of(range)))
+      of_every_byte.take(marks.back());
+    return !of_every_byte.settled || of_every_byte.state == ByteState::unknown;
+  });
+  return marks;
+}
+
+std::vector<Mark> all_marks_of(const Allocation& allocation) {
+  std::vector<Mark> marks;
+  marks.reserve(allocation.accesses.size());
+  for (int64_t i = allocation.accesses.size() - 1; i >= 0; --i) {
+    stop_if_cancelled();
+    marks.push_back(mark_of(allocation.accesses[i]));
+  }
+  return marks;
+}
+
+std::vector<Footprint> writes_among(std::span<const Mark> marks, bool with_unknown) {
+  std::vector<Footprint> writes;
+  for (const Mark& mark : marks) {
+    if (mark.writes() && (with_unknown || mark.leaves != ByteState::unknown)) {
+      writes.push_back(mark.footprint);
+    }
+  }
+  return writes;
+}
+
+ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until) {
+  ByteStory story;
+  const AccessList& accesses = allocation.accesses;
+  accesses.scan(0, accesses.count_until(until), {offset_bytes, offset_bytes + 1},
+                [&](int64_t position, const IndexEntry& entry) {
+                  if (story.writer == 0 && !entry.writes()) return true;
+                  const AccessRef access = accesses[position];
+                  if (access->footprint.contains(offset_bytes)) story.take(mark_of(access));
+                  return !story.settled;
+                });
+  return story;
+}
+
+std::vector<int64_t> history_of(const Allocation& allocation, int64_t offset_bytes) {
+  std::vector<int64_t> history;
+  const AccessList& accesses = allocation.accesses;
+  accesses.scan(0, accesses.size(), {offset_bytes, offset_bytes + 1},
+                [&](int64_t position, const IndexEntry& entry) {
+                  if (entry.is_solid() || accesses[position]->footprint.contains(offset_bytes))
+                    history.push_back(position);
+                  return true;
+                });
+  std::ranges::reverse(history);
+  return history;
+}
+
+std::vector<Footprint> uncaptured_pieces(const Trace& trace, const Array& array, EventId event) {
+  if (trace.recording.program.empty() || array.layout.count() == 0) return {};
+  const AccessList& accesses = trace.allocation_of(array).accesses;
+  const ByteRange span = array.layout.span();
+  // The index alone says whether there are any, and how far back they go.
+  int64_t oldest = INT64_MAX;
+  const int64_t count = accesses.count_until(event);
+  accesses.scan(0, count, span, [&](int64_t position, const IndexEntry& entry) {
+    if (entry.is_uncaptured()) oldest = position;
+    return !entry.writes() || !entry.is_solid() || entry.span().begin > span.begin ||
+           entry.span().end < span.end;
+  });
+  std::vector<Cover> writes;  // newest first
+  accesses.scan(oldest, count, span, [&](int64_t position, const IndexEntry& entry) {
+    if (!entry.writes()) return true;
+    writes.push_back({entry.is_solid() ? footprint_of(entry.span()) : accesses[position]->footprint,
+                      entry.is_uncaptured()});
+    return true;
+  });
+  if (writes.empty()) return {};
+  return bytes_under(footprint_of(span), writes, false, every_piece).pieces;
+}
+
+int64_t element_bytes_among(std::span<const Footprint> pieces, const Layout& layout) {
+  if (pieces.empty()) return 0;
+  SpanIndex<FootprintShape, Footprint> index;
+  for (const Footprint& piece : pieces) index.put(piece.span(), footprint_shape(piece), piece);
+  int64_t bytes = 0;
+  for (const Footprint& elements : footprints_of(layout)) {
+    index.each_meeting(elements.span(), [&](const Footprint& piece) {
+      bytes += shared_bytes(elements, piece).bytes;
+    });
+  }
+  return bytes;
+}
+
+int64_t uncaptured_bytes(const Trace& trace, const Array& array, EventId event) {
+  return element_bytes_among(uncaptured_pieces(trace, array, event), array.layout);
+}
+
+ArrayCoverage coverage_of(const Trace& trace, const Array& array, std::size_t gaps_wanted) {
+  const Target target = target_of(trace, array);
+  const std::vector<Mark> marks =
+      marks_of(trace.allocation_of(array), trace.cursor, target.extent());
+  const std::vector<Footprint> known = writes_among(marks, false);
+  const std::vector<Footprint> possible = writes_among(marks, true);
+  ArrayCoverage coverage{coverage_of(target, known, gaps_wanted)};
+  if (possible.size() > known.size()) {
+    Tally unwritten = coverage_of(target, possible, gaps_wanted).unwritten;
+    coverage.unknown_bytes = coverage.unwritten.bytes - unwritten.bytes;
+    coverage.unwritten = std::move(unwritten);
+  }
+  return coverage;
+}
+
+}  // namespace gridscope

@@ -1,0 +1,48 @@
+// What the timeline says about bytes: their state, their history and an array's coverage.
+#pragma once
+
+#include "app/trace/trace.hpp"
+#include "gpu/memset/byte_state.hpp"
+#include "gpu/memset/target.hpp"
+
+namespace gridscope {
+
+// The array's geometry. Its pointer is null: Engine::view has the bytes.
+Target target_of(const Trace& trace, const Array& array);
+
+// The array that the allocation was made for, or else the first over it; null if there is none.
+const Array* first_array_over(const Trace& trace, AllocationId id);
+
+// The state in which an event of this kind leaves the bytes that it writes.
+ByteState state_left_by(EventKind kind);
+
+// The accesses up to and with the event that may meet the range, newest first, as far back as they
+// can change the story of a byte in it.
+std::vector<Mark> marks_of(const Allocation& allocation, EventId until, ByteRange range);
+
+// Every access, newest first.
+std::vector<Mark> all_marks_of(const Allocation& allocation);
+
+// The footprints of the writes among marks: those known to have happened, or all.
+std::vector<Footprint> writes_among(std::span<const Mark> marks, bool with_unknown);
+
+ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until);
+
+// The positions of every access to the byte, oldest first, those after the cursor included.
+std::vector<int64_t> history_of(const Allocation& allocation, int64_t offset_bytes);
+
+// Disjoint pieces of the array's span whose contents a recording lacks, after the event.
+std::vector<Footprint> uncaptured_pieces(const Trace& trace, const Array& array, EventId event);
+// How many bytes of the layout's elements lie in such pieces.
+int64_t element_bytes_among(std::span<const Footprint> pieces, const Layout& layout);
+int64_t uncaptured_bytes(const Trace& trace, const Array& array, EventId event);
+
+struct ArrayCoverage : Coverage {
+  // Of elements that only an event of unknown footprint may have written.
+  int64_t unknown_bytes = 0;
+};
+
+// At the cursor.
+ArrayCoverage coverage_of(const Trace& trace, const Array& array, std::size_t gaps_wanted = 0);
+
+}  // namespace gridscope

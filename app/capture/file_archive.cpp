@@ -1,0 +1,141 @@
+#include "app/capture/file_archive.hpp"
+
+#include <mutex>
+#include <unordered_map>
+
+#include "app/capture/records.hpp"
+#include "gpu/core/progress.hpp"
+
+namespace gridscope {
+namespace {
+
+// The newest events by the last bits of their ids, and any other that somebody still holds.
+class EventCache {
+ public:
+  EventRef find(EventId id) const {
+    if (const EventRef& slot = slots_[id % slots_.size()]; slot && slot->id == id) return slot;
+    const auto found = held_.find(id);
+    return found == held_.end() ? nullptr : found->second.lock();
+  }
+
+  void put(EventRef event) {
+    EventRef& slot = slots_[event->id % slots_.size()];
+    if (slot.use_count() > 1) held_[slot->id] = slot;
+    slot = std::move(event);
+    if (held_.size() < 2 * held_after_sweep_ + 1024) return;
+    std::erase_if(held_, [](const auto& entry) { return entry.second.expired(); });
+    held_after_sweep_ = held_.size();
+  }
+
+ private:
+  std::vector<EventRef> slots_{32749};  // a prime, so that evenly spaced ids do not collide
+  std::unordered_map<EventId, std::weak_ptr<const Event>> held_;
+  std::size_t held_after_sweep_ = 0;
+};
+
+class FileArchive final : public Archive {
+ public:
+  FileArchive(const std::shared_ptr<CaptureFile>& file, const SharedList<Allocation>& allocations)
+      : file_(file),
+        event_count_(file->count_rows("events")),
+        call_count_(file->count_rows("calls")),
+        events_(*file,
+                "SELECT id, kind, name, detail, stream, call, effects, sum FROM events WHERE id "
+                "BETWEEN ? AND ?") {
+    for (const Allocation& allocation : allocations)
+      limits_bytes_.push_back(allocation.bytes().end);
+    for (TableRows row(*file, "SELECT id, text, sum FROM strings"); row.next();) {
+      row.integer(std::ssize(strings_) + 1, std::ssize(strings_) + 1);
+      strings_.push_back(row.text());
+    }
+  }
+
+  EventRef event(EventId id) const override {
+    const std::scoped_lock lock(mutex_);
+    if (EventRef found = cache_.find(id)) return found;
+    // A query costs as much as ten rows, so a walk through the timeline reads ahead.
+    constexpr EventId near = 8;
+    constexpr EventId ahead = 255;
+    const bool goes_on = id > last_read_.second && id <= last_read_.second + near;
+    const bool goes_back = id < last_read_.first && id >= last_read_.first - near;
+    last_read_ = {goes_back ? std::max<EventId>(id - ahead, 1) : id,
+                  goes_on ? std::min(id + ahead, event_count_) : id};
+    return refusing_damage([&] {
+      events_.restart({last_read_.first, last_read_.second});
+      while (events_.next()) read_event();
+      events_.stop();
+      EventRef found = cache_.find(id);
+      if (!found) refuse("it lacks event {}", id);
+      return found;
+    });
+  }
+
+  CallRef call(CallId id) const override {
+    const std::scoped_lock lock(mutex_);
+    return refusing_damage([&] {
+      const auto read = [&](TableRows& row, int64_t wanted) {
+        row.restart({wanted});
+        if (!row.next()) refuse("it lacks a part of call {}", id);
+        row.integer();
+      };
+      TableRows call_row(*file_, "SELECT id, stack, fields, sum FROM calls WHERE id = ?");
+      TableRows stack(*file_, "SELECT id, places, sum FROM stacks WHERE id = ?");
+      TableRows place(*file_, "SELECT id, function, file, line, sum FROM places WHERE id = ?");
+      const auto text = [&] { return strings_[place.integer(1, std::ssize(strings_)) - 1]; };
+      read(call_row, id);
+      read(stack, call_row.integer());
+      Call call = unpack_call(Unpacker(call_row.bytes()), strings_);
+      for (const int64_t number : Unpacker(stack.bytes()).numbers()) {
+        read(place, number);
+        call.stack.push_back({text(), text(), place.integer()});
+      }
+      return std::make_shared<const Call>(std::move(call));
+    });
+  }
+
+ private:
+  template <class Read>
+  std::invoke_result_t<Read> refusing_damage(const Read& read) const {
+    const Uninterrupted briefly;
+    try {
+      return read();
+    } catch (const std::runtime_error& error) {
+      events_.stop();
+      refuse("'{}' is damaged, or was changed since it was loaded: {}", file_->path().string(),
+             error.what());
+    }
+  }
+
+  void read_event() const {
+    const EventId id = events_.integer(1, event_count_);
+    if (cache_.find(id)) return;
+    Event event{.id = id,
+                .kind = events_.choice<EventKind>("kind"),
+                .name = events_.text(),
+                .detail = events_.text(),
+                .stream = events_.integer(INT64_MIN),
+                .call = events_.integer(0, call_count_)};
+    unpack_effects(Unpacker(events_.bytes()), event, limits_bytes_,
+                   [&](const FiledChunk& chunk) { return file_->chunk_at(chunk.id, chunk.hash); });
+    cache_.put(std::make_shared<const Event>(std::move(event)));
+  }
+
+  std::shared_ptr<CaptureFile> file_;
+  int64_t event_count_;
+  int64_t call_count_;
+  std::vector<int64_t> limits_bytes_;
+  std::vector<std::string> strings_;
+  mutable std::mutex mutex_;
+  mutable TableRows events_;
+  mutable EventCache cache_;
+  mutable std::pair<EventId, EventId> last_read_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Archive> open_archive(const std::shared_ptr<CaptureFile>& file,
+                                            const SharedList<Allocation>& allocations) {
+  return std::make_shared<FileArchive>(file, allocations);
+}
+
+}  // namespace gridscope

@@ -1,0 +1,165 @@
+#include "app/capture/records.hpp"
+
+#include "app/trace/history.hpp"
+
+namespace gridscope {
+namespace {
+
+// Bits of an access's first number. The two above them hold its certainty.
+constexpr int64_t writes_bit = 1;
+constexpr int64_t atomic_bit = 2;
+constexpr int64_t fill_bit = 4;
+constexpr int64_t rows_bit = 8;
+constexpr int certainty_shift = 4;
+
+Access unpack_access(Unpacker& from, std::span<const int64_t> limits_bytes) {
+  const int64_t bits = from.number(0, (3 << certainty_shift) - 1);
+  Access access{.allocation = from.number(1, std::ssize(limits_bytes)),
+                .footprint = {from.number(0), from.number(0)},
+                .mode = (bits & writes_bit) != 0 ? AccessMode::write : AccessMode::read,
+                .certainty = static_cast<Certainty>(bits >> certainty_shift),
+                .is_atomic = (bits & atomic_bit) != 0};
+  Footprint& where = access.footprint;
+  if ((bits & rows_bit) != 0) {
+    where = {where.offset_bytes, where.width_bytes, from.number(1),
+             from.number(),      from.number(1),    from.number()};
+  }
+  check_footprint(where, limits_bytes[access.allocation - 1]);
+  if ((bits & fill_bit) != 0) {
+    access.fill = {static_cast<uint32_t>(from.number(0, UINT32_MAX)),
+                   static_cast<int>(from.number(1, 4))};
+  }
+  return access;
+}
+
+}  // namespace
+
+void check_footprint(const Footprint& where, int64_t limit_bytes) {
+  int64_t reach = where.width_bytes;
+  for (const auto& [count, pitch] : {std::pair(where.rows, where.pitch_bytes),
+                                     std::pair(where.slices, where.slice_pitch_bytes)}) {
+    if (count > 1 && pitch < std::max<int64_t>(reach, 1)) refuse("rows of an access overlap");
+    reach = checked_add(checked_multiply(count - 1, pitch, "an access"), reach, "an access");
+  }
+  if (checked_add(where.offset_bytes, reach, "an access") > limit_bytes) {
+    refuse("an access leaves its allocation of {} bytes", limit_bytes);
+  }
+}
+
+Packer pack_effects(const Event& event,
+                    const std::function<std::vector<FiledChunk>(const Access&)>& chunks_of) {
+  Packer to;
+  to.number(event.waits_as);
+  to.number(std::ssize(event.dependencies));
+  for (const EventId earlier : event.dependencies) to.number(event.id - earlier);
+  to.number(std::ssize(event.accesses));
+  for (const Access& access : event.accesses) {
+    const auto [offset, width, rows, pitch, slices, slice_pitch] = access.footprint;
+    const bool has_rows = access.footprint != Footprint{offset, width};
+    to.number((access.writes() ? writes_bit : 0) | (access.is_atomic ? atomic_bit : 0) |
+              (access.fill ? fill_bit : 0) | (has_rows ? rows_bit : 0) |
+              static_cast<int64_t>(access.certainty) << certainty_shift);
+    for (const int64_t value : {access.allocation, offset, width}) to.number(value);
+    if (has_rows) {
+      for (const int64_t value : {rows, pitch, slices, slice_pitch}) to.number(value);
+    }
+    if (access.fill) {
+      to.number(access.fill->value);
+      to.number(access.fill->element_bytes);
+    }
+    if (!access.writes()) continue;
+    const std::vector<FiledChunk> chunks = chunks_of(access);
+    to.number(std::ssize(chunks));
+    for (const FiledChunk& chunk : chunks) {
+      to.number(chunk.number);
+      to.number(chunk.id);
+      to.run(as_text(chunk.hash));
+    }
+  }
+  return to;
+}
+
+void unpack_effects(Unpacker from, Event& event, std::span<const int64_t> limits_bytes,
+                    const std::function<ChunkRef(const FiledChunk&)>& chunk_at) {
+  event.waits_as = from.number(0, event.id - 1);
+  event.dependencies = from.numbers(1, event.id - 1);
+  for (EventId& earlier : event.dependencies) earlier = event.id - earlier;
+  event.accesses.resize(from.count());
+  for (Access& access : event.accesses) {
+    access = unpack_access(from, limits_bytes);
+    if (!access.writes()) continue;
+    access.contents = std::make_shared<Contents>();
+    std::map<int64_t, ChunkRef>& chunks = access.contents->chunks;
+    for (int64_t left = from.count(); left > 0; --left) {
+      const FiledChunk filed{from.number(0), from.number(1), as_hash(from.run())};
+      chunks.emplace_hint(chunks.end(), filed.number, chunk_at(filed));
+    }
+  }
+}
+
+Packer pack_call(const Call& call, const std::function<int64_t(const std::string&)>& number_of) {
+  Packer to;
+  const auto present = [&](const auto& part) { return to.number(part ? 1 : 0), part.has_value(); };
+  to.number(static_cast<int64_t>(call.footprint));
+  to.number(call.has_gaps ? 1 : 0);
+  if (present(call.allocating)) {
+    to.number(number_of(call.allocating->memory));
+    if (present(call.allocating->address)) to.number(*call.allocating->address);
+  }
+  if (present(call.node)) {
+    for (const int64_t value : {call.node->instance, call.node->updates, call.node->number})
+      to.number(value);
+    to.numbers(call.node->after);
+  }
+  if (!present(call.launch)) return to;
+  to.number(number_of(call.launch->function));
+  for (const int64_t size : call.launch->grid) to.number(size);
+  for (const int64_t size : call.launch->block) to.number(size);
+  to.number(std::ssize(call.launch->arguments));
+  for (const Call::Argument& argument : call.launch->arguments) {
+    to.number(argument.size_bytes);
+    to.run(argument.bytes);
+    to.number(number_of(argument.type));
+    to.number(std::ssize(argument.pointers));
+    for (const Call::Pointer& pointer : argument.pointers) {
+      for (const int64_t value : {pointer.at_bytes, pointer.allocation, pointer.offset_bytes})
+        to.number(value);
+    }
+  }
+  return to;
+}
+
+Call unpack_call(Unpacker from, std::span<const std::string> strings) {
+  const auto text = [&] { return strings[from.number(1, std::ssize(strings)) - 1]; };
+  const auto present = [&] { return from.number(0, 1) == 1; };
+  Call call{.footprint = static_cast<Certainty>(from.number(0, 2)), .has_gaps = present()};
+  if (present())
+    call.allocating = {text(), present() ? std::optional(from.number()) : std::nullopt};
+  if (present()) call.node = {from.number(), from.number(), from.number(), from.numbers()};
+  if (!present()) return call;
+  Call::Launch& launch = call.launch.emplace(Call::Launch{text()});
+  for (int64_t& size : launch.grid) size = from.number(0);
+  for (int64_t& size : launch.block) size = from.number(0);
+  launch.arguments.resize(from.count());
+  for (Call::Argument& argument : launch.arguments) {
+    argument = {from.number(0), std::string(from.run()), text()};
+    argument.pointers.resize(from.count());
+    for (Call::Pointer& pointer : argument.pointers)
+      pointer = {from.number(0), from.number(0), from.number(0)};
+  }
+  return call;
+}
+
+ChunkHash digest_of(const Call& call) {
+  Packer all;
+  const Packer fields = pack_call(call, [&](const std::string& text) { return all.run(text), 0; });
+  all.run(as_text(hash_of(fields.bytes())));
+  for (const SourcePlace& place : call.stack) {
+    all.run(place.function);
+    all.run(place.file);
+    all.number(place.line);
+  }
+  return hash_of(all.bytes());
+}
+
+}  // namespace gridscope

@@ -1,0 +1,76 @@
+// One thing that happened to device memory: which bytes it read and wrote, and what it waited for.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/core/footprint.hpp"
+
+namespace gridscope {
+
+// All count from 1, in order; 0 is none.
+using AllocationId = int64_t;
+using EventId = int64_t;
+using CallId = int64_t;
+
+struct Contents;
+
+enum class EventKind { alloc, free, memset, copy, kernel };
+constexpr auto names_of(EventKind) {
+  return std::array{"alloc", "free", "memset", "copy", "kernel"};
+}
+
+enum class AccessMode { read, write };
+constexpr auto names_of(AccessMode) { return std::array{"read", "write"}; }
+
+// Inferred: from the bytes that changed. Unknown: anything in the footprint may have been touched.
+enum class Certainty { exact, inferred, unknown };
+constexpr auto names_of(Certainty) { return std::array{"exact", "inferred", "unknown"}; }
+
+// Says that a write gave every element of its footprint this value, so that history can replay it
+// and need not store the result.
+struct Fill {
+  uint32_t value = 0;
+  int element_bytes = 1;  // 1, 2 or 4
+
+  std::byte byte_at(int64_t byte_in_row) const {
+    return static_cast<std::byte>(value >> 8 * (byte_in_row % element_bytes));
+  }
+  bool operator==(const Fill&) const = default;
+};
+
+struct Access {
+  AllocationId allocation = 0;
+  Footprint footprint;
+  AccessMode mode = AccessMode::write;
+  Certainty certainty = Certainty::exact;
+  std::optional<Fill> fill;
+  bool is_atomic = false;  // two atomic accesses do not race
+  // For a write, the chunks as it left them. History fills this in later, on the worker's thread.
+  std::shared_ptr<Contents> contents;
+
+  bool writes() const { return mode == AccessMode::write; }
+  // A write whose result a recording lacks. Its bytes hold 0xCD, and must never pass for values.
+  bool is_uncaptured() const { return certainty == Certainty::unknown && fill.has_value(); }
+};
+
+struct Event {
+  EventId id = 0;
+  EventKind kind = EventKind::kernel;
+  std::string name;
+  std::string detail;  // its arguments, for people to read
+  int64_t stream = 0;
+  std::vector<EventId> dependencies;  // earlier events that it waited for, beyond stream order
+  std::vector<Access> accesses;       // in the order in which they took effect
+  // An earlier event whose dependencies are this one's too. After a wait for thousands of streams,
+  // only the first event has to list them.
+  EventId waits_as = 0;
+  CallId call = 0;
+};
+
+// An event is known by this pointer, since its id recurs after an undo and in other captures.
+using EventRef = std::shared_ptr<const Event>;
+
+}  // namespace gridscope

@@ -1,0 +1,28 @@
+#include "app/workspace/known_part.hpp"
+
+namespace gridscope {
+
+const char* no_value_label(const Workspace& workspace) {
+  return workspace.recording.program.empty() ? "never written" : "unwritten or unknown";
+}
+
+void HeldView::leave_out_uncaptured(Device& device, const Workspace& workspace, const Array& array,
+                                    EventId event) {
+  std::vector<Footprint> pieces = uncaptured_pieces(workspace, array, event);
+  unknown_bytes = element_bytes_among(pieces, array.layout);
+  const int64_t shift_bytes = view.layout.offset_bytes - array.layout.offset_bytes;
+  for (Footprint& piece : pieces) piece.offset_bytes += shift_bytes;
+  view.gaps = upload_gaps(device, std::move(pieces), view.allocation, gap_table);
+}
+
+HeldView known_part(Engine& engine, const Array& array) {
+  HeldView known{engine.view_in_pieces(array)};
+  known.leave_out_uncaptured(engine.device(), engine.workspace, array, engine.workspace.cursor);
+  return known;
+}
+
+HeldView known_part(Engine& engine, std::string_view name) {
+  return known_part(engine, engine.workspace.arrays.at(name));
+}
+
+}  // namespace gridscope
