@@ -48,6 +48,11 @@ build() (
     cmake --preset "${GRIDSCOPE_PRESET:-dev}" -B build --log-level=WARNING \
       -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architecture)"
   fi
+  if [ ! -e build/bin/gridscope ]; then
+    # It is about 15 minutes of work, and no more than 8 cores find enough to do.
+    cores=$(($(nproc) < 8 ? $(nproc) : 8))
+    echo "gridscope: building for the first time, which takes about $(((15 + cores - 1) / cores)) minutes here"
+  fi
   # Ninja reports its look for new source files even when there are none.
   ninja -C build "$@" | sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d'
 )
