@@ -80,6 +80,7 @@ void graph_race(bool fixed) {
   CHECK(cudaGraphAddMemsetNode(&clear, graph, nullptr, 0, &ones));
   float value = 2;
   int end = count / 2;
+  // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion): as CUDA takes them
   void* arguments[] = {&values, &value, &end};
   const cudaKernelNodeParams launch{reinterpret_cast<void*>(fill), 4, 256, 0, arguments, nullptr};
   CHECK(cudaGraphAddKernelNode(&kernel, graph, &clear, fixed ? 1 : 0, &launch));

@@ -7,6 +7,7 @@
 
 #include "example.cuh"
 
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): the tour needs a symbol
 __device__ int launches_so_far;
 
 __global__ void fill(int* out, int value, int count) {

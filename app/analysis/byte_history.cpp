@@ -124,10 +124,15 @@ std::vector<Footprint> uncaptured_pieces(const Trace& trace, const Array& array,
 
 int64_t element_bytes_among(std::span<const Footprint> pieces, const Layout& layout) {
   if (pieces.empty()) return 0;
+  const std::vector<Footprint> all = footprints_of(layout);
+  int64_t bytes = 0;
+  if (all.size() == 1) {
+    for (const Footprint& piece : pieces) bytes += shared_bytes(all.front(), piece).bytes;
+    return bytes;
+  }
   SpanIndex<FootprintShape, Footprint> index;
   for (const Footprint& piece : pieces) index.put(piece.span(), footprint_shape(piece), piece);
-  int64_t bytes = 0;
-  for (const Footprint& elements : footprints_of(layout)) {
+  for (const Footprint& elements : all) {
     index.each_meeting(elements.span(), [&](const Footprint& piece) {
       bytes += shared_bytes(elements, piece).bytes;
     });

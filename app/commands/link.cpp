@@ -44,7 +44,8 @@ std::future<std::string> Link::ask(std::function<void(Engine&)> job) {
   submit({[this, job = std::move(job), outcome] {
     std::string error;
     try {
-      progress().reset();
+      // A picture's jobs are part of the command that takes it, and are cancelled with that.
+      if (mode_ != Mode::fixed) progress().reset();
       const Interruptible scope(&progress());
       interpreter_.engine().memory().pages().begin_task();
       job(interpreter_.engine());

@@ -111,10 +111,10 @@ bool Spool::finish_writing() {
 }
 
 void Spool::write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks,
-                  const Workspace* workspace, bool syncs) {
+                  const Workspace* workspace) {
   std::vector<int64_t> ids;
   std::optional<TableWriter> tables;
-  file_->transact(syncs, [&] {
+  file_->transact(false, [&] {
     for (const auto& chunk : chunks) ids.push_back(file_->put_chunk(*chunk, chunk->hash()));
     if (workspace == nullptr) return;
     const auto start = std::chrono::steady_clock::now();
@@ -133,7 +133,7 @@ void Spool::start_writing(std::optional<Workspace> workspace) {
   waiting_bytes_ = 0;
   writing_ = std::async(std::launch::async, [this, chunks = std::exchange(waiting_, {}),
                                              workspace = std::move(workspace)] {
-    write(chunks, workspace ? &*workspace : nullptr, false);
+    write(chunks, workspace ? &*workspace : nullptr);
   });
 }
 
@@ -202,7 +202,9 @@ std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> ch
 void Spool::save(const Workspace& workspace, const fs::path& path) {
   finish_writing();
   save_capture_by(path, [&](const fs::path& temporary) {
-    write(waiting_, &workspace, true);
+    write(waiting_, &workspace);
+    // One wait for the disk, where SQLite would have several for its journal.
+    if (fsync(descriptor_) != 0) throw fs::filesystem_error("", {errno, std::generic_category()});
     fs::permissions(path_, fs::status(temporary).permissions());  // those of any new file
     fs::rename(path_, temporary);
   });

@@ -41,8 +41,7 @@ class Spool {
 
   ChunkRef add(const ChunkHash& hash, std::vector<std::byte> packed);
   void start_writing(std::optional<Workspace> workspace = {});
-  void write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks, const Workspace* workspace,
-             bool syncs);
+  void write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks, const Workspace* workspace);
   bool finish_writing();
   void measure_room();
 

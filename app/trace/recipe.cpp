@@ -105,6 +105,13 @@ void scan_open(const Allocation& allocation, int64_t begin, int64_t end, const C
                            });
 }
 
+[[noreturn]] void refuse_lost(const Allocation& allocation, const Event& event, int64_t chunk) {
+  refuse(
+      "history does not hold '{}' as event {} left it (from byte {}); `history --budget` makes it "
+      "keep more from now on",
+      allocation.made_by->name, event.id, format_count(chunk * chunk_bytes));
+}
+
 // Closes the chunks that the write has versions of.
 void take_stored(const AccessRef& write, ChunkMap& open, Recipe& recipe) {
   const std::map<int64_t, ChunkRef>& chunks = write->contents->chunks;
@@ -194,27 +201,20 @@ Recipe recipe_for(const Allocation& allocation, int64_t count, ChunkMap chunks,
                   std::optional<int64_t> shown_count) {
   Recipe recipe{.reach = chunks.bounds()};
   NewerFills newer;
-  scan_open(allocation, shown_count.value_or(0), count, chunks,
-            [&](int64_t position, const IndexEntry&) {
-              const AccessRef write = allocation.accesses[position];
-              take_stored(write, chunks, recipe);
-              const ChunkRun reached = chunks_of(write->footprint);
-              if (!chunks.meets(reached)) return;
-              if (!write->fill) {
-                refuse(
-                    "history does not hold '{}' as event {} left it (from byte {}); `history "
-                    "--budget` makes it "
-                    "keep more from now on",
-                    allocation.made_by->name, write.event->id,
-                    format_count(chunks.within(reached)[0].begin * chunk_bytes));
-              }
-              if (!newer.hide(write->footprint)) {
-                for (const ChunkRun part : chunks.within(reached))
-                  recipe.replays.push_back({write->footprint, *write->fill, part});
-              }
-              append(recipe.covered,
-                     chunks.take(chunks_covered_by(write->footprint, allocation.size_bytes)));
-            });
+  const auto take = [&](int64_t position, const IndexEntry& /*entry*/) {
+    const AccessRef write = allocation.accesses[position];
+    take_stored(write, chunks, recipe);
+    const std::vector<ChunkRun> parts = chunks.within(chunks_of(write->footprint));
+    if (parts.empty()) return;
+    if (!write->fill) refuse_lost(allocation, *write.event, parts.front().begin);
+    if (!newer.hide(write->footprint)) {
+      for (const ChunkRun part : parts)
+        recipe.replays.push_back({write->footprint, *write->fill, part});
+    }
+    const ChunkRun covered = chunks_covered_by(write->footprint, allocation.size_bytes);
+    if (covered.begin < covered.end) append(recipe.covered, chunks.take(covered));
+  };
+  scan_open(allocation, shown_count.value_or(0), count, chunks, take);
   if (!shown_count) recipe.blank = chunks.runs();
   return recipe;
 }

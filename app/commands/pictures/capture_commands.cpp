@@ -25,6 +25,7 @@ Json screenshot(Interpreter& interpreter, const Arguments& arguments) {
   }
   const Shot shot = shot_from(interpreter.display(), arguments);
   const Screenshot picture = interpreter.display().capture(interpreter, shot);
+  stop_if_cancelled();  // or it would lack what was being painted
   write_png(path, shot.size.width, shot.size.height, picture.rgba);
   Json reply{{"path", path.string()},
              {"width", shot.size.width},

@@ -56,9 +56,6 @@ float drag_seam(std::string_view name, Seam seam, const Area& gap) {
   return upright ? pull.x : pull.y;
 }
 
-namespace {
-
-// Events are read from a capture as they are drawn, and the file may have been damaged meanwhile.
 void draw_or_explain(const std::function<void()>& contents) {
   ImGuiErrorRecoveryState state;
   ImGui::ErrorRecoveryStoreState(&state);
@@ -69,14 +66,14 @@ void draw_or_explain(const std::function<void()>& contents) {
     ImGuiIO& io = ImGui::GetIO();
     const bool asserts = std::exchange(io.ConfigErrorRecoveryEnableAssert, false);
     const bool tells = std::exchange(io.ConfigErrorRecoveryEnableTooltip, false);
+    const int errors = ImGui::GetCurrentContext()->ErrorCountCurrentFrame;
     ImGui::ErrorRecoveryTryToRecoverState(&state);
+    ImGui::GetCurrentContext()->ErrorCountCurrentFrame = errors;  // these pushes are no mistakes
     io.ConfigErrorRecoveryEnableAssert = asserts;
     io.ConfigErrorRecoveryEnableTooltip = tells;
     paragraph(error.what());
   }
 }
-
-}  // namespace
 
 void region(const char* id, const Area& area, ImVec2 padding, Rgba ground,
             const std::function<void()>& contents, ImGuiWindowFlags flags) {

@@ -33,4 +33,8 @@ void region(const char* id, const Area& area, ImVec2 padding, Rgba ground,
 inline constexpr ImGuiWindowFlags no_scrolling =
     ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
+// Events are read from a capture as they are drawn, and the file may have been damaged meanwhile.
+// This shows the refusal in their place. Each region does so, and a child window must itself.
+void draw_or_explain(const std::function<void()>& contents);
+
 }  // namespace gridscope

@@ -1,5 +1,6 @@
 // The lower panel of events: a strip to scrub, and their list. A frame costs what the screen does.
 #include "app/ui/memsets/shared.hpp"
+#include "app/ui/shell/layout.hpp"
 #include "app/ui/timeline/timeline_parts.hpp"
 #include "app/ui/widgets/widgets.hpp"
 
@@ -50,15 +51,15 @@ class TimelinePanel final : public Panel {
     tooltip(
         "Memsets are replayed and take no room. Past the budget the oldest contents are "
         "dropped; `history --budget` changes it.");
-    if (ImGui::BeginChild("events")) draw_list(ui);
+    if (ImGui::BeginChild("events")) draw_or_explain([&] { draw_list(ui); });
     ImGui::EndChild();
   }
 
  private:
   void note_findings(Ui& ui) {
     const Workspace& workspace = ui.workspace();
-    if (std::exchange(findings_revision_, workspace.data_revision) == workspace.data_revision)
-      return;
+    const std::pair revision(workspace.data_revision, workspace.findings_revision);
+    if (std::exchange(findings_revision_, revision) == revision) return;
     findings_.clear();
     for (const Finding& finding : findings_in(ui)) {
       if (finding.event < 1 || finding.event > workspace.present()) continue;
@@ -205,7 +206,7 @@ class TimelinePanel final : public Panel {
 
   Query<HistoryUse> use_;
   std::map<EventId, Finding> findings_;  // the gravest of each event
-  std::optional<uint64_t> findings_revision_;
+  std::pair<uint64_t, uint64_t> findings_revision_;
   EventId sought_ = 0;                  // by the drag that is under way
   std::pair<EventId, float> followed_;  // the cursor and the list's height when it last scrolled
 };

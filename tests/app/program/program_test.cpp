@@ -152,6 +152,23 @@ TEST_P(Program, AnInterruptedRunLeavesOnlyWholeFiles) {
   }
 }
 
+TEST_P(Program, AnInterruptedScreenshotIsNotWritten) {
+  NEEDS_GRAPHICS(can_draw(), "there is no OpenGL 4.3; install Mesa");
+  Process shot(
+      fmt::format(
+          "truncate -s 200G a.raw; exec gridscope run --device {} -c 'screenshot first.png' -c "
+          "'open a.raw --type uchar "
+          "--shape 200000,1000000 --show' -c 'journal opened.gs' -c 'screenshot a.png' &>log",
+          name_of(GetParam())),
+      folder.path());
+  ASSERT_TRUE(eventually([&] { return exists(folder.path() / "opened.gs"); }));
+  shell("sleep 0.5");
+  kill(shot.id(), SIGTERM);
+  EXPECT_EQ(shot.wait(), 128 + SIGTERM);
+  EXPECT_THAT(folder.read("log"), HasSubstr("cancelled"));
+  EXPECT_FALSE(exists(folder.path() / "a.png"));
+}
+
 TEST_P(Program, CheckReadsTheContentsToo) {
   shell(
       "$run -c 'alloc a --type longlong --shape 1 --values 0x5453455453455453' -c 'save a.gscap'");

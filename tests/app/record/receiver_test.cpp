@@ -216,6 +216,36 @@ TEST_P(Receive, OnlyTheStreamsThatNothingOrdersRace) {
   EXPECT_FALSE(races(one, two, {{Order::context_done}}));
 }
 
+TEST_P(Receive, ATimelineThatLeavesItsEventsToTheFileIsTheSame) {
+  const uint64_t late = program.allocate(8);
+  for (int step = 0; step < 20; ++step) {
+    program.launch("step", step % 2 == 0 ? FakeProgram::first : FakeProgram::second, {late});
+    program.write(late, {static_cast<float>(step), 1});
+    program.settle();
+  }
+  program.send(Shown{"late", "float", late, {2}, {}, 4, 1});
+  const auto answers = [&] {
+    return Json{run("events"), run("findings"), run("call 9"), run("seek 7\nget late --at 0")};
+  };
+  open();
+  const Json whole = answers();
+
+  Spool spool(folder.path() / "spilled.gscap", INT64_MAX);
+  Receiver receiver(spool);
+  for (auto rest = std::as_bytes(std::span(program.stream())); !rest.empty();) {
+    FrameHeader header;
+    std::memcpy(&header, rest.data(), sizeof header);
+    receiver.take(Decoder::decode(header.type, rest.subspan(sizeof header, header.size_bytes)));
+    receiver.timeline().spill_past(3);
+    rest = rest.subspan(sizeof header + header.size_bytes);
+  }
+  receiver.finish();
+  EXPECT_LT(receiver.timeline().workspace().events.size_in_memory(), 4);
+  spool.save(receiver.timeline().workspace(), folder.path() / "spilled.gscap");
+  run("load spilled.gscap");
+  EXPECT_EQ(answers(), whole);
+}
+
 TEST_P(Receive, AtomicsRaceWithAMemsetButNotWithEachOther) {
   const uint64_t total = floats("total", 1);
   fill(total, {0});

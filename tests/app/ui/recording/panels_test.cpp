@@ -50,5 +50,26 @@ TEST_P(RecordingWindow, LeadsToWhereATensorInAPoolWasNamed) {
   EXPECT_FALSE(shows("a pool may have given"));
 }
 
+TEST_P(RecordingWindow, ALongCaptureOpensUncheckedAndSaysSo) {
+  run("alloc a --type int --shape 1");
+  for (int i = 0; i < 250'000; ++i) engine().workspace.append({.name = "idle"});
+  engine().workspace.append({.name = "peek", .accesses = {{1, {0, 4}, AccessMode::read}}});
+  run("save long.gscap\nload long.gscap\npanel Findings");
+  settle();
+  EXPECT_TRUE(shows("250,002 events have yet to be checked"));
+  click("Findings/Check now");
+  EXPECT_TRUE(shows("The kernel peek (event 250002) reads 4 bytes"));
+  run("panel Timeline");
+  settle();
+  EXPECT_TRUE(shows("peek"));
+
+  // Its early events are no longer in memory when another program overwrites the file.
+  folder.write("long.gscap", std::string(1 << 20, 'x'));
+  engine().workspace.cursor = 150'000;
+  engine().mark_data_changed();
+  settle();
+  EXPECT_TRUE(shows("was changed since it was loaded"));
+}
+
 }  // namespace
 }  // namespace gridscope
