@@ -13,6 +13,7 @@
 #include "app/files/input_file.hpp"
 #include "app/files/png_writer.hpp"
 #include "gpu/core/error.hpp"
+#include "gpu/core/progress.hpp"
 #include "gpu/core/text.hpp"
 #include "gpu/device/parallel.hpp"
 
@@ -78,10 +79,13 @@ void write_frames(const fs::path& folder, const MovieFormat& format, const Frame
     for (const fs::path& old : earlier) {
       if (!exists(waiting.path() / old.filename())) fs::remove(old);
     }
-    for (int64_t number = 0; number < format.frames; ++number) {
-      const std::string name = frame_name(number, format);
-      move_into_place(waiting.path() / name, folder / name);
-    }
+    const Uninterrupted to_the_last_frame;
+    parallel_for(format.frames, 1, [&](int64_t begin, int64_t end) {
+      for (int64_t number = begin; number < end; ++number) {
+        const std::string name = frame_name(number, format);
+        move_into_place(waiting.path() / name, folder / name);
+      }
+    });
   } catch (...) {
     if (is_new) fs::remove(folder, error);  // only if it is empty
     throw;

@@ -38,6 +38,11 @@ struct Runs {
   template <class Visit>
   GS_HD void read(int64_t task, Team team, const Visit& visit) const {
     const auto [first, count] = piece(task);
+    if (gaps.empty()) {
+      for (int i = team.member; i < count; i += team.size)
+        visit(component.read(first + i * step_bytes));
+      return;
+    }
     for (int i = team.member; i < count; i += team.size) {
       const std::byte* at = first + i * step_bytes;
       if (!gaps.cut(at, component.size_bytes())) visit(component.read(at));

@@ -36,7 +36,7 @@ void large_allocation(Bench& bench) {
   };
   time("pitched memset", "memset a --value 2.5f");
   time("coverage", "coverage a");
-  time("seek back and forth over a memset", "seek 4\nseek end");
+  time("seek back over a memset, read, and return", "seek 4\nget a --at 0,0\nseek end");
   bench.run("show a --view memory");
   bench.report({"frame of the memory map, " + size, "ms", bench.frame_ms(10, [](int frame) {
                   return fmt::format("camera --zoom {}", 0.002 * std::pow(2, frame));
