@@ -20,6 +20,10 @@ constexpr int64_t batch_bytes = 16 << 20;
 constexpr std::size_t batch_chunks = 2048;
 constexpr int64_t most_reserve_bytes = 256 << 20;
 
+bool is_spool_file(const fs::path& path) {
+  return path.extension().string().starts_with(".partial-");
+}
+
 int64_t available_bytes(const fs::path& path) {
   std::error_code error;  // then the number is the largest there is
   return static_cast<int64_t>(std::min<uintmax_t>(fs::space(path, error).available, INT64_MAX / 2));
@@ -29,7 +33,7 @@ int64_t available_bytes(const fs::path& path) {
 
 bool is_stand_in(const fs::path& path) {
   std::error_code no_link;
-  return fs::read_symlink(path, no_link).extension().string().starts_with(".partial-");
+  return is_spool_file(fs::read_symlink(path, no_link));
 }
 
 // It is in host memory until it is in the file.
@@ -66,9 +70,8 @@ Spool::Spool(const fs::path& output, int64_t budget_bytes) : budget_bytes_(budge
   // Beside the file that it will replace, which a link may put on another disk.
   std::error_code ignored;
   const fs::path target = fs::canonical(output, ignored);
-  const bool is_growing = target.extension().string().starts_with(".partial-");
-  path_ =
-      (target.empty() || is_growing ? fs::absolute(output) : target).string() + ".partial-XXXXXX";
+  path_ = (target.empty() || is_spool_file(target) ? fs::absolute(output) : target).string() +
+          ".partial-XXXXXX";
   descriptor_ = mkostemp(path_.data(), O_CLOEXEC);
   if (descriptor_ < 0) {
     refuse("cannot write in '{}': {}; choose a folder that exists and that you may write to",

@@ -24,6 +24,19 @@ class EnginePager final : public Pager {
   int64_t piece_bytes_;
 };
 
+// Brings the elements of the array's unloaded view, which then needs no pager.
+ArrayView loaded(Engine& engine, const Array& array, ArrayView view) {
+  view.pager = nullptr;
+  Reach reach(chunk_bytes);
+  if (engine.memory().is_paged(array.allocation)) {
+    reach.add(array.layout);
+  } else {
+    reach.add(array.layout.span());
+  }
+  engine.memory().bring(engine.workspace, array.allocation, reach.ranges());
+  return view;
+}
+
 }  // namespace
 
 Engine::Engine(std::unique_ptr<Device> device) : device_(std::move(device)) {
@@ -51,25 +64,14 @@ ArrayView Engine::unloaded_view(const Array& array) {
   return view;
 }
 
-ArrayView Engine::view(const Array& array) {
-  ArrayView view = unloaded_view(array);
-  view.pager = nullptr;
-  Reach reach(chunk_bytes);
-  if (memory_.is_paged(array.allocation)) {
-    reach.add(array.layout);
-  } else {
-    reach.add(array.layout.span());
-  }
-  memory_.bring(workspace, array.allocation, reach.ranges());
-  return view;
-}
+ArrayView Engine::view(const Array& array) { return loaded(*this, array, unloaded_view(array)); }
 
 ArrayView Engine::view_in_pieces(const Array& array) {
-  ArrayView unloaded = unloaded_view(array);
-  if (!memory_.is_paged(array.allocation)) return view(array);
+  ArrayView view = unloaded_view(array);
   Reach reach(Reservation::page_bytes, memory_.pages().budget_bytes() / 2);
-  reach.add(array.layout);
-  return reach.is_over() ? unloaded : view(array);
+  if (memory_.is_paged(array.allocation)) reach.add(array.layout);
+  if (reach.is_over()) return view;
+  return loaded(*this, array, std::move(view));
 }
 
 std::vector<std::byte> Engine::read(const Array& array, ByteRange range) {

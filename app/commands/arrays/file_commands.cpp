@@ -300,12 +300,10 @@ Json reload(Engine& engine, const Arguments& arguments) {
 
 Json export_to_file(Engine& engine, const Arguments& arguments) {
   const fs::path path = output_path(engine, arguments, "PATH");
-  export_array(engine.device(),
-               engine.view_in_pieces(engine.workspace.arrays.at(arguments.text("NAME"))), path,
-               engine.progress());
-  Json reply{{"path", path.string()}, {"bytes", fs::file_size(path)}};
   const Workspace& workspace = engine.workspace;
   const Array& array = workspace.arrays.at(arguments.text("NAME"));
+  export_array(engine.device(), engine.view_in_pieces(array), path, engine.progress());
+  Json reply{{"path", path.string()}, {"bytes", fs::file_size(path)}};
   note_unknown_bytes(reply, uncaptured_bytes(workspace, array, workspace.cursor));
   return reply;
 }
@@ -317,11 +315,9 @@ void add_file_commands(CommandTable& table) {
       {"open PATH [--as NAME] [--member M] [--pitch BYTES|auto] [--type T] [--shape S] "
        "[--strides S] [--offset BYTES] [--show]",
        "Reads a .npy, .npz, .safetensors, PyTorch checkpoint, table of numbers, PLY, PNG, JPEG, "
-       "EXR, "
-       "TIFF, PFM, Radiance HDR, PGM or PPM file, or with --type and --shape a raw dump. --type "
-       "also "
-       "names the type of a table, or of a .npy's data. --offset makes any file a raw dump. Unless "
-       "given, the name is a free one made from the file's. --show puts "
+       "EXR, TIFF, PFM, Radiance HDR, PGM or PPM file, or with --type and --shape a raw dump. "
+       "--type also names the type of a table, or of a .npy's data. --offset makes any file a raw "
+       "dump. Unless given, the name is a free one made from the file's. --show puts "
        "the array, or the first member, in the view. Replies as `info`. Without "
        "--member, members open as NAME.member, and the reply has `members`, their `arrays`, "
        "and those `skipped` for not being numbers.",
