@@ -10,11 +10,14 @@ function(gridscope_example name source)
 endfunction()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-foreach(name IN ITEMS bulk contexts hazards mistakes tour)
+foreach(name IN ITEMS bounds bulk conflicts contexts graphs hazards mistakes ordering sharing staging
+                      tour)
   gridscope_example(${name} ${name}.cu)
 endforeach()
-target_link_libraries(example_contexts PRIVATE CUDA::cuda_driver)
-set_target_properties(example_bulk PROPERTIES CUDA_ARCHITECTURES 90)
+foreach(name IN ITEMS contexts ordering sharing staging)
+  target_link_libraries(example_${name} PRIVATE CUDA::cuda_driver)
+endforeach()
+set_target_properties(example_bulk example_staging PROPERTIES CUDA_ARCHITECTURES 90)
 gridscope_example(per_thread mistakes.cu)
 target_compile_options(example_per_thread PRIVATE --default-stream=per-thread)
 

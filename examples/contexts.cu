@@ -3,8 +3,6 @@
 
 #include "example.cuh"
 
-#define DRIVER(call) CHECK(static_cast<cudaError_t>(call))
-
 constexpr int count = 64;
 
 __global__ void fill(int* out, int value) { out[threadIdx.x] = value + threadIdx.x; }

@@ -13,3 +13,6 @@
     std::fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, cudaGetErrorString(status)); \
     std::exit(3);                                                                        \
   }
+
+// The driver numbers its errors as the runtime does.
+#define DRIVER(call) CHECK(static_cast<cudaError_t>(call))

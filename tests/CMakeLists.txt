@@ -64,6 +64,10 @@ target_compile_definitions(test_project PRIVATE "GRIDSCOPE_SOURCE=\"${PROJECT_SO
 # Its tests compile the code that "Copy as CUDA" gives.
 target_compile_definitions(test_app_commands_memsets PRIVATE
   "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\"")
+target_compile_definitions(test_gpu_record PRIVATE
+  "GRIDSCOPE_NVCC=\"$<$<BOOL:${GRIDSCOPE_CUDA}>:${CMAKE_CUDA_COMPILER}>\""
+  "GRIDSCOPE_CXX=\"${CMAKE_CXX_COMPILER}\"" "GRIDSCOPE_SOURCE=\"${PROJECT_SOURCE_DIR}\""
+  "GRIDSCOPE_SANITIZER_INCLUDE=\"${SANITIZER_INCLUDE_DIR}\"")
 if(GRIDSCOPE_CUDA)
   add_dependencies(test_app_record examples)
   add_dependencies(test_app_program examples)

@@ -6,13 +6,13 @@
 namespace gridscope {
 namespace {
 
-Mark mark_of(const AccessRef& access) {
-  Mark mark{access->footprint, access.event->id};
+PlainAccess plain_access(const AccessRef& access) {
+  PlainAccess plain{access->footprint, access.event->id};
   if (access->writes()) {
-    mark.leaves = access->certainty == Certainty::unknown ? ByteState::unknown
-                                                          : state_left_by(access.event->kind);
+    plain.leaves = access->certainty == Certainty::unknown ? ByteState::unknown
+                                                           : state_left_by(access.event->kind);
   }
-  return mark;
+  return plain;
 }
 
 }  // namespace
@@ -39,35 +39,36 @@ ByteState state_left_by(EventKind kind) {
   return kind == EventKind::kernel ? ByteState::kernel : ByteState::copied;
 }
 
-std::vector<Mark> marks_of(const Allocation& allocation, EventId until, ByteRange range) {
-  std::vector<Mark> marks;
-  const AccessList& accesses = allocation.accesses;
+std::vector<PlainAccess> plain_accesses(const Allocation& allocation, EventId until,
+                                        ByteRange range) {
+  std::vector<PlainAccess> accesses;
+  const AccessList& list = allocation.accesses;
   ByteStory of_every_byte;
-  accesses.scan(0, accesses.count_until(until), range, [&](int64_t position, const IndexEntry&) {
+  list.scan(0, list.count_until(until), range, [&](int64_t position, const IndexEntry&) {
     stop_if_cancelled();
-    marks.push_back(mark_of(accesses[position]));
-    if (surely_contains(marks.back().footprint, footprint_of(range)))
-      of_every_byte.take(marks.back());
+    accesses.push_back(plain_access(list[position]));
+    if (surely_contains(accesses.back().footprint, footprint_of(range)))
+      of_every_byte.take(accesses.back());
     return !of_every_byte.settled || of_every_byte.state == ByteState::unknown;
   });
-  return marks;
+  return accesses;
 }
 
-std::vector<Mark> all_marks_of(const Allocation& allocation) {
-  std::vector<Mark> marks;
-  marks.reserve(allocation.accesses.size());
+std::vector<PlainAccess> all_plain_accesses(const Allocation& allocation) {
+  std::vector<PlainAccess> accesses;
+  accesses.reserve(allocation.accesses.size());
   for (int64_t i = allocation.accesses.size() - 1; i >= 0; --i) {
     stop_if_cancelled();
-    marks.push_back(mark_of(allocation.accesses[i]));
+    accesses.push_back(plain_access(allocation.accesses[i]));
   }
-  return marks;
+  return accesses;
 }
 
-std::vector<Footprint> writes_among(std::span<const Mark> marks, bool with_unknown) {
+std::vector<Footprint> writes_among(std::span<const PlainAccess> accesses, bool with_unknown) {
   std::vector<Footprint> writes;
-  for (const Mark& mark : marks) {
-    if (mark.writes() && (with_unknown || mark.leaves != ByteState::unknown)) {
-      writes.push_back(mark.footprint);
+  for (const PlainAccess& plain : accesses) {
+    if (plain.writes() && (with_unknown || plain.leaves != ByteState::unknown)) {
+      writes.push_back(plain.footprint);
     }
   }
   return writes;
@@ -75,46 +76,46 @@ std::vector<Footprint> writes_among(std::span<const Mark> marks, bool with_unkno
 
 ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until) {
   ByteStory story;
-  const AccessList& accesses = allocation.accesses;
-  accesses.scan(0, accesses.count_until(until), {offset_bytes, offset_bytes + 1},
-                [&](int64_t position, const IndexEntry& entry) {
-                  if (story.writer == 0 && !entry.writes()) return true;
-                  const AccessRef access = accesses[position];
-                  if (access->footprint.contains(offset_bytes)) story.take(mark_of(access));
-                  return !story.settled;
-                });
+  const AccessList& list = allocation.accesses;
+  list.scan(0, list.count_until(until), {offset_bytes, offset_bytes + 1},
+            [&](int64_t position, const IndexEntry& entry) {
+              if (story.writer == 0 && !entry.writes()) return true;
+              const AccessRef access = list[position];
+              if (access->footprint.contains(offset_bytes)) story.take(plain_access(access));
+              return !story.settled;
+            });
   return story;
 }
 
 std::vector<int64_t> history_of(const Allocation& allocation, int64_t offset_bytes) {
   std::vector<int64_t> history;
-  const AccessList& accesses = allocation.accesses;
-  accesses.scan(0, accesses.size(), {offset_bytes, offset_bytes + 1},
-                [&](int64_t position, const IndexEntry& entry) {
-                  if (entry.is_solid() || accesses[position]->footprint.contains(offset_bytes))
-                    history.push_back(position);
-                  return true;
-                });
+  const AccessList& list = allocation.accesses;
+  list.scan(0, list.size(), {offset_bytes, offset_bytes + 1},
+            [&](int64_t position, const IndexEntry& entry) {
+              if (entry.is_solid() || list[position]->footprint.contains(offset_bytes))
+                history.push_back(position);
+              return true;
+            });
   std::ranges::reverse(history);
   return history;
 }
 
 std::vector<Footprint> uncaptured_pieces(const Trace& trace, const Array& array, EventId event) {
   if (trace.recording.program.empty() || array.layout.count() == 0) return {};
-  const AccessList& accesses = trace.allocation_of(array).accesses;
+  const AccessList& list = trace.allocation_of(array).accesses;
   const ByteRange span = array.layout.span();
   // The index alone says whether there are any, and how far back they go.
   int64_t oldest = INT64_MAX;
-  const int64_t count = accesses.count_until(event);
-  accesses.scan(0, count, span, [&](int64_t position, const IndexEntry& entry) {
+  const int64_t count = list.count_until(event);
+  list.scan(0, count, span, [&](int64_t position, const IndexEntry& entry) {
     if (entry.is_uncaptured()) oldest = position;
     return !entry.writes() || !entry.is_solid() || entry.span().begin > span.begin ||
            entry.span().end < span.end;
   });
   std::vector<Cover> writes;  // newest first
-  accesses.scan(oldest, count, span, [&](int64_t position, const IndexEntry& entry) {
+  list.scan(oldest, count, span, [&](int64_t position, const IndexEntry& entry) {
     if (!entry.writes()) return true;
-    writes.push_back({entry.is_solid() ? footprint_of(entry.span()) : accesses[position]->footprint,
+    writes.push_back({entry.is_solid() ? footprint_of(entry.span()) : list[position]->footprint,
                       entry.is_uncaptured()});
     return true;
   });
@@ -146,10 +147,10 @@ int64_t uncaptured_bytes(const Trace& trace, const Array& array, EventId event) 
 
 ArrayCoverage coverage_of(const Trace& trace, const Array& array, std::size_t gaps_wanted) {
   const Target target = target_of(trace, array);
-  const std::vector<Mark> marks =
-      marks_of(trace.allocation_of(array), trace.cursor, target.extent());
-  const std::vector<Footprint> known = writes_among(marks, false);
-  const std::vector<Footprint> possible = writes_among(marks, true);
+  const std::vector<PlainAccess> accesses =
+      plain_accesses(trace.allocation_of(array), trace.cursor, target.extent());
+  const std::vector<Footprint> known = writes_among(accesses, false);
+  const std::vector<Footprint> possible = writes_among(accesses, true);
   ArrayCoverage coverage{coverage_of(target, known, gaps_wanted)};
   if (possible.size() > known.size()) {
     Tally unwritten = coverage_of(target, possible, gaps_wanted).unwritten;

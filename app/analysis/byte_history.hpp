@@ -18,13 +18,14 @@ ByteState state_left_by(EventKind kind);
 
 // The accesses up to and with the event that may meet the range, newest first, as far back as they
 // can change the story of a byte in it.
-std::vector<Mark> marks_of(const Allocation& allocation, EventId until, ByteRange range);
+std::vector<PlainAccess> plain_accesses(const Allocation& allocation, EventId until,
+                                        ByteRange range);
 
 // Every access, newest first.
-std::vector<Mark> all_marks_of(const Allocation& allocation);
+std::vector<PlainAccess> all_plain_accesses(const Allocation& allocation);
 
-// The footprints of the writes among marks: those known to have happened, or all.
-std::vector<Footprint> writes_among(std::span<const Mark> marks, bool with_unknown);
+// The footprints of the writes among accesses: those known to have happened, or all.
+std::vector<Footprint> writes_among(std::span<const PlainAccess> accesses, bool with_unknown);
 
 ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until);
 

@@ -64,7 +64,7 @@ std::optional<Race> RaceFinder::Pile::race_with(const Footprint& footprint, Even
 }
 
 void RaceFinder::search(Piles& piles, const Access& access, AccessMode mode,
-                        const EventOrder::Moment& now, std::map<int64_t, Race>& by_stream) {
+                        const EventOrder::Moment& now, std::map<int64_t, Race>& by_stream) const {
   // Among a few streams, each keeps its own races, since each needs its own fix.
   constexpr std::size_t few_streams = 16;
   std::vector<int64_t> spent;
@@ -81,7 +81,8 @@ void RaceFinder::search(Piles& piles, const Access& access, AccessMode mode,
     } else if (std::optional<Race> race = pile.race_with(access.footprint, finished)) {
       Race& newest = by_stream[stream];
       if (race->earlier > newest.earlier)
-        newest = {race->earlier, mode, &access, std::move(race->shared)};
+        newest = {race->earlier, mode, &access, std::move(race->shared),
+                  race->earlier <= may_be_done_.at(stream)};
     }
   });
   for (const int64_t stream : spent) {
@@ -94,9 +95,12 @@ std::vector<Race> RaceFinder::add(const Event& event) {
   if (event.stream == 0) {
     if (order_.empty()) return {};
     order_ = {};
+    may_be_done_ = {};
     accesses_ = decltype(accesses_)();
     return {};
   }
+  for (const EventId earlier : event.may_follow)
+    may_be_done_ = may_be_done_.joined(order_.after(earlier));
   const EventOrder::Moment now = order_.add(event);
   std::vector<Race> races;
   for (const Access& access : event.accesses) {

@@ -15,6 +15,7 @@ struct Race {
   AccessMode earlier_mode = AccessMode::write;
   const Access* later = nullptr;
   Tally shared;
+  bool may_be_ordered = false;  // see Event::may_follow
 
   // What the two do to which bytes; the caller adds why they are unordered, and the fix.
   std::string describe(std::string_view earlier_name, std::string_view later_name,
@@ -61,12 +62,13 @@ class RaceFinder {
   // Reads, atomic reads, writes and atomic writes.
   using Kinds = std::array<Piles, 4>;
 
-  static void search(Piles& piles, const Access& access, AccessMode mode,
-                     const EventOrder::Moment& now, std::map<int64_t, Race>& by_stream);
+  void search(Piles& piles, const Access& access, AccessMode mode, const EventOrder::Moment& now,
+              std::map<int64_t, Race>& by_stream) const;
 
   std::set<AllocationId> ignored_;
-  // Both reach back to the last event on stream 0.
+  // These reach back to the last event on stream 0.
   EventOrder order_;
+  VectorClock may_be_done_;
   std::unordered_map<AllocationId, Kinds> accesses_;
 };
 

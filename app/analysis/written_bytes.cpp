@@ -20,7 +20,7 @@ void WrittenBytes::add(const Footprint& footprint) {
   if (distinct_.insert(footprint).second) strided_.put(span, footprint_shape(footprint), footprint);
 }
 
-Tally WrittenBytes::missing_from(const Footprint& read) {
+Tally WrittenBytes::missing_from(const Footprint& read, std::size_t pieces_wanted) {
   if (read.size_bytes() == 0) return {};
   const ByteRange span = read.span();
   auto run = runs_.upper_bound(span.begin);
@@ -33,7 +33,7 @@ Tally WrittenBytes::missing_from(const Footprint& read) {
   strided_.each_meeting(span, [&](const Footprint& written) {
     if (may_overlap(written, read)) near.push_back(written);
   });
-  Tally missing = uncovered_bytes(read, near);
+  Tally missing = uncovered_bytes(read, near, pieces_wanted);
   if (missing.bytes != 0 || near.size() < 2) return missing;
   for (const Footprint& written : near) {
     if (!surely_contains(read, written)) continue;

@@ -13,7 +13,8 @@ class WrittenBytes {
   void add(const Footprint& footprint);
   // The bytes of `read` that are not in the set. If there are none, it takes the place of the
   // writes that it holds, so that a cache which appends a row and reads them all costs two pieces.
-  Tally missing_from(const Footprint& read);
+  Tally missing_from(const Footprint& read, std::size_t pieces_wanted = 0);
+  int64_t piece_count() const { return std::ssize(runs_) + std::ssize(distinct_); }
 
  private:
   void add_run(ByteRange run);

@@ -37,6 +37,9 @@ class Unpacker {
  public:
   explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
 
+  // A record from an earlier release ends before the fields that were added since.
+  bool is_done() const { return rest_.empty(); }
+
   int64_t number(int64_t least = INT64_MIN, int64_t most = INT64_MAX) {
     uint64_t coded = 0;
     for (int shift = 0;; shift += 7) {

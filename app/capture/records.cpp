@@ -32,6 +32,38 @@ Access unpack_access(Unpacker& from, std::span<const int64_t> limits_bytes) {
   return access;
 }
 
+void pack_launch(Packer& to, const Call::Launch& launch,
+                 const std::function<int64_t(const std::string&)>& number_of) {
+  to.number(number_of(launch.function));
+  for (const int64_t size : launch.grid) to.number(size);
+  for (const int64_t size : launch.block) to.number(size);
+  to.number(std::ssize(launch.arguments));
+  for (const Call::Argument& argument : launch.arguments) {
+    to.number(argument.size_bytes);
+    to.run(argument.bytes);
+    to.number(number_of(argument.type));
+    to.number(std::ssize(argument.pointers));
+    for (const Call::Pointer& pointer : argument.pointers) {
+      for (const int64_t value : {pointer.at_bytes, pointer.allocation, pointer.offset_bytes})
+        to.number(value);
+    }
+  }
+}
+
+Call::Launch unpack_launch(Unpacker& from, const std::function<std::string()>& text) {
+  Call::Launch launch{text()};
+  for (int64_t& size : launch.grid) size = from.number(0);
+  for (int64_t& size : launch.block) size = from.number(0);
+  launch.arguments.resize(from.count());
+  for (Call::Argument& argument : launch.arguments) {
+    argument = {from.number(0), std::string(from.run()), text()};
+    argument.pointers.resize(from.count());
+    for (Call::Pointer& pointer : argument.pointers)
+      pointer = {from.number(0), from.number(0), from.number(0)};
+  }
+  return launch;
+}
+
 }  // namespace
 
 void check_footprint(const Footprint& where, int64_t limit_bytes) {
@@ -76,6 +108,9 @@ Packer pack_effects(const Event& event,
       to.run(as_text(chunk.hash));
     }
   }
+  to.number(event.allocation);
+  to.numbers(event.may_follow);
+  for (const Access& access : event.accesses) to.number(access.widths_bytes);
   return to;
 }
 
@@ -95,6 +130,10 @@ void unpack_effects(Unpacker from, Event& event, std::span<const int64_t> limits
       chunks.emplace_hint(chunks.end(), filed.number, chunk_at(filed));
     }
   }
+  if (from.is_done()) return;
+  event.allocation = from.number(0, std::ssize(limits_bytes));
+  event.may_follow = from.numbers(1, event.id - 1);
+  for (Access& access : event.accesses) access.widths_bytes = from.number(0, UINT8_MAX);
 }
 
 Packer pack_call(const Call& call, const std::function<int64_t(const std::string&)>& number_of) {
@@ -111,21 +150,9 @@ Packer pack_call(const Call& call, const std::function<int64_t(const std::string
       to.number(value);
     to.numbers(call.node->after);
   }
-  if (!present(call.launch)) return to;
-  to.number(number_of(call.launch->function));
-  for (const int64_t size : call.launch->grid) to.number(size);
-  for (const int64_t size : call.launch->block) to.number(size);
-  to.number(std::ssize(call.launch->arguments));
-  for (const Call::Argument& argument : call.launch->arguments) {
-    to.number(argument.size_bytes);
-    to.run(argument.bytes);
-    to.number(number_of(argument.type));
-    to.number(std::ssize(argument.pointers));
-    for (const Call::Pointer& pointer : argument.pointers) {
-      for (const int64_t value : {pointer.at_bytes, pointer.allocation, pointer.offset_bytes})
-        to.number(value);
-    }
-  }
+  if (present(call.launch)) pack_launch(to, *call.launch, number_of);
+  to.number(call.site);
+  if (present(call.is_checked)) to.number(*call.is_checked ? 1 : 0);
   return to;
 }
 
@@ -136,17 +163,10 @@ Call unpack_call(Unpacker from, std::span<const std::string> strings) {
   if (present())
     call.allocating = {text(), present() ? std::optional(from.number()) : std::nullopt};
   if (present()) call.node = {from.number(), from.number(), from.number(), from.numbers()};
-  if (!present()) return call;
-  Call::Launch& launch = call.launch.emplace(Call::Launch{text()});
-  for (int64_t& size : launch.grid) size = from.number(0);
-  for (int64_t& size : launch.block) size = from.number(0);
-  launch.arguments.resize(from.count());
-  for (Call::Argument& argument : launch.arguments) {
-    argument = {from.number(0), std::string(from.run()), text()};
-    argument.pointers.resize(from.count());
-    for (Call::Pointer& pointer : argument.pointers)
-      pointer = {from.number(0), from.number(0), from.number(0)};
-  }
+  if (present()) call.launch = unpack_launch(from, text);
+  if (from.is_done()) return call;
+  call.site = from.number(0);
+  if (present()) call.is_checked = present();
   return call;
 }
 

@@ -75,6 +75,7 @@ void read_recording(CaptureFile& file, const Json& state, Recording& recording) 
   if (state.is_null()) return;
   recording.program = state.at("program");
   recording.event_count = state.at("events");
+  recording.limits = state.value("limits", recording.limits);
   for (TableRows row(file, "SELECT id, event, array, sum FROM namings"); row.next();) {
     row.integer();
     recording.namings.push_back({row.integer(), row.text()});

@@ -32,7 +32,9 @@ void put_states(CaptureFile& file, const Workspace& workspace, const Json& state
     if (!state.is_null()) put(key, state);
   }
   if (const Recording& recording = workspace.recording; !recording.program.empty()) {
-    put("recording", {{"program", recording.program}, {"events", recording.event_count}});
+    put("recording", {{"program", recording.program},
+                      {"events", recording.event_count},
+                      {"limits", recording.limits}});
   }
   put("checksum", file.seal);
   Json counts;

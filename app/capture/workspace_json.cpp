@@ -9,9 +9,24 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OrbitCamera, fitted, target, dis
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Pane, subject, view, flat, orbit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Selection, array, flat, offset_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, severity, message, subject,
-                                                offset_bytes, event)
+                                                offset_bytes, event, other_event, count)
 
 namespace {
+
+Json saved_finding(const Finding& finding) {
+  Json json = finding;
+  if (finding.block && finding.thread)
+    json.update({{"block", *finding.block}, {"thread", *finding.thread}});
+  return json;
+}
+
+Finding loaded_finding(const Json& json) {
+  Finding finding = json;
+  if (!json.contains("block")) return finding;
+  json.at("block").get_to(finding.block.emplace());
+  json.at("thread").get_to(finding.thread.emplace());
+  return finding;
+}
 
 // The first release only warned of a recording that had checked nothing.
 Finding as_of_today(Finding finding) {
@@ -69,12 +84,11 @@ void load_array(Array array, Workspace& workspace) {
 }
 
 Json workspace_to_json(const Workspace& workspace) {
-  return {{"cursor", workspace.cursor},
-          {"findings", std::vector(workspace.findings.begin(), workspace.findings.end())},
-          {"panes", workspace.panes},
-          {"panes_linked", workspace.panes_linked},
-          {"selection", workspace.selection},
-          {"panel", workspace.panel},
+  Json findings = Json::array();
+  for (const Finding& finding : workspace.findings) findings.push_back(saved_finding(finding));
+  return {{"cursor", workspace.cursor},       {"findings", std::move(findings)},
+          {"panes", workspace.panes},         {"panes_linked", workspace.panes_linked},
+          {"selection", workspace.selection}, {"panel", workspace.panel},
           {"theme", workspace.theme}};
 }
 
@@ -84,7 +98,7 @@ void workspace_from_json(const Json& json, Workspace& workspace) {
     refuse("its cursor is at event {}, of {}", workspace.cursor, workspace.present());
   }
   for (const Json& finding : json.at("findings"))
-    workspace.findings.push_back(as_of_today(finding));
+    workspace.findings.push_back(as_of_today(loaded_finding(finding)));
   json.at("panes").get_to(workspace.panes);
   if (workspace.panes.empty() || workspace.panes.size() > 2) {
     refuse("it has {} panes, not 1 or 2", workspace.panes.size());

@@ -71,6 +71,16 @@ Json save_subjects(Engine& engine, CaptureWriter& writer) {
   return states;
 }
 
+Workspace load_workspace(const std::filesystem::path& path) {
+  return load_capture(path, [](Workspace& workspace, CaptureReader& reader) {
+    for (const Subject& subject : all_subjects()) {
+      if (!subject.load) continue;
+      if (const Json state = reader.get(subject.key); !state.is_null())
+        subject.load(workspace, state, reader);
+    }
+  });
+}
+
 void check_new_name(const Workspace& workspace, const std::string& name) {
   check_spelling(name);
   if (const Subject* subject = find_subject(workspace, name)) {

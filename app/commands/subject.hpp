@@ -50,6 +50,8 @@ std::vector<Finding> all_findings(const Workspace& workspace);
 // The kind of the finding that stands for those of a long timeline, until `findings` is run.
 inline constexpr const char* pending_check = "check-pending";
 Json save_subjects(Engine& engine, CaptureWriter& writer);
+// A capture, with the state of every subject. It needs no device.
+Workspace load_workspace(const std::filesystem::path& path);
 
 // Names of all kinds share one space. Refuses one that is taken, or that a command could not spell.
 void check_new_name(const Workspace& workspace, const std::string& name);

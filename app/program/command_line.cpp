@@ -181,6 +181,9 @@ Action parse_command_line(int argc, char** argv) {
   CLI::App* check = add_subcommand("check", "Print the findings of captures",
                                    "Print one line of JSON for each capture");
   check->add_option("CAPTURE", words, ".gscap files")->required();
+  std::filesystem::path suppress;
+  check->add_option("--suppress", suppress, "Leave out the findings that match a rule of this file")
+      ->option_text("FILE");
   CLI::App* lesson = add_subcommand("lesson", "List the lessons, or open one", nullptr);
   lesson->add_option("NAME", words, "A lesson's name, or a Markdown file")->expected(0, 1);
   CLI::App* bench = add_subcommand("bench", "Measure this machine", "Print the figures as JSON");
@@ -198,7 +201,7 @@ Action parse_command_line(int argc, char** argv) {
   }
   if (scripts->parsed()) return [=] { return run_scripts(options, run); };
   if (record->parsed()) return [=] { return record_program(options, recording, live); };
-  if (check->parsed()) return [=] { return check_captures(options, words); };
+  if (check->parsed()) return [=] { return check_captures(options, words, suppress); };
   if (lesson->parsed()) return [=] { return open_lesson(options, words); };
   if (bench->parsed()) return [=] { return run_benchmarks(options, words); };
   if (doctor->parsed()) return [=] { return run_doctor(options); };

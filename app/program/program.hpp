@@ -41,7 +41,9 @@ struct RunOptions {
 };
 
 int run_scripts(const ProgramOptions& options, const RunOptions& run);
-int check_captures(const ProgramOptions& options, const std::vector<std::string>& paths);
+// `suppress` is a file of rules, or empty.
+int check_captures(const ProgramOptions& options, const std::vector<std::string>& paths,
+                   const std::filesystem::path& suppress);
 int record_program(const ProgramOptions& options, const record::Options& recording, bool live);
 int run_benchmarks(const ProgramOptions& options, const std::vector<std::string>& filters);
 int run_doctor(const ProgramOptions& options);

@@ -119,6 +119,18 @@ std::string Callers::symbol_at(const Frame& frame) {
   return frame.offset - found->first < found->second.size_bytes ? found->second.name : "";
 }
 
+Pool Callers::pool_of(uint64_t stack) const {
+  if (stack == 0 || stack > stacks_.size()) return Pool::none;
+  for (const Frame& frame : stacks_[stack - 1].stack.frames) {
+    if (is_cuda_file(frame.file)) continue;
+    const auto has = [&](const char* part) { return frame.file.find(part) != std::string::npos; };
+    if (has("/libc10_cuda")) return Pool::pytorch;
+    if (has("/cupy_backends/")) return Pool::cupy;
+    return has("xla_cuda_plugin") ? Pool::jax : Pool::none;
+  }
+  return Pool::none;
+}
+
 std::string Callers::caller_of(uint32_t stack, const std::string& kernel) {
   if (stack == 0 || stack > stacks_.size()) return "";
   Known& known = stacks_[stack - 1];

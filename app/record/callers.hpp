@@ -14,12 +14,17 @@ std::string short_name(std::string_view demangled);
 // kernels of PyTorch and Thrust apart, which are a few templates.
 std::string functor_of(std::string_view demangled);
 
+// The frameworks that hand out parts of their allocations.
+enum class Pool { none, pytorch, cupy, jax };
+
 class Callers {
  public:
   void add(Stack stack) { stacks_.push_back({std::move(stack)}); }
   // The innermost function outside CUDA's own code and the stub that launches `kernel`. Empty
   // where the files have no symbols.
   std::string caller_of(uint32_t stack, const std::string& kernel = "");
+  // The framework whose allocator made the call.
+  Pool pool_of(uint64_t stack) const;
 
  private:
   struct Symbol {

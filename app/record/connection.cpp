@@ -14,6 +14,7 @@ namespace gridscope::record {
 Connection::Connection(int socket, const Options& options)
     : socket_(socket), options_(options), spool_(options.output, options.budget_bytes) {
   Timeline& timeline = receiver_.timeline();
+  timeline.has_pools = options.pools;
   if (!options.patches) {
     timeline.note_gap(
         "with --no-patch a kernel's writes are inferred and its reads are unknown, so "
@@ -85,8 +86,8 @@ bool Connection::read_exactly(std::span<std::byte> to) {
   return true;
 }
 
-void Connection::reply(bool wanted) const {
-  send(socket_, wanted ? &reply_wanted : &reply_unwanted, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+void Connection::reply(Wanted wanted) const {
+  send(socket_, &wanted, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 void Connection::take(Message message) {
@@ -95,9 +96,10 @@ void Connection::take(Message message) {
   if (std::holds_alternative<Ask>(message)) {
     const EventId next = receiver_.timeline().present() + 1;
     const EventRange range = options_.events.value_or(EventRange());
-    return reply(!is_full && next >= range.first && next <= range.last);
+    if (next < range.first || next > range.last) return reply(Wanted::nothing);
+    return reply(is_full ? Wanted::checks : Wanted::contents);
   }
-  if (is_full && !options_.events && !std::exchange(said_full_, true)) reply(false);
+  if (is_full && !options_.events && !std::exchange(said_full_, true)) reply(Wanted::checks);
   if (const auto* bytes = std::get_if<RingBytes>(&message)) {
     if (ring_ == nullptr || bytes->size_bytes > Ring::slot_bytes) refuse("bytes outside the ring");
     const std::byte* slot = ring_->slots[ring_->taken % Ring::slot_count];

@@ -42,7 +42,7 @@ class Connection {
   bool read_exactly(std::span<std::byte> to);
   void map_ring(int file);
   void take(Message message);
-  void reply(bool wanted) const;
+  void reply(Wanted wanted) const;
 
   int socket_;
   Ring* ring_ = nullptr;

@@ -21,8 +21,8 @@ std::string box_text(const Box& box) {
 }
 
 std::string side_text(const Draft& draft, AccessMode mode) {
-  for (const RegionAccess& use : draft.uses) {
-    if (use.access.mode == mode && use.region->allocation != 0) return use.region->name;
+  for (const RegionAccess& one : draft.accesses) {
+    if (one.access.mode == mode && one.region->allocation != 0) return one.region->name;
   }
   return "the host";
 }
@@ -45,6 +45,8 @@ std::string detail_of(const Draft& draft) {
                          side_text(draft, AccessMode::read), side_text(draft, AccessMode::write));
     case Kind::host_write:
       return "changes to managed or mapped memory since the last call";
+    case Kind::outside_write:
+      return "what another process, another mapping or a call that is not followed has written";
     case Kind::catch_up:
       break;
   }
@@ -95,6 +97,7 @@ Event event_of(const Draft& draft) {
   Event event{.kind = EventKind::copy, .name = operation.name, .detail = detail_of(draft)};
   if (operation.kind == Kind::memset) event.kind = EventKind::memset;
   if (operation.kind == Kind::host_write) event.name = "host writes";
+  if (operation.kind == Kind::outside_write) event.name = "outside writes";
   if (operation.kind == Kind::catch_up) event.name = "catch up";
   if (draft.is_kernel()) {
     event.kind = EventKind::kernel;
@@ -107,6 +110,8 @@ Event event_of(const Draft& draft) {
   if (const GraphPlace& place = operation.place; place.graph != 0) {
     event.detail += fmt::format(", graph {} launch {}", place.graph, place.replay);
   }
+  if (operation.is_conditional != 0 && draft.certainty == Certainty::unknown)
+    event.detail += ", may not have run";
   return event;
 }
 
@@ -114,6 +119,7 @@ Call call_of(const Draft& draft) {
   const Operation& operation = draft.operation;
   Call call;
   if (draft.is_kernel()) {
+    call.is_checked = draft.is_checked;
     Call::Launch& launch = call.launch.emplace(Call::Launch{demangled(operation.name)});
     std::ranges::copy(operation.grid, launch.grid.begin());
     std::ranges::copy(operation.block, launch.block.begin());
@@ -124,39 +130,6 @@ Call call_of(const Draft& draft) {
         place.graph, place.updates, place.node, {operation.after.begin(), operation.after.end()}};
   }
   return call;
-}
-
-Finding finding_of(const Stray& stray, const Draft& draft, const Event& event) {
-  const Region& region = *stray.region;
-  const int64_t size_bytes = region.whole().width_bytes;
-  const bool was_refused = !draft.operation.refusal.empty();
-  const std::string start =
-      fmt::format("The {} {} (event {}) {}{}{} {} bytes", name_of(event.kind), event.name, event.id,
-                  was_refused ? "would " : "", name_of(stray.mode), was_refused ? "" : "s",
-                  format_count(stray.size_bytes));
-  Finding finding{.kind = "overrun", .severity = Severity::error, .event = event.id};
-  if (region.allocation != 0) finding.subject = region.name;
-  const std::string name = region.allocation != 0 ? region.name : "a block of host memory";
-  if (stray.was_freed) {
-    finding.kind = "use-after-free";
-    finding.message = fmt::format("{} of {}, which has been freed. Free it later.", start, name);
-  } else if (stray.offset_bytes < 0) {
-    finding.message = fmt::format("{} before the start of {}, from byte {} on. Check the index.",
-                                  start, name, stray.offset_bytes);
-  } else if (was_refused) {
-    finding.message = fmt::format(
-        "{} past the end of {}, which has {} bytes, so CUDA refused it with {}. Check the size.",
-        start, name, format_count(size_bytes), draft.operation.refusal);
-  } else {
-    finding.message = fmt::format(
-        "{} past the end of {}, which has {} bytes, from byte {} on. Check the index against the "
-        "count, or allocate more.",
-        start, name, format_count(size_bytes), format_count(stray.offset_bytes));
-  }
-  if (region.allocation != 0) {
-    finding.offset_bytes = std::clamp<int64_t>(stray.offset_bytes, 0, size_bytes - 1);
-  }
-  return finding;
 }
 
 }  // namespace gridscope::record

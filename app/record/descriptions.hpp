@@ -11,6 +11,5 @@ namespace gridscope::record {
 Event event_of(const Draft& draft);
 // Without its caller, and the labels that depend on its contents.
 Call call_of(const Draft& draft);
-Finding finding_of(const Stray& stray, const Draft& draft, const Event& event);
 
 }  // namespace gridscope::record

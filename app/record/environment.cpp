@@ -5,8 +5,8 @@
 #include <map>
 
 #include "app/files/assets.hpp"
+#include "app/record/sanitizer_libraries.hpp"
 #include "gpu/core/error.hpp"
-#include "gpu/core/text.hpp"
 #include "gpu/record/messages.hpp"
 
 namespace gridscope::record {
@@ -16,33 +16,11 @@ namespace fs = std::filesystem;
 
 constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
 
-fs::path find_sanitizer() {
-  constexpr const char* name = "libsanitizer-public.so";
-  if (const char* given = std::getenv("GRIDSCOPE_SANITIZER")) {
-    if (!fs::is_regular_file(given)) refuse("GRIDSCOPE_SANITIZER is '{}', which is no file", given);
-    return fs::absolute(given);
-  }
-  std::vector<fs::path> folders;
-#ifdef GRIDSCOPE_SANITIZER_INCLUDE
-  folders.push_back(fs::path(GRIDSCOPE_SANITIZER_INCLUDE).parent_path());
-#endif
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-    if (const char* root = std::getenv(variable))
-      folders.push_back(fs::path(root) / "compute-sanitizer");
-  }
-  const char* programs = std::getenv("PATH");
-  for (const std::string& folder : split(programs != nullptr ? programs : "", ':')) {
-    folders.push_back(fs::path(folder) / "../compute-sanitizer");
-  }
-  folders.emplace_back("/usr/local/cuda/compute-sanitizer");
-  for (const fs::path& folder : folders) {
-    std::error_code error;
-    if (fs::is_regular_file(folder / name, error)) return fs::absolute(folder / name);
-  }
-  refuse(
-      "recording needs NVIDIA's {}, from the CUDA toolkit or conda-forge's cuda-sanitizer-api "
-      "(12.9 or later); install one, or set GRIDSCOPE_SANITIZER to the file",
-      name);
+std::string library_lines(const Options& options) {
+  std::string lines;
+  for (const auto& [level, path] : find_sanitizer_libraries(options.command.at(0)))
+    lines += fmt::format("{} {}\n", level, path.string());
+  return lines;
 }
 
 }  // namespace
@@ -62,7 +40,7 @@ std::vector<std::string> environment_for(const Options& options, const std::stri
   std::map<std::string, std::string> set{
       {injection_variable, library},
       {variable::socket, socket_path},
-      {variable::sanitizer, find_sanitizer()},
+      {variable::sanitizer, library_lines(options)},
       {variable::no_patch, options.patches ? "0" : "1"},
       {variable::kernels, fmt::to_string(fmt::join(options.kernels, "\n"))},
       {variable::ask, options.events ? "1" : "0"},

@@ -1,5 +1,6 @@
 #include "app/record/receiver.hpp"
 
+#include "app/record/strays.hpp"
 #include "gpu/record/join_tiles.hpp"
 
 namespace gridscope::record {
@@ -33,22 +34,35 @@ Draft* first_during(std::span<Draft> drafts, const Region& region) {
   return first;
 }
 
-// Each call has one operation whose node is 0.
-uint32_t node_of(const Draft& draft) { return draft.operation.place.node; }
+bool starts_call(const Draft& draft) {
+  return draft.operation.place.node == 0 && draft.operation.continues_call == 0;
+}
 
 bool overlap(std::span<const Draft> drafts) {
   return std::ranges::any_of(drafts, [&](const Draft& draft) {
-    return draft.operation.stream.id != drafts.front().operation.stream.id;
+    return draft.operation.kind <= Operation::Kind::copy &&
+           draft.operation.stream != drafts.front().operation.stream;
   });
+}
+
+// Work that overlapped may have run in any order, whatever the order of its calls.
+void doubt_order(Draft& draft) {
+  if (draft.is_kernel()) draft.certainty = Certainty::unknown;
+  draft.is_checked = false;
+  std::erase_if(draft.scattered,
+                [](const ScatteredAccess& one) { return one.mode == AccessMode::read; });
+  for (RegionAccess& one : draft.accesses)
+    one.access.certainty =
+        one.access.writes() && !draft.is_kernel() ? Certainty::inferred : Certainty::unknown;
 }
 
 // Kernels that overlapped have no state of their own, so what they wrote comes in after them all.
 Draft outcome_of(std::span<const Draft> drafts) {
   Draft outcome{.operation = {.kind = Operation::Kind::catch_up}, .certainty = Certainty::unknown};
   for (const Draft& draft : drafts) {
-    for (const RegionAccess& use : draft.uses) {
-      const bool is_live = use.region->died == INT64_MAX;
-      if (draft.is_kernel() && use.access.writes() && is_live) outcome.uses.push_back(use);
+    for (const RegionAccess& one : draft.accesses) {
+      const bool is_live = one.region->died == INT64_MAX;
+      if (draft.is_kernel() && one.access.writes() && is_live) outcome.accesses.push_back(one);
     }
   }
   return outcome;
@@ -83,6 +97,11 @@ void Receiver::take(Message message) {
                         [&](Exposed& one) { batch_.exposed.push_back(&regions_.at(one.region)); },
                         [&](Lost& one) { batch_.lost.push_back(&regions_.at(one.region)); },
                         [&](Writers& writers) { batch_.writers = std::move(writers); },
+                        [&](Conflicts& more) {
+                          std::ranges::copy(more.all, std::back_inserter(batch_.conflicts));
+                        },
+                        [&](PointedTo& one) { regions_.at(one.region).is_pointed_to = true; },
+                        [&](DriversMemory& memory) { regions_.add_drivers(memory); },
                         [&](Settled& settled) { settle(settled); }},
              message);
 }
@@ -124,29 +143,32 @@ void Receiver::settle(const Settled& settled) {
   Steps steps;
   for (Message& message : waiting) plan(message, settled, drafts, steps);
   const bool overlapped = overlap(drafts);
-  const auto calls = std::ranges::count(drafts, 0U, node_of);
-  blame(drafts, settled, overlapped);
+  Draft outside = blame(drafts, settled, overlapped);
   if (overlapped && settled.collected != 0) {
     drafts.push_back(outcome_of(drafts));
     steps.emplace_back([&] { log(drafts.back()); });
   }
   find_overwritten(drafts);
+  if (!outside.accesses.empty()) log(outside);
   const EventId first = timeline_.present() + 1;
   for (const auto& step : steps) step();
   for (Region* region : batch_.received) region->mirror.end_batch();
   batch_ = {};
+  note_gaps(drafts, settled, first);
+}
 
+void Receiver::note_gaps(std::span<const Draft> drafts, const Settled& settled, EventId first) {
   if (settled.collected == 0 && !drafts.empty()) timeline_.open_before(first);
   if (settled.overflowed != 0) {
     timeline_.note_gap(
         "kernels touched more memory than the recorder had room to track, so their "
         "writes are inferred and their reads are not all known");
   }
-  if (overlapped) {
+  if (overlap(drafts)) {
     timeline_.note_gap(
         "work on several streams overlapped, because it did not finish within "
         "--wait, so what each kernel did is unknown");
-  } else if (settled.collected != 0 && calls > 1) {
+  } else if (settled.collected != 0 && std::ranges::count_if(drafts, starts_call) > 1) {
     timeline_.note_gap(
         "work did not finish within --wait, so values that later calls overwrote are unknown");
   }
@@ -155,20 +177,31 @@ void Receiver::settle(const Settled& settled) {
         "The device stopped with {} at or before event {}, so memory is unknown from event {} on. "
         "compute-sanitizer can name the line.",
         settled.fault, timeline_.present(), first);
-    timeline_.raise({"device-fault", Severity::error, message, "", -1, timeline_.present()}, "");
+    timeline_.report.raise({"device-fault", Severity::error, message, "", -1, timeline_.present()},
+                           "");
   }
+}
+
+void Receiver::plan_operation(Operation operation, const Settled& settled,
+                              std::vector<Draft>& drafts, Steps& steps) {
+  Draft& draft = drafts.emplace_back(Draft{std::move(operation), operations_++});
+  resolve(draft, regions_, batch_.tiles);
+  for (const Conflict& conflict : batch_.conflicts) {
+    if (conflict.launch == draft.operation.launch)
+      draft.conflicts.emplace_back(conflict, regions_.find(conflict.address));
+  }
+  if (settled.collected == 0 || settled.overflowed != 0) draft.is_checked = false;
+  if (settled.collected == 0 && draft.is_kernel()) {
+    draft.certainty = Certainty::unknown;
+    for (Region* region : regions_.live() | std::views::values) draft.lost.push_back(region);
+  }
+  steps.emplace_back([this, &draft] { log(draft); });
 }
 
 void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>& drafts,
                     Steps& steps) {
   if (auto* operation = std::get_if<Operation>(&message)) {
-    Draft& draft = drafts.emplace_back(Draft{std::move(*operation), operations_++});
-    resolve(draft, regions_, batch_.tiles);
-    if (settled.collected == 0 && draft.is_kernel()) {
-      draft.certainty = Certainty::unknown;
-      for (Region* region : regions_.live() | std::views::values) draft.lost.push_back(region);
-    }
-    steps.emplace_back([this, &draft] { log(draft); });
+    plan_operation(std::move(*operation), settled, drafts, steps);
   } else if (const auto* made = std::get_if<Allocated>(&message)) {
     Region& region = regions_.at(made->region);
     region.born = operations_;
@@ -179,7 +212,7 @@ void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>
     Region& region = regions_.at(freed->region);
     region.died = operations_;
     regions_.unmap(region);
-    steps.emplace_back([this, &region] { timeline_.free(region); });
+    steps.emplace_back([this, &region, freed] { timeline_.free(region, *freed); });
   } else if (const auto* shown = std::get_if<Shown>(&message)) {
     steps.emplace_back(
         [this, shown, region = regions_.find(shown->address)] { timeline_.show(region, *shown); });
@@ -188,30 +221,45 @@ void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>
       timeline_.add_texture(region, *texture);
     });
   } else if (const auto* ordering = std::get_if<Ordering>(&message)) {
-    steps.emplace_back([this, ordering] { timeline_.order.take(*ordering); });
+    steps.emplace_back([this, ordering] { timeline_.take(*ordering); });
+  } else if (const auto* record = std::get_if<NodeRecord>(&message)) {
+    steps.emplace_back([this, record] { timeline_.order.take(*record); });
+  } else if (const auto* change = std::get_if<SourceChanged>(&message)) {
+    steps.emplace_back([this, change] { timeline_.host_memory.take(*change); });
+  } else if (const auto* gone = std::get_if<TextureGone>(&message)) {
+    steps.emplace_back([this, gone] { timeline_.reviewer.drop_texture(gone->handle); });
   } else if (const auto* trouble = std::get_if<Trouble>(&message)) {
     steps.emplace_back([this, trouble] {
-      timeline_.note_gap(trouble->text,
-                         trouble->leaves_unchecked != 0 ? Severity::error : Severity::warning);
+      if (trouble->kind == Trouble::Kind::limit) return timeline_.report.note_limit(trouble->text);
+      timeline_.note_gap(trouble->text, trouble->kind == Trouble::Kind::unchecked
+                                            ? Severity::error
+                                            : Severity::warning);
     });
   }
 }
 
-void Receiver::blame(std::span<Draft> drafts, const Settled& settled, bool overlapped) {
-  share_changes(drafts, regions_, batch_.tiles);
+Draft Receiver::blame(std::span<Draft> drafts, const Settled& settled, bool overlapped) {
+  Draft outside{.operation = {.kind = Operation::Kind::outside_write}};
+  if (settled.saw_pointers != 0 && !overlapped)
+    find_strays_inside(drafts, regions_, batch_.exposed);
+  doubt_conditionals(drafts);
+  share_changes(drafts, regions_, batch_.tiles, outside);
   for (Region* region : batch_.exposed) {
-    if (Draft* draft = first_during(drafts, *region)) draft->exposed.push_back(region);
+    const bool came_from_outside =
+        region->allocation != 0 &&
+        std::ranges::count(outside.accesses, region, &RegionAccess::region) != 0;
+    if (Draft* draft = came_from_outside ? &outside : first_during(drafts, *region))
+      draft->exposed.push_back(region);
   }
   for (Region* region : batch_.lost) {
     if (Draft* draft = first_during(drafts, *region)) draft->lost.push_back(region);
   }
   for (Draft& draft : drafts) {
-    if (!draft.is_kernel()) continue;
-    if (settled.overflowed != 0) draft.certainty = std::max(draft.certainty, Certainty::inferred);
-    if (!overlapped) continue;
-    draft.certainty = Certainty::unknown;
-    for (RegionAccess& use : draft.uses) use.access.certainty = Certainty::unknown;
+    if (draft.is_kernel() && settled.overflowed != 0)
+      draft.certainty = std::max(draft.certainty, Certainty::inferred);
+    if (overlapped) doubt_order(draft);
   }
+  return outside;
 }
 
 void Receiver::log(Draft& draft) {

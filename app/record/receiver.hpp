@@ -26,6 +26,7 @@ class Receiver {
     std::vector<Region*> lost;
     std::set<Region*> received;
     Writers writers;
+    std::vector<Conflict> conflicts;
   };
   using Steps = std::vector<std::function<void()>>;
 
@@ -33,7 +34,11 @@ class Receiver {
   bool will_keep(const Region& region, uint64_t begin, uint64_t end) const;
   void settle(const Settled& settled);
   void plan(Message& message, const Settled& settled, std::vector<Draft>& drafts, Steps& steps);
-  void blame(std::span<Draft> drafts, const Settled& settled, bool overlapped);
+  void plan_operation(Operation operation, const Settled& settled, std::vector<Draft>& drafts,
+                      Steps& steps);
+  // Returns the writes that came from outside the batch.
+  Draft blame(std::span<Draft> drafts, const Settled& settled, bool overlapped);
+  void note_gaps(std::span<const Draft> drafts, const Settled& settled, EventId first);
   void log(Draft& draft);
 
   Spool& spool_;

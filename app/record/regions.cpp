@@ -25,7 +25,9 @@ Region& Regions::add(const Allocated& made) {
   if (made.size_bytes == 0 || made.size_bytes > most_bytes || by_id_.contains(made.region)) {
     refuse("an allocation of {} bytes that cannot be", made.size_bytes);
   }
-  return by_id_[made.region] = {made, Mirror(static_cast<int64_t>(made.size_bytes))};
+  const auto size_bytes = static_cast<int64_t>(made.size_bytes);
+  return by_id_[made.region] = {
+             .made = made, .mirror = Mirror(size_bytes), .unwritten = Unwritten(size_bytes)};
 }
 
 Region& Regions::at(uint64_t id) {
@@ -47,6 +49,11 @@ void Regions::unmap(Region& region) {
 }
 
 Region* Regions::find(uint64_t address) const { return holder(live_, address); }
+
+bool Regions::is_drivers(uint64_t address) const {
+  const auto after = drivers_.upper_bound(address);
+  return after != drivers_.begin() && address < std::prev(after)->second;
+}
 
 const Region* Regions::find_freed(uint64_t address) const { return holder(freed_, address); }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "app/record/mirror.hpp"
+#include "app/record/unwritten.hpp"
 #include "gpu/record/messages.hpp"
 
 namespace gridscope::record {
@@ -17,11 +18,14 @@ struct Region {
   // Operations are numbered as they come. It exists for those in [born, died).
   int64_t born = 0;
   int64_t died = INT64_MAX;
-  std::vector<Footprint> writes;  // so far; kept only until no byte is unwritten
-  bool has_unwritten = true;
-  bool is_blank = false;  // all of it is unknown already
+  Unwritten unwritten;
+  bool is_pointed_to = false;  // from memory that kernels can read
+  bool is_blank = false;       // all of it is unknown already
 
   uint64_t end() const { return made.address + made.size_bytes; }
+  bool is_hosts() const {
+    return made.kind == MemoryKind::pinned || made.kind == MemoryKind::managed;
+  }
   Footprint whole() const { return {0, static_cast<int64_t>(made.size_bytes)}; }
 };
 
@@ -34,7 +38,12 @@ class Regions {
   void map(Region& region);
   void unmap(Region& region);
 
+  void add_drivers(const DriversMemory& memory) {
+    drivers_[memory.address] = memory.address + memory.size_bytes;
+  }
+
   Region* find(uint64_t address) const;
+  bool is_drivers(uint64_t address) const;
   // The region that was freed last of those that held the address.
   const Region* find_freed(uint64_t address) const;
   const std::map<uint64_t, Region*>& live() const { return live_; }
@@ -47,6 +56,7 @@ class Regions {
   std::map<uint64_t, Region> by_id_;
   std::map<uint64_t, Region*> live_;
   std::map<uint64_t, Region*> freed_;
+  std::map<uint64_t, uint64_t> drivers_;  // end by begin
 };
 
 }  // namespace gridscope::record

@@ -1,4 +1,4 @@
-// Runs a program, and records each of its processes that uses CUDA.
+// Runs a program, and records each of its processes that accesses CUDA.
 #pragma once
 
 #include <sys/types.h>

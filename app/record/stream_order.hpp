@@ -13,9 +13,20 @@ namespace gridscope::record {
 // has waited for counts for all threads.
 class StreamOrder {
  public:
+  // An event, with its stream's number in clocks.
+  struct Placed {
+    EventId event = 0;
+    int64_t lane = 0;
+  };
+
   void take(const Ordering& ordering);
+  void take(const NodeRecord& record);
   // Sets the stream and the dependencies of the event, which has its id.
-  void place(const Operation& operation, Event& event);
+  Placed place(const Operation& operation, Event& event);
+
+  // Both give the program the benefit of any doubt about its host functions.
+  bool has_host_waited_for(Placed earlier) const;
+  bool is_before(Placed earlier, EventId later) const;
 
  private:
   struct Lane {
@@ -36,14 +47,20 @@ class StreamOrder {
   Track& track_of(const Stream& stream);
   VectorClock& begin_work(Track& track);
   void publish(const Stream& stream, const VectorClock& clock);
+  VectorClock all_of(const Stream& context) const;
+  VectorClock clock_after(std::span<const uint32_t> nodes, std::span<const uint64_t> waits);
   std::size_t choose_lane(const Operation& operation, Track& track);
   void name_dependencies(Lane& lane, Event& event);
 
-  std::map<std::pair<uint64_t, uint64_t>, Track> tracks_;
+  std::map<Stream, Track> tracks_;
   std::map<uint64_t, VectorClock> recorded_;
-  std::map<std::pair<uint64_t, StreamKind>, VectorClock>
-      by_kind_;  // all streams of a context and kind
+  // Both have a stream without its id for a key: all of a kind, and what a context has to wait for.
+  std::map<Stream, VectorClock> by_kind_;
+  std::map<Stream, VectorClock> context_waits_;
   VectorClock host_;
+  VectorClock before_host_functions_;
+  VectorClock signalled_;            // what those that have run may have told the host
+  std::vector<EventId> may_follow_;  // for the next event
   EventOrder placed_;
   // The last event that had to name many dependencies, and what they cover.
   EventId long_wait_ = 0;

@@ -1,4 +1,4 @@
-// The timeline's allocations, names and findings. Its operations are in timeline_operations.cpp.
+// The timeline's allocations and names. Its operations are in timeline_operations.cpp.
 #include "app/record/timeline.hpp"
 
 #include "app/capture/names.hpp"
@@ -39,16 +39,7 @@ std::string most_telling(const Workspace& workspace) {
 
 Workspace Timeline::workspace() const {
   Workspace copy = workspace_;
-  for (const auto& [reason, gap] : gaps_) {
-    const std::string times = gap.count > 1 ? fmt::format(" ({} times, from event {} on)",
-                                                          format_count(gap.count), gap.first)
-                                            : "";
-    copy.findings.push_back(
-        {.kind = gap.severity == Severity::error ? "not-checked" : "incomplete",
-         .severity = gap.severity,
-         .message = fmt::format("The capture is incomplete{}: {}.", times, reason),
-         .event = gap.first});
-  }
+  report.add_to(copy);
   if (first_lost_ > 1) copy.cursor = first_lost_ - 1;
   copy.panes[0].subject = most_telling(copy);
   copy.panel = "Timeline";
@@ -87,6 +78,28 @@ std::string Timeline::free_name(const std::string& wanted) {
   return name;
 }
 
+Call Timeline::call_from(uint32_t stack, const std::string& kernel, Call call) {
+  call.site = stack;
+  if (std::string caller = callers.caller_of(stack, kernel); !caller.empty())
+    call.stack = {{std::move(caller)}};
+  return call;
+}
+
+Event Timeline::lifetime_event(EventKind kind, const Region& region,
+                               const std::optional<Stream>& stream) {
+  Event event{present() + 1, kind, region.name, "", stream_of_the_host};
+  if (!stream) return event;
+  event.allocation = region.allocation;
+  order.place({.stream = *stream}, event);
+  return event;
+}
+
+void Timeline::take(const Ordering& ordering) {
+  // With its pool on, the framework would not have freed, and so would not have waited.
+  if (!has_pools && callers.pool_of(ordering.stack) == Pool::pytorch) return;
+  order.take(ordering);
+}
+
 void Timeline::allocate(Region& region) {
   if (region.allocation != 0) return;
   const Allocated& made = region.made;
@@ -104,10 +117,16 @@ void Timeline::allocate(Region& region) {
   if (made.kind != MemoryKind::device) detail += fmt::format(", {}", memory);
   Call call{.allocating = Call::Allocating{memory}};
   if (made.kind != MemoryKind::array) call.allocating->address = static_cast<int64_t>(made.address);
-  if (std::string caller = callers.caller_of(made.stack); !caller.empty())
-    call.stack = {{std::move(caller)}};
-  const EventRef maker =
-      append({0, EventKind::alloc, region.name, detail, stream_of_the_host}, std::move(call));
+  if (const Pool pool = callers.pool_of(made.stack);
+      pool == Pool::cupy || (pool != Pool::none && has_pools)) {
+    report.note_limit(
+        "A framework keeps its arrays in a pool, so an overrun from one into the next, or a read "
+        "of "
+        "a dead array's bytes, is not found. For PyTorch and JAX, record with --no-pool.");
+  }
+  Event event = lifetime_event(EventKind::alloc, region, made.stream);
+  event.detail = detail;
+  const EventRef maker = append(std::move(event), call_from(made.stack, "", std::move(call)));
   workspace_.allocations.push_back({.id = region.allocation,
                                     .size_bytes = region.whole().width_bytes,
                                     .pitch_bytes = static_cast<int64_t>(made.pitch_bytes),
@@ -116,11 +135,14 @@ void Timeline::allocate(Region& region) {
   workspace_.arrays.put(array);
 }
 
-void Timeline::free(Region& region) {
+void Timeline::free(Region& region, const Freed& how) {
   region.mirror = Mirror();
-  region.writes = {};
+  region.unwritten = Unwritten();
+  host_memory.forget(region);
   if (region.allocation == 0) return;
-  const EventId event = append({0, EventKind::free, region.name, "", stream_of_the_host}, {})->id;
+  const std::optional<Call> call =
+      how.stream ? std::optional(call_from(how.stack, "", {})) : std::nullopt;
+  const EventId event = append(lifetime_event(EventKind::free, region, how.stream), call)->id;
   workspace_.allocations.edit(region.allocation - 1).freed_by = event;
 }
 
@@ -152,7 +174,7 @@ std::string Timeline::declare(Region* region, const Shown& shown) {
     allocate(*region);
     Array array = array_of(*region, shown);
     array.name = free_name(shown.name);
-    if (shown.lasting != 0) lasting_[{array.allocation, array.layout.span().begin}] = array;
+    if (shown.lasting != 0) reviewer.add_lasting(array);
     if (!region->is_named && fills(array, *region)) {
       rename(*region, array);
     } else {
@@ -160,25 +182,27 @@ std::string Timeline::declare(Region* region, const Shown& shown) {
     }
     return array.name;
   } catch (const Error& error) {
-    raise({.kind = "not-shown",
-           .message = fmt::format("The array {:?} was left out: {}.", shown.name, error.what()),
-           .event = present()},
-          shown.name);
+    report.raise(
+        {.kind = "not-shown",
+         .message = fmt::format("The array {:?} was left out: {}.", shown.name, error.what()),
+         .event = present()},
+        shown.name);
     return "";
   }
 }
 
 void Timeline::add_texture(Region* region, const TextureMade& made) {
+  reviewer.drop_texture(made.handle);
   try {
     if (region == nullptr) refuse("its memory is not in the capture");
     allocate(*region);
-    Texture texture = texture_of(*region, made);
+    Texture texture = texture_of(*region, reviewer.add_texture(*region, made));
     const auto is_same = [&](const Texture& other) {
       return other.elements.allocation == region->allocation &&
              other.description == texture.description;
     };
     if (std::ranges::any_of(workspace_.get<Textures>().all, is_same)) return;
-    texture.name = fmt::format("texture{}", ++counts_["texture"]);
+    texture.name = fmt::format("{}{}", texture_stem, ++counts_[std::string(texture_stem)]);
     if (!names_.insert(texture.name).second) texture.name = free_name(texture.name);
     texture.made_at = present();
     workspace_.edit<Textures>().all.put(std::move(texture));
@@ -202,21 +226,6 @@ void Timeline::add_writer(const Region& region, int64_t offset_bytes, EventId ev
     }
   }
   writes.push_back({event, region.allocation, offset_bytes, 1, block, writer.thread});
-}
-
-void Timeline::raise(Finding finding, const std::string& about) {
-  constexpr std::size_t most_findings = 1000;
-  // Each severity has its own share, so that warnings cannot crowd out an error.
-  std::set<std::string>& raised = raised_[finding.severity];
-  if (raised.size() == most_findings) {
-    return note_gap(
-        fmt::format("only the first {} {}s were kept", most_findings, name_of(finding.severity)));
-  }
-  if (raised.insert(finding.kind + about).second) workspace_.findings.push_back(std::move(finding));
-}
-
-void Timeline::note_gap(const std::string& reason, Severity severity) {
-  ++gaps_.try_emplace(reason, Gap{severity, present(), 0}).first->second.count;
 }
 
 }  // namespace gridscope::record

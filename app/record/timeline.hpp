@@ -4,8 +4,8 @@
 #include <set>
 
 #include "app/record/callers.hpp"
-#include "app/record/draft.hpp"
-#include "app/record/stream_order.hpp"
+#include "app/record/host_memory_races.hpp"
+#include "app/record/reviewer.hpp"
 #include "app/workspace/workspace.hpp"
 
 namespace gridscope::record {
@@ -15,11 +15,18 @@ namespace gridscope::record {
 inline constexpr int64_t stream_of_the_host = -1;
 
 class Timeline {
+  Spool& spool_;
+  Workspace workspace_;
+
  public:
   explicit Timeline(Spool& spool) : spool_(spool) {}
 
   Callers callers;
   StreamOrder order;
+  Report report;
+  Reviewer reviewer{workspace_, report};
+  HostMemoryRaces host_memory{workspace_, order, report};
+  bool has_pools = true;  // or the recorder has turned those of frameworks off
 
   // With the findings that say what is missing from it.
   Workspace workspace() const;
@@ -29,7 +36,8 @@ class Timeline {
   void spill_past(int64_t events);
 
   void allocate(Region& region);  // does nothing the second time
-  void free(Region& region);
+  void free(Region& region, const Freed& how);
+  void take(const Ordering& ordering);
   // The region is null if the address is in none.
   void show(Region* region, const Shown& shown);
   void add_texture(Region* region, const TextureMade& made);
@@ -37,40 +45,33 @@ class Timeline {
   EventId log(Draft& draft);
   void add_writer(const Region& region, int64_t offset_bytes, EventId event, ByteWriter writer);
 
-  // Repeats of a kind about the same thing are dropped, so that a loop raises a finding once.
-  void raise(Finding finding, const std::string& about);
-  // Notes a reason why the capture is incomplete, at the newest event. It is an error if the
-  // program ran unchecked although the user had not asked for that.
-  void note_gap(const std::string& reason, Severity severity = Severity::warning);
+  // At the newest event.
+  void note_gap(const std::string& reason, Severity severity = Severity::warning) {
+    report.note_gap(reason, severity, present());
+  }
   // The window opens on the state before this event.
   void open_before(EventId event) { first_lost_ = first_lost_ == 0 ? event : first_lost_; }
 
  private:
-  struct Gap {
-    Severity severity;
-    EventId first;
-    int64_t count;
-  };
   using Stored = std::map<std::pair<const Region*, int64_t>, ChunkRef>;
 
   EventRef append(Event event, std::optional<Call> call);
+  // An allocation or a free: the host's, unless it is ordered on a stream.
+  Event lifetime_event(EventKind kind, const Region& region, const std::optional<Stream>& stream);
+  Call call_from(uint32_t stack, const std::string& kernel, Call call);
+  std::vector<RegionAccess> all_accesses(const Draft& draft);
   std::string free_name(const std::string& wanted);
   // Returns the name that the array gets; empty if it is left out.
   std::string declare(Region* region, const Shown& shown);
   void rename(Region& region, const Array& array);
   std::vector<RegionAccess> with_contents(const Draft& draft, Stored& stored);
-  static void attach(Event& event, std::span<const RegionAccess> uses, Stored& stored);
-  void review(const Draft& draft, const Event& event);
+  static void attach(Event& event, std::span<const RegionAccess> accesses, Stored& stored);
+  void note_gaps(const Draft& draft, bool has_gaps);
 
-  Spool& spool_;
-  Workspace workspace_;
   std::map<std::string, int64_t> counts_;  // of the names that are numbered
   std::set<std::string> names_;
-  std::map<std::string, std::string> declared_;                // the names that they were given
-  std::map<std::pair<AllocationId, int64_t>, Array> lasting_;  // by where they start
-  std::map<ChunkHash, CallId> call_ids_;                       // by digest
-  std::map<Severity, std::set<std::string>> raised_;
-  std::map<std::string, Gap> gaps_;
+  std::map<std::string, std::string> declared_;  // the names that they were given
+  std::map<ChunkHash, CallId> call_ids_;         // by digest
   EventId first_lost_ = 0;
   bool cannot_spill_ = false;
 };

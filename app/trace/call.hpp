@@ -48,6 +48,10 @@ struct Call {
   // These two say nothing of a call that allocates.
   Certainty footprint = Certainty::exact;
   bool has_gaps = false;  // some of what it wrote was not captured
+  // Calls have the same one if the same chain of instructions made them. 0 where it is not known.
+  int64_t site = 0;
+  // Whether hooks followed a kernel from start to end. Captures before version 3 do not say.
+  std::optional<bool> is_checked;
 };
 
 using CallRef = std::shared_ptr<const Call>;

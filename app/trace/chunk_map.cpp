@@ -19,11 +19,7 @@ std::vector<ChunkMap::Part> ChunkMap::parts_of(ChunkRun run) const {
 
 std::vector<ChunkRun> ChunkMap::within(ChunkRun run) const {
   std::vector<ChunkRun> runs;
-  if (run.begin >= run.end) return runs;
-  for (auto next = by_end_.upper_bound(run.begin);
-       next != by_end_.end() && next->second.begin < run.end; ++next) {
-    runs.push_back({std::max(next->second.begin, run.begin), std::min(next->first, run.end)});
-  }
+  each_within(run, [&](ChunkRun part) { runs.push_back(part); });
   return runs;
 }
 

@@ -33,6 +33,14 @@ class ChunkMap {
   std::vector<Part> parts_of(ChunkRun run) const;
   // Those parts of it that have a value.
   std::vector<ChunkRun> within(ChunkRun run) const;
+  template <class Visit>
+  void each_within(ChunkRun run, const Visit& visit) const {
+    if (run.begin >= run.end) return;
+    for (auto next = by_end_.upper_bound(run.begin);
+         next != by_end_.end() && next->second.begin < run.end; ++next) {
+      visit(ChunkRun{std::max(next->second.begin, run.begin), std::min(next->first, run.end)});
+    }
+  }
   std::vector<ChunkRun> runs() const { return within(bounds()); }
 
   void set(ChunkRun run, int64_t value);

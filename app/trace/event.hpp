@@ -48,6 +48,8 @@ struct Access {
   Certainty certainty = Certainty::exact;
   std::optional<Fill> fill;
   bool is_atomic = false;  // two atomic accesses do not race
+  // The sizes of a kernel's loads or stores, which are powers of two, added up. 0 if not known.
+  uint8_t widths_bytes = 0;
   // For a write, the chunks as it left them. History fills this in later, on the worker's thread.
   std::shared_ptr<Contents> contents;
 
@@ -68,6 +70,10 @@ struct Event {
   // only the first event has to list them.
   EventId waits_as = 0;
   CallId call = 0;
+  // What an allocation or a free that is ordered on a stream begins or ends.
+  AllocationId allocation = 0;
+  // From this event on, the host may have known these to be done, in a way that cannot be seen.
+  std::vector<EventId> may_follow;
 };
 
 // An event is known by this pointer, since its id recurs after an undo and in other captures.

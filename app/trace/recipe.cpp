@@ -201,17 +201,20 @@ Recipe recipe_for(const Allocation& allocation, int64_t count, ChunkMap chunks,
                   std::optional<int64_t> shown_count) {
   Recipe recipe{.reach = chunks.bounds()};
   NewerFills newer;
-  const auto take = [&](int64_t position, const IndexEntry& /*entry*/) {
-    const AccessRef write = allocation.accesses[position];
-    take_stored(write, chunks, recipe);
-    const std::vector<ChunkRun> parts = chunks.within(chunks_of(write->footprint));
-    if (parts.empty()) return;
-    if (!write->fill) refuse_lost(allocation, *write.event, parts.front().begin);
-    if (!newer.hide(write->footprint)) {
-      for (const ChunkRun part : parts)
-        recipe.replays.push_back({write->footprint, *write->fill, part});
-    }
-    const ChunkRun covered = chunks_covered_by(write->footprint, allocation.size_bytes);
+  const auto take = [&](int64_t position, const IndexEntry& entry) {
+    const AccessRef found = allocation.accesses[position];
+    const Access& write = *found;
+    take_stored(found, chunks, recipe);
+    std::optional<bool> is_hidden;
+    chunks.each_within(chunks_of(write.footprint), [&](ChunkRun part) {
+      if (!write.fill) refuse_lost(allocation, *found.event, part.begin);
+      if (!is_hidden) is_hidden = newer.hide(write.footprint);
+      if (!*is_hidden) recipe.replays.push_back({write.footprint, *write.fill, part});
+    });
+    if (!is_hidden ||
+        (entry.span().size() < chunk_bytes && entry.span().end < allocation.size_bytes))
+      return;
+    const ChunkRun covered = chunks_covered_by(write.footprint, allocation.size_bytes);
     if (covered.begin < covered.end) append(recipe.covered, chunks.take(covered));
   };
   scan_open(allocation, shown_count.value_or(0), count, chunks, take);

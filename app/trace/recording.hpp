@@ -28,14 +28,18 @@ struct Naming {
 inline constexpr std::string_view device_stem = "alloc";
 inline constexpr std::string_view host_stem = "host";
 inline constexpr std::string_view symbol_stem = "symbol";
+inline constexpr std::string_view texture_stem = "texture";
 
 struct Recording {
   std::string program;      // its command line; empty unless the workspace is a recording
   EventId event_count = 0;  // those after them were made by commands
   SharedList<ThreadWrite> thread_writes;  // sorted by event
   SharedList<Naming> namings;             // sorted by event
+  // What could not be checked in this program, a sentence each.
+  std::vector<std::string> limits;
 
   bool is_unnamed(std::string_view array) const;
+  bool has_made_texture(std::string_view name) const;
   // The last naming up to the event, or else the first after it; null if there is none.
   const Naming* naming_near(const std::string& array, EventId event) const;
   const ThreadWrite* thread_write(EventId event, AllocationId allocation,

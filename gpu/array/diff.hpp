@@ -61,6 +61,7 @@ void write_errors(Device& device, const ArrayView& array, const ArrayView& refer
 struct DiffKernel {
   using Result = DiffSummary;
   static constexpr const char* label = "Comparing";
+  static constexpr bool waits_for_memory = true;
 
   struct Side {
     const std::byte* allocation;
@@ -80,6 +81,7 @@ struct DiffKernel {
   Tolerance tolerance;
 
   // Elements are added in rising order, so the earlier one wins a tie.
+  template <bool MayHaveGaps = true>
   [[gnu::always_inline]] GS_HD void add_element(int64_t flat, DiffSummary& summary) const {
     const std::byte* a = array.allocation + array.layout.offset_of_flat(flat);
     const std::byte* b = reference.allocation + reference.layout.offset_of_flat(flat);
@@ -88,7 +90,7 @@ struct DiffKernel {
     bool unknown = false;
     Distance error;
     for (int i = 0; i < component_count; ++i) {
-      if (array.lacks(i, a) || reference.lacks(i, b)) {
+      if (MayHaveGaps && (array.lacks(i, a) || reference.lacks(i, b))) {
         unknown = true;
         continue;
       }
@@ -113,7 +115,12 @@ struct DiffKernel {
 
   GS_HD void operator()(int64_t task, Team team, DiffSummary& summary) const {
     DiffSummary own = summary;  // which the compiler can keep in registers
-    for_share(task, team, array.layout.count(), [&](int64_t flat) { add_element(flat, own); });
+    const int64_t count = array.layout.count();
+    if (array.gaps.empty() && reference.gaps.empty()) {
+      for_share(task, team, count, [&](int64_t flat) { add_element<false>(flat, own); });
+    } else {
+      for_share(task, team, count, [&](int64_t flat) { add_element(flat, own); });
+    }
     summary = own;
   }
 };

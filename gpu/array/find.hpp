@@ -40,6 +40,7 @@ struct FindKernel {
   bool nan, inf, nonzero;
   Course course;
 
+  template <bool MayHaveGaps>
   GS_HD bool matches(const std::byte* element) const {
     for (int i = 0; i < test_count; ++i) {
       const Test& test = tests[i];
@@ -47,17 +48,22 @@ struct FindKernel {
       const bool is_equal = test.has_key && (test.is_zero ? value == 0 : key == test.key);
       const bool holds = is_equal || (nan && std::isnan(value)) || (inf && std::isinf(value)) ||
                          (nonzero && value != 0);
-      if (holds && !gaps.cut(element + test.component.offset_bytes, test.component.size_bytes())) {
-        return true;
-      }
+      const std::byte* lane = element + test.component.offset_bytes;
+      if (holds && !(MayHaveGaps && gaps.cut(lane, test.component.size_bytes()))) return true;
     }
     return false;
   }
 
-  GS_HD void operator()(int64_t task, Team team, Nearest& nearest) const {
+  template <bool MayHaveGaps>
+  GS_HD void search(int64_t task, Team team, Nearest& nearest) const {
     for_share(task, team, course.count, [&](int64_t flat) {
-      if (matches(allocation + layout.offset_of_flat(flat))) nearest.merge(course.match_at(flat));
+      if (matches<MayHaveGaps>(allocation + layout.offset_of_flat(flat)))
+        nearest.merge(course.match_at(flat));
     });
+  }
+
+  GS_HD void operator()(int64_t task, Team team, Nearest& nearest) const {
+    gaps.empty() ? search<false>(task, team, nearest) : search<true>(task, team, nearest);
   }
 };
 

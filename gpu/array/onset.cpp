@@ -29,7 +29,8 @@ Found OnsetWatch::next(const ArrayView& version) {
                            .states = states_.data<OnsetKernel::State>(),
                            .values = values_.data()};
   return Course::through(count).outcome(
-      reduce(device_, divide_up(count, items_per_task), kernel, progress_));
+      reduce(device_, divide_up(count, items_per_task), kernel, progress_,
+             {need_of_tasks(version.pager.get(), kernel.layout)}));
 }
 
 }  // namespace gridscope

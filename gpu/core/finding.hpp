@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace gridscope {
@@ -17,6 +18,11 @@ struct Finding {
   std::string subject;        // the array, texture or grid that shows it; may be empty
   int64_t offset_bytes = -1;  // the first byte concerned, in the subject's allocation; -1 if none
   int64_t event = 0;          // the event that raised it; 0 if none
+  int64_t other_event = 0;    // the earlier of two events that are at odds
+  int64_t count = 1;          // of the times that it came up at this place in the program
+  // Of a thread that did it, x first.
+  std::optional<std::array<int64_t, 3>> block;
+  std::optional<std::array<int64_t, 3>> thread;
 
   bool operator==(const Finding&) const = default;
 };

@@ -38,32 +38,33 @@ GS_HD inline Rgba written_outside(const Palette& palette, Rgba of_write) {
 }
 
 // One access, as plain data for kernels.
-struct Mark {
+struct PlainAccess {
   Footprint footprint;
   int64_t event = 0;
-  ByteState leaves = ByteState::unwritten;  // `unwritten` marks a read
+  ByteState leaves = ByteState::unwritten;  // `unwritten` for a read
 
   GS_HD bool writes() const { return leaves != ByteState::unwritten; }
 };
 
-// Give it the marks that contain a byte, newest first, until it is settled.
+// Give it the accesses that contain a byte, newest first, until it is settled.
 struct ByteStory {
   ByteState state = ByteState::unwritten;
   int64_t writer = 0;  // the last event that wrote it, or may have; 0 for none
   bool settled = false;
 
-  GS_HD void take(const Mark& mark) {
+  GS_HD void take(const PlainAccess& access) {
     if (writer == 0) {
-      if (mark.writes()) *this = {mark.leaves, mark.event, mark.leaves == ByteState::unknown};
+      if (access.writes())
+        *this = {access.leaves, access.event, access.leaves == ByteState::unknown};
       return;
     }
-    if (mark.writes() && mark.leaves != ByteState::unknown) state = ByteState::overwritten;
+    if (access.writes() && access.leaves != ByteState::unknown) state = ByteState::overwritten;
     settled = true;
   }
 };
 
-// Drops the marks that can change no byte's story because newer ones have the same footprint, as
-// a graph's do at each launch. Marks are newest first.
-std::vector<Mark> without_repeats(std::span<const Mark> marks);
+// Drops the accesses that can change no byte's story because newer ones have the same footprint, as
+// a graph's do at each launch. Accesses are newest first.
+std::vector<PlainAccess> without_repeats(std::span<const PlainAccess> accesses);
 
 }  // namespace gridscope

@@ -9,34 +9,34 @@
 namespace gridscope {
 namespace {
 
-// Lists, for each tile of the picture, the marks that can matter there, by halving the picture.
+// Lists, for each tile of the picture, the accesses that can matter there, by halving the picture.
 class TileLists {
  public:
   TileLists(PictureView picture, const Viewport& viewport, const MapGrid& grid,
-            std::span<const Mark> marks)
+            std::span<const PlainAccess> accesses)
       : across(static_cast<int>(divide_up(picture.width, map_tile_pixels))),
         viewport_(viewport),
         grid_(grid),
-        marks_(marks) {
+        accesses_(accesses) {
     const auto down = static_cast<int>(divide_up(picture.height, map_tile_pixels));
     tiles.resize(int64_t{across} * down);
-    bounds_.reserve(marks.size());
-    for (const Mark& mark : marks) bounds_.push_back(bounds_of(mark.footprint));
-    std::vector<uint32_t> all(marks.size());
+    bounds_.reserve(accesses.size());
+    for (const PlainAccess& access : accesses) bounds_.push_back(bounds_of(access.footprint));
+    std::vector<uint32_t> all(accesses.size());
     std::iota(all.begin(), all.end(), 0);
     divide({0, 0, across, down}, all);
   }
 
   int across;
   std::vector<MapTile> tiles;
-  std::vector<uint32_t> tile_marks;
+  std::vector<uint32_t> tile_accesses;
 
  private:
   struct Box {
     int x0, y0, x1, y1;  // tiles
   };
 
-  // The tiles that it can reach, which rule most marks out far sooner than their bytes do.
+  // The tiles that it can reach, which rule most accesses out far sooner than their bytes do.
   Box bounds_of(const Footprint& footprint) const {
     const auto tile = [](double pixel) {
       return static_cast<int>(std::clamp(pixel / map_tile_pixels, 0.0, 1e6));
@@ -69,10 +69,10 @@ class TileLists {
         near.push_back(position);
         continue;
       }
-      const Mark& mark = marks_[position];
-      if (!may_overlap(mark.footprint, cells)) continue;
+      const PlainAccess& access = accesses_[position];
+      if (!may_overlap(access.footprint, cells)) continue;
       near.push_back(position);
-      if (surely_contains(mark.footprint, cells)) of_every_cell.take(mark);
+      if (surely_contains(access.footprint, cells)) of_every_cell.take(access);
       if (of_every_cell.settled) break;
     }
     return near;
@@ -83,7 +83,7 @@ class TileLists {
     const std::vector<uint32_t> near = reaching(box, candidates);
     const auto [x0, y0, x1, y1] = box;
     constexpr std::size_t most_entries = 16 << 20;  // past it, tiles share longer lists
-    if (near.size() > short_list && tile_marks.size() < most_entries &&
+    if (near.size() > short_list && tile_accesses.size() < most_entries &&
         (x1 - x0 > 1 || y1 - y0 > 1)) {
       const bool wide = x1 - x0 > y1 - y0;
       const int cut = wide ? (x0 + x1) / 2 : (y0 + y1) / 2;
@@ -91,15 +91,15 @@ class TileLists {
       divide(wide ? Box{cut, y0, x1, y1} : Box{x0, cut, x1, y1}, near);
       return;
     }
-    const MapTile tile{static_cast<uint32_t>(tile_marks.size()),
-                       static_cast<uint32_t>(tile_marks.size() + near.size())};
-    tile_marks.insert(tile_marks.end(), near.begin(), near.end());
+    const MapTile tile{static_cast<uint32_t>(tile_accesses.size()),
+                       static_cast<uint32_t>(tile_accesses.size() + near.size())};
+    tile_accesses.insert(tile_accesses.end(), near.begin(), near.end());
     for (int y = y0; y < y1; ++y) std::fill_n(&tiles[y * across + x0], x1 - x0, tile);
   }
 
   const Viewport& viewport_;
   const MapGrid& grid_;
-  std::span<const Mark> marks_;
+  std::span<const PlainAccess> accesses_;
   std::vector<Box> bounds_;
 };
 
@@ -124,20 +124,22 @@ int64_t append_table(std::vector<std::byte>& tables, const std::vector<T>& items
 
 // The kernel's tables lie in the device's scratch memory, after `reserved_bytes`.
 MemoryMapKernel prepare(Device& device, PictureView picture, const Viewport& viewport,
-                        const MapGrid& grid, const Target& target, std::span<const Mark> marks,
-                        const MapStyle& style, int64_t reserved_bytes) {
+                        const MapGrid& grid, const Target& target,
+                        std::span<const PlainAccess> accesses, const MapStyle& style,
+                        int64_t reserved_bytes) {
   const Footprint in_sight = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
-  std::vector<Mark> visible;
-  visible.reserve(marks.size());
-  std::ranges::copy_if(marks, std::back_inserter(visible),
-                       [&](const Mark& mark) { return may_overlap(mark.footprint, in_sight); });
+  std::vector<PlainAccess> visible;
+  visible.reserve(accesses.size());
+  std::ranges::copy_if(accesses, std::back_inserter(visible), [&](const PlainAccess& access) {
+    return may_overlap(access.footprint, in_sight);
+  });
   visible = without_repeats(visible);
   const TileLists lists(picture, viewport, grid, visible);
 
   std::vector<std::byte> tables;
   const int64_t lanes_at = append_table(tables, lanes_of(target.array.type));
-  const int64_t marks_at = append_table(tables, visible);
-  const int64_t tile_marks_at = append_table(tables, lists.tile_marks);
+  const int64_t accesses_at = append_table(tables, visible);
+  const int64_t tile_accesses_at = append_table(tables, lists.tile_accesses);
   const int64_t tiles_at = append_table(tables, lists.tiles);
   std::byte* const data = device.scratch(reserved_bytes + std::ssize(tables)) + reserved_bytes;
   device.upload(data, {.width_bytes = std::ssize(tables)}, tables.data());
@@ -154,8 +156,8 @@ MemoryMapKernel prepare(Device& device, PictureView picture, const Viewport& vie
           .extent = target.extent(),
           .lanes = reinterpret_cast<const MapLane*>(data + lanes_at),
           .lane_count = target.array.type.lane_count(),
-          .marks = reinterpret_cast<const Mark*>(data + marks_at),
-          .tile_marks = reinterpret_cast<const uint32_t*>(data + tile_marks_at),
+          .accesses = reinterpret_cast<const PlainAccess*>(data + accesses_at),
+          .tile_accesses = reinterpret_cast<const uint32_t*>(data + tile_accesses_at),
           .tiles = reinterpret_cast<const MapTile*>(data + tiles_at),
           .tiles_across = lists.across};
 }
@@ -241,10 +243,10 @@ int field_number_of(const Type& type, int lane) {
 }
 
 void paint_memory_map(Device& device, PictureView picture, const Viewport& viewport,
-                      const MapGrid& grid, const Target& target, std::span<const Mark> marks,
-                      const MapStyle& style) {
+                      const MapGrid& grid, const Target& target,
+                      std::span<const PlainAccess> accesses, const MapStyle& style) {
   if (picture.count() == 0) return;
-  const MemoryMapKernel map = prepare(device, picture, viewport, grid, target, marks, style, 0);
+  const MemoryMapKernel map = prepare(device, picture, viewport, grid, target, accesses, style, 0);
   const bool reads_values = style.coloring == MapColoring::value || style.shaded;
   for_each_in_pieces(device, picture.count(), map,
                      need_of_map(map, reads_values ? target.array.pager.get() : nullptr,
@@ -252,14 +254,14 @@ void paint_memory_map(Device& device, PictureView picture, const Viewport& viewp
 }
 
 std::vector<MapCell> read_map_cells(Device& device, const MapRect& rect, const MapGrid& grid,
-                                    const Target& target, std::span<const Mark> marks,
+                                    const Target& target, std::span<const PlainAccess> accesses,
                                     const MapStyle& style) {
   const PictureView picture{nullptr, rect.columns, rect.rows};
   if (picture.count() == 0) return {};
   const Viewport viewport{static_cast<double>(rect.left), static_cast<double>(rect.top)};
   const int64_t size_bytes = picture.count() * int64_t{sizeof(MapCell)};
   const MemoryMapKernel map =
-      prepare(device, picture, viewport, grid, target, marks, style, size_bytes);
+      prepare(device, picture, viewport, grid, target, accesses, style, size_bytes);
   auto* const cells = reinterpret_cast<MapCell*>(device.scratch(size_bytes));
   for_each_in_pieces(device, picture.count(), MapCellKernel{map, cells},
                      need_of_map(map, target.array.pager.get(), {0, grid.size_bytes}));

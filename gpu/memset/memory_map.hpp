@@ -67,14 +67,15 @@ struct MapRect {
 // The number that picks a lane's colour by field: its top-level field, or itself in a vector.
 int field_number_of(const Type& type, int lane);
 
-// `marks` are the allocation's, newest first. The cost follows the pixels and the marks in sight.
+// `accesses` are the allocation's, newest first. The cost follows the pixels and the accesses in
+// sight.
 void paint_memory_map(Device& device, PictureView picture, const Viewport& viewport,
-                      const MapGrid& grid, const Target& target, std::span<const Mark> marks,
-                      const MapStyle& style);
+                      const MapGrid& grid, const Target& target,
+                      std::span<const PlainAccess> accesses, const MapStyle& style);
 
 // The same cells as data, row by row, for labels.
 std::vector<MapCell> read_map_cells(Device& device, const MapRect& rect, const MapGrid& grid,
-                                    const Target& target, std::span<const Mark> marks,
+                                    const Target& target, std::span<const PlainAccess> accesses,
                                     const MapStyle& style);
 
 }  // namespace gridscope

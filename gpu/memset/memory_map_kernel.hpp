@@ -7,7 +7,7 @@ namespace gridscope {
 
 inline constexpr int map_tile_pixels = 16;
 
-// The marks that may reach a square of pixels, as a run of MemoryMapKernel::tile_marks.
+// The accesses that may reach a square of pixels, as a run of MemoryMapKernel::tile_accesses.
 struct MapTile {
   uint32_t begin = 0;
   uint32_t end = 0;
@@ -31,8 +31,8 @@ struct MemoryMapKernel {
   ByteRange extent;                // of the array with its padding
   const MapLane* lanes = nullptr;  // by rising offset
   int lane_count = 0;
-  const Mark* marks = nullptr;
-  const uint32_t* tile_marks = nullptr;
+  const PlainAccess* accesses = nullptr;
+  const uint32_t* tile_accesses = nullptr;
   const MapTile* tiles = nullptr;
   int tiles_across = 0;
   int64_t first = 0;
@@ -72,8 +72,8 @@ struct MemoryMapKernel {
     const MapTile tile = tiles[y / map_tile_pixels * tiles_across + x / map_tile_pixels];
     ByteStory story;
     for (uint32_t i = tile.begin; i < tile.end && !story.settled; ++i) {
-      const Mark& mark = marks[tile_marks[i]];
-      if (mark.footprint.contains(byte)) story.take(mark);
+      const PlainAccess& access = accesses[tile_accesses[i]];
+      if (access.footprint.contains(byte)) story.take(access);
     }
     return story;
   }

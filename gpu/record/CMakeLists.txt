@@ -10,20 +10,22 @@ endif()
 
 foreach(image IN ITEMS hooks collect)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/cuda/${image}.cu)
-  add_custom_command(OUTPUT ${image}.fatbin DEPENDS ${source} tiles.hpp
+  add_custom_command(OUTPUT ${image}.fatbin DEPENDS ${source} DEPFILE ${image}.d
     COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr --fatbin -arch=all-major
             -Wno-deprecated-gpu-targets $<$<STREQUAL:${image},hooks>:--compile-as-tools-patch>
-            -I${PROJECT_SOURCE_DIR} -I${SANITIZER_INCLUDE_DIR} ${source} -o ${image}.fatbin)
+            -I${PROJECT_SOURCE_DIR} -I${SANITIZER_INCLUDE_DIR} ${source} -o ${image}.fatbin
+            -MD -MF ${image}.d)
   list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${image}.fatbin)
 endforeach()
 set_source_files_properties(cuda/images.cpp PROPERTIES OBJECT_DEPENDS "${images}" COMPILE_DEFINITIONS
   "GRIDSCOPE_IMAGES=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
 add_library(gridscope_injection MODULE ${sources})
 gridscope_unite(gridscope_injection)
 target_include_directories(gridscope_injection PRIVATE ${PROJECT_SOURCE_DIR})
-target_include_directories(gridscope_injection SYSTEM PRIVATE ${SANITIZER_INCLUDE_DIR})
+target_include_directories(gridscope_injection SYSTEM PRIVATE ${SANITIZER_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_compile_options(gridscope_injection PRIVATE -O2 -fno-strict-aliasing)
 # Only the driver loads it, so libcuda is always there.
 target_link_libraries(gridscope_injection PRIVATE CUDA::cuda_driver ${CMAKE_DL_LIBS} pthread)

@@ -2,21 +2,24 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
 #include <variant>
 #include <vector>
 
+#include "gpu/record/kernel_traits.hpp"
 #include "gpu/record/tiles.hpp"
 
 namespace gridscope::record {
 
-inline constexpr uint32_t protocol_version = 1;
+inline constexpr uint32_t protocol_version = 2;
 
 // The environment that `gridscope record` gives the program.
 namespace variable {
 inline constexpr const char* socket = "GRIDSCOPE_RECORD";
+// One library a line, newest first: its level, a space and its path.
 inline constexpr const char* sanitizer = "GRIDSCOPE_RECORD_SANITIZER";
 inline constexpr const char* no_patch = "GRIDSCOPE_RECORD_NO_PATCH";
 inline constexpr const char* kernels = "GRIDSCOPE_RECORD_KERNELS";  // one a line
@@ -26,9 +29,8 @@ inline constexpr const char* watch = "GRIDSCOPE_RECORD_WATCH";
 inline constexpr const char* watch_offset = "GRIDSCOPE_RECORD_WATCH_OFFSET";
 }  // namespace variable
 
-// The only bytes that go the other way: whether contents are wanted from here on.
-inline constexpr char reply_wanted = 'y';
-inline constexpr char reply_unwanted = 'n';
+// The only bytes that go the other way: what is wanted of the calls from here on.
+enum class Wanted : char { nothing = 'n', checks = 'c', contents = 'y' };
 
 struct Hello {
   uint32_t version = protocol_version;
@@ -38,11 +40,15 @@ struct Hello {
   auto fields() { return std::tie(version, process, command, rank); }
 };
 
-// Something that makes the capture incomplete.
 struct Trouble {
+  enum class Kind : uint32_t {
+    incomplete,  // something is missing from the capture
+    unchecked,   // kernels ran unchecked that the user had not left out
+    limit        // a kind of mistake could not have been found; the text is a sentence
+  };
   std::string text;
-  uint32_t leaves_unchecked = 0;  // kernels ran unchecked that the user had not left out
-  auto fields() { return std::tie(text, leaves_unchecked); }
+  Kind kind = Kind::incomplete;
+  auto fields() { return std::tie(text, kind); }
 };
 
 struct Frame {
@@ -77,6 +83,17 @@ struct Texels {
 // level after another.
 inline constexpr uint64_t first_array_address = uint64_t{1} << 58;
 
+enum class StreamKind : uint64_t { legacy, blocking, non_blocking };
+
+struct Stream {
+  uint64_t id = 0;
+  uint64_t context = 0;
+  StreamKind kind = StreamKind::legacy;
+  uint64_t green_context = 0;  // a part of that context; 0 for none
+
+  auto operator<=>(const Stream&) const = default;
+};
+
 struct Allocated {
   uint64_t region = 0;  // never recurs, as an address may
   uint64_t address = 0;
@@ -86,25 +103,51 @@ struct Allocated {
   MemoryKind kind = MemoryKind::device;
   uint32_t stack = 0;
   Texels texels;
+  uint32_t is_mapping = 0;       // of virtual memory, so one array may go on in the next
+  std::optional<Stream> stream;  // from whose order on it may be used
 };
 
 struct Freed {
   uint64_t region = 0;
+  std::optional<Stream> stream;  // in whose order it goes
+  uint32_t stack = 0;
 };
 
-enum class StreamKind : uint64_t { legacy, blocking, non_blocking };
-
-struct Stream {
-  uint64_t id = 0;
-  uint64_t context = 0;
-  StreamKind kind = StreamKind::legacy;
+// Kernels may use it for a sync of the grid, a library's tables and the like.
+struct DriversMemory {
+  uint64_t address = 0;
+  uint64_t size_bytes = 0;
 };
 
 struct Ordering {
-  enum class Kind : uint64_t { record, wait, stream_done, event_done, context_done };
+  enum class Kind : uint64_t {
+    record,
+    wait,
+    // These two are for all the streams of the stream's context.
+    context_record,
+    context_wait,
+    // The host has waited.
+    stream_done,
+    event_done,
+    context_done,
+    event_may_be_done,  // a host function after the event has run, and may have told the host
+    host_function       // it will run after the event, and may then write the host's memory
+  };
   Kind kind = Kind::context_done;
   Stream stream;
   uint64_t event = 0;
+  uint64_t stack = 0;  // of a free, which waits without being asked to
+};
+
+// A node of the graph that was just launched records an event.
+struct NodeRecord {
+  Stream stream;
+  uint64_t event = 0;
+  uint32_t operations = 0;  // of that launch
+  // As in Operation.
+  std::vector<uint32_t> after;
+  std::vector<uint64_t> waits;
+  auto fields() { return std::tie(stream, event, operations, after, waits); }
 };
 
 struct Box {
@@ -126,11 +169,12 @@ struct GraphPlace {
   uint32_t replay = 0;
   uint32_t updates = 0;  // of the instance, so far
   uint32_t node = 0;     // counts the operations of this launch from 0
+  uint32_t capture = 0;  // stream captures count from 1; 0 if none made the graph
 };
 
 struct Operation {
-  // The last two are no calls of the program's: they bring in what changed between calls.
-  enum class Kind : uint32_t { kernel, memset, copy, host_write, catch_up };
+  // The last three are no calls of the program's: they bring in what changed between calls.
+  enum class Kind : uint32_t { kernel, memset, copy, host_write, outside_write, catch_up };
 
   Kind kind = Kind::kernel;
   std::string name;  // a kernel's is mangled
@@ -140,19 +184,33 @@ struct Operation {
   Box to;
   uint32_t value = 0;
   uint32_t element_bytes = 0;
-  uint32_t launch = 0;        // its number in TileReports; 0 if no hook watched it
-  uint32_t has_textures = 0;  // or surfaces, among its arguments; no hook sees their use
+  uint32_t launch = 0;         // its number in TileReports; 0 if no hook watched it
+  uint32_t traits = 0;         // of its code
+  uint32_t unseen_traits = 0;  // those of them that the hooks in use do not report
   std::array<uint32_t, 3> grid{};
   std::array<uint32_t, 3> block{};
   std::vector<std::string> arguments;  // the bytes of each
   GraphPlace place;
   std::vector<uint32_t> after;  // the nodes that it depends on
   std::string refusal;          // CUDA's error, if the call failed
+  std::vector<uint64_t> waits;  // the CUDA events that a node waits for
+  uint64_t serial = 0;          // of a copy whose pinned source is watched; 0 otherwise
+  uint32_t grid_id = 0;
+  uint32_t is_conditional =
+      0;  // in the body of such a node, so it may have run any number of times
+  uint32_t continues_call = 0;  // a later item of a batch of copies
+  uint32_t escapes = 0;         // the capture that its thread was making on another stream
 
   auto fields() {
-    return std::tie(kind, name, stream, stack, from, to, value, element_bytes, launch, has_textures,
-                    grid, block, arguments, place, after, refusal);
+    return std::tie(kind, name, stream, stack, from, to, value, element_bytes, launch, traits,
+                    unseen_traits, grid, block, arguments, place, after, refusal, waits, serial,
+                    grid_id, is_conditional, continues_call, escapes);
   }
+};
+
+// The host has changed what the copy with this serial reads.
+struct SourceChanged {
+  uint64_t serial = 0;
 };
 
 struct Shown {
@@ -172,7 +230,7 @@ struct TextureMade {
   uint64_t handle = 0;
   uint32_t resource = 0;  // a CUresourcetype
   uint64_t address = 0;
-  uint64_t size_bytes = 0;   // of linear memory
+  uint64_t size_bytes = 0;   // of linear memory, or of what a fetch can reach in a CUDA array
   uint64_t pitch_bytes = 0;  // of pitched memory
   Texels texels;
   uint32_t has_view = 0;
@@ -185,6 +243,10 @@ struct TextureMade {
   float min_lod = 0;
   float max_lod = 0;
   std::array<float, 4> border{};
+};
+
+struct TextureGone {
+  uint64_t handle = 0;
 };
 
 // The messages from here to Settled tell what all the operations since the last Settled did.
@@ -227,11 +289,22 @@ struct Writers {
   auto fields() { return std::tie(address, bytes); }
 };
 
+struct Conflicts {
+  std::vector<Conflict> all;
+  auto fields() { return std::tie(all); }
+};
+
+// Kernels can reach the region without being given it, since its address is in memory.
+struct PointedTo {
+  uint64_t region = 0;
+};
+
 struct Settled {
-  uint32_t overflowed = 0;  // the hooks missed some accesses
-  uint32_t collected = 1;   // 0 if nothing is known of what the operations did
-  std::string fault;        // the device's error
-  auto fields() { return std::tie(overflowed, collected, fault); }
+  uint32_t overflowed = 0;    // the hooks missed some accesses
+  uint32_t collected = 1;     // 0 if nothing is known of what the operations did
+  std::string fault;          // the device's error
+  uint32_t saw_pointers = 0;  // each region that kernels could find an address of has had PointedTo
+  auto fields() { return std::tie(overflowed, collected, fault, saw_pointers); }
 };
 
 // Wants a reply.
@@ -239,7 +312,8 @@ struct Ask {};
 
 using Message =
     std::variant<Hello, Trouble, Stack, Allocated, Freed, Ordering, Operation, Shown, TextureMade,
-                 Tiles, Exposed, Lost, Bytes, Writers, Settled, Ask, RingBytes>;
+                 Tiles, Exposed, Lost, Bytes, Writers, Settled, Ask, RingBytes, NodeRecord,
+                 SourceChanged, TextureGone, Conflicts, PointedTo, DriversMemory>;
 
 // 0 for a format whose texels are not plain lanes.
 constexpr uint32_t lane_bytes_of(uint32_t format) {

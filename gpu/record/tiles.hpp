@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "gpu/record/conflicts.hpp"
+
 namespace gridscope::record {
 
 inline constexpr int tile_shift = 12;
@@ -14,6 +16,15 @@ inline constexpr int tile_words = tile_bytes / 32;
 // A read counts only if the launch has not written the byte before.
 struct TileBits {
   uint64_t words[tile_words];
+  uint32_t atomics[tile_bytes / 4 / 32];  // a bit for each 4 bytes that an atomic touched
+
+  // The same for one word, with a bit for each byte.
+  constexpr uint32_t atomic_bytes(uint32_t word) const {
+    const uint32_t fours = atomics[word / 4] >> word % 4 * 8;
+    uint32_t bytes = 0;
+    for (int i = 0; i < 8; ++i) bytes |= (fours >> i & 1) * 15 << 4 * i;
+    return bytes;
+  }
 };
 
 // Launches that are collected together are numbered from 1. Changes that no hook saw are launch
@@ -30,9 +41,16 @@ constexpr uint32_t launch_of_node(uint64_t grid_id) {
 }
 
 struct TileReport {
-  static constexpr uint32_t atomic = 1;     // an atomic operation touched the tile
+  static constexpr uint32_t atomic = 1;     // atomic operations touched all of these bytes
   static constexpr uint32_t scattered = 2;  // the bounds below have gaps, so TileBits go with it
   static constexpr uint32_t widened = 4;    // a load took bytes that it may not have used
+  static constexpr uint32_t mixed = 8;      // atomics touched some, and TileBits say which
+  static constexpr uint32_t async_copy = 16;
+  static constexpr uint32_t unknown_tensor_map = 32;  // that of a load starts here
+  static constexpr uint32_t recorders_own = 64;       // the tile is in memory of the recorder's
+  // The sizes of the loads and the stores are powers of two, and are flags from these bits on.
+  static constexpr int load_widths_shift = 8;
+  static constexpr int store_widths_shift = 16;
 
   uint64_t key = 0;  // launch << launch_shift | address >> tile_shift
   // Bytes from the tile's start. Once reports are joined, the ends may lie in later tiles.
@@ -59,6 +77,32 @@ struct ByteWriter {
   uint16_t launch;  // 0 for none
 };
 
+// When a warp last did each, by the device's clock in nanoseconds.
+struct WarpTimes {
+  uint64_t barrier;
+  uint64_t acquire;
+};
+
+// Warps and blocks that are this many apart share their times, which can only hide a conflict.
+inline constexpr uint32_t timed_warps = 1 << 19;
+inline constexpr uint32_t timed_blocks = 1 << 16;
+inline constexpr uint32_t remembered_boxes = 1 << 17;
+
+// A tile that is stored to takes a sheet of these, at or soon after the number of its slot.
+struct StoreSheet {
+  LastStore stores[tile_bytes / 4];
+};
+inline constexpr uint32_t sheet_probes = 16;
+
+// What a batch of launches has counted. It is cleared after each.
+struct TableCounts {
+  uint64_t started_at;  // the time of the first hook that needed one
+  uint32_t used;
+  uint32_t overflowed;
+  uint32_t ran_out_of_sheets;
+  uint32_t has_conflicts;
+};
+
 // An open-addressed table of the tiles that launches have touched. It lies at a multiple of
 // launch_limit, and a launch's hooks are given its address plus the launch's number.
 struct TileTable {
@@ -67,19 +111,28 @@ struct TileTable {
   uint32_t* flags;
   uint32_t* used;  // the slots that are taken, in no order
   uint32_t slot_mask;
-  uint32_t used_count;
-  uint32_t overflowed;
   uint32_t watched_bytes;
   uint64_t watched_address;
   ByteWriter* writers;
+  StoreSheet* sheets;
+  uint32_t* sheet_owners;  // a slot plus 1, or 0
+  uint32_t sheet_mask;
+  uint32_t level;  // of the Sanitizer library
+  WarpTimes* warp_times;
+  uint64_t* block_acquire_times;
+  uint64_t* boxes;  // hashes of the tensor-map loads that have been noted
+  Conflict* conflicts;
+  TableCounts counts;
 };
 
 // Memory of the program's, with the recorder's copy of what it last held. They are sorted.
 struct Shadowed {
   uint64_t address;
   uint64_t size_bytes;
-  uint64_t shadow;      // aligned as `address` is, up to 16 bytes
-  uint64_t first_tile;  // counts the tiles of those before it
+  uint64_t shadow;         // aligned as `address` is, up to 16 bytes
+  uint64_t first_tile;     // counts the tiles of those before it
+  uint32_t is_variable;    // of a module, so kernels may read it as constant memory, unseen
+  uint32_t is_pointed_to;  // a kernel has been able to read its address from memory
 
   constexpr uint64_t tiles() const {
     return ((address + size_bytes - 1) >> tile_shift) - (address >> tile_shift) + 1;
@@ -91,7 +144,9 @@ inline constexpr uint32_t reports_per_round = 16384;
 // Pinned host memory that the recorder's kernels fill.
 struct Mailbox {
   uint32_t total;  // of reports, over all rounds
-  uint32_t overflowed;
+  uint32_t has_new_pointers;
+  TableCounts counts;
+  Conflict conflicts[most_conflicts];
   TileReport reports[reports_per_round];
   TileBits bits[reports_per_round];  // at the report's own position
 };

@@ -17,4 +17,8 @@ struct InertSetting {
 // The settings that do nothing, or not what they say, on this texture.
 std::vector<InertSetting> inert_settings(const TextureDescription& description);
 
+// The same for a texture that a program made. Each `flag` is a field of cudaTextureDesc, which the
+// reasons name too. A field that was left at zero does not count as requested.
+std::vector<InertSetting> inert_fields(const TextureDescription& description);
+
 }  // namespace gridscope

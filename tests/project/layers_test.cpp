@@ -57,6 +57,11 @@ TEST(Layers, RoomsDoWithoutTheirNeighbours) {
                             Ban{"app/analysis/", "app/trace/memory"},
                             Ban{"app/analysis/", "app/files/"},
                             Ban{"gpu/", "gpu/mpm/"},
+                            Ban{"app/workspace/grids/", "gpu/mpm/"},
+                            Ban{"app/workspace/grids/", "app/workspace/simulation/"},
+                            Ban{"app/commands/grids/", "app/workspace/simulation/"},
+                            Ban{"app/ui/grids/", "app/workspace/simulation/"},
+                            Ban{"app/program/check", "app/commands/interpreter"},
                             Ban{"gpu/core/", "gpu/memset/"}};
   for (const auto& [file, header] : all_includes()) {
     for (const Ban& ban : bans) {

@@ -13,6 +13,7 @@ struct Spelled {
   std::string file;
   std::string text;  // a string literal, with those that follow it directly
   bool is_posted;    // it starts the line that is given to post
+  bool goes_on;      // more text is added to it
 };
 
 std::vector<Spelled> literals_of_the_window() {
@@ -28,8 +29,10 @@ std::vector<Spelled> literals_of_the_window() {
     for (std::sregex_iterator next(source.begin(), source.end(), token);
          next != std::sregex_iterator(); ++next) {
       if ((*next)[2].matched)
-        all.push_back({entry.path().parent_path().filename() / entry.path().filename(),
-                       std::regex_replace((*next)[2].str(), joint, ""), (*next)[1].matched});
+        all.push_back(
+            {entry.path().parent_path().filename() / entry.path().filename(),
+             std::regex_replace((*next)[2].str(), joint, ""), (*next)[1].matched,
+             source[source.find_first_not_of(" \n", next->position() + next->length())] == '+'});
     }
   }
   return all;
@@ -51,6 +54,72 @@ std::vector<const Command*> commands_for(const CommandTable& table, const std::s
   return found;
 }
 
+bool parses(const CommandTable& table, const std::string& line) {
+  try {
+    const Words words = split_words(line);
+    const auto [command, rest] = table.match(words);
+    return !Arguments(command.usage, rest, {}).line().empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// What a hole in a line of the command may hold: a value, nothing, the rest of the command's name,
+// the name of a flag, or the parameters that the command cannot do without.
+Words fillings_for(const Usage& usage) {
+  Words fillings{"0", "", "0 0", usage.name.substr(usage.name.rfind(' ') + 1)};
+  std::string flags;
+  std::string all;
+  for (const Parameter& parameter : usage.parameters) {
+    if (parameter.is_flag() && !parameter.value.empty())
+      fillings.push_back(parameter.name.substr(2));
+    if (!parameter.required) continue;
+    if (parameter.is_flag()) flags += fmt::format(" {} 0", parameter.name);
+    all += parameter.is_flag() ? fmt::format(" {} 0", parameter.name) : " 0";
+  }
+  fillings.insert(fillings.end(), {flags, all});
+  return fillings;
+}
+
+// Whether the line parses once its holes are filled, with a value in all but so many.
+bool can_parse(const CommandTable& table, const Words& fillings, const std::string& line,
+               int free) {
+  const std::size_t hole = line.find('{');
+  if (hole == std::string::npos) return parses(table, line);
+  return std::ranges::any_of(
+      std::span(fillings).first(free > 0 ? fillings.size() : 1), [&](const std::string& filling) {
+        const std::string filled =
+            line.substr(0, hole) + filling + line.substr(line.find('}', hole) + 1);
+        return can_parse(table, fillings, filled, filling == "0" ? free : free - 1);
+      });
+}
+
+TEST(PostedLines, ParseWhole) {
+  Engine engine(open_device(DeviceChoice::cpu));
+  const Interpreter interpreter(engine);
+  const CommandTable& table = interpreter.table();
+  const auto is_sound = [&](const std::string& line) {
+    return std::ranges::any_of(commands_for(table, line, false), [&](const Command* command) {
+      return can_parse(table, fillings_for(command->usage), line, 2);
+    });
+  };
+  EXPECT_FALSE(is_sound("show {} --pane"));
+  EXPECT_FALSE(is_sound("undo now"));
+  EXPECT_FALSE(is_sound("first a"));
+  int parsed = 0;
+  for (const auto& [file, text, is_posted, goes_on] : literals_of_the_window()) {
+    if (!is_posted) continue;
+    const std::string lines =
+        std::regex_replace(text, std::regex(R"(\\n)"), "\n") + (goes_on ? "{}" : "");
+    for (const std::string& line : split(lines, '\n')) {
+      if (line.starts_with('{')) continue;  // another literal starts it
+      EXPECT_TRUE(is_sound(line)) << file << ": " << line;
+      ++parsed;
+    }
+  }
+  EXPECT_GT(parsed, 90);
+}
+
 TEST(PostedLines, NameCommandsAndFlagsThatExist) {
   Engine engine(open_device(DeviceChoice::cpu));
   const Interpreter interpreter(engine);
@@ -60,7 +129,7 @@ TEST(PostedLines, NameCommandsAndFlagsThatExist) {
   const std::regex flag(R"((?:^| )(--[a-z][a-z-]*)(?=$|[ =]))");
   const std::regex line_break(R"(\\n)");
   int posted = 0;
-  for (const auto& [file, text, is_posted] : literals_of_the_window()) {
+  for (const auto& [file, text, is_posted, goes_on] : literals_of_the_window()) {
     for (const std::string& line : split(std::regex_replace(text, line_break, "\n"), '\n')) {
       SCOPED_TRACE(fmt::format("{}: {}", file, line));
       std::vector<const Command*> commands = commands_for(table, line, file.starts_with("grids/"));

@@ -17,8 +17,6 @@ void add_script_commands(CommandTable& table, Interpreter& interpreter);
 
 Subject array_subject();
 Subject timeline_subject();
-// Brings the timeline's findings up to date, however long that takes.
-void finish_checking(Engine& engine);
 Subject scene_subject();
 
 }  // namespace gridscope

@@ -1,5 +1,6 @@
 // Commands on the workspace as a whole: what is in it, and saving and loading it.
 #include "app/commands/core/core_commands.hpp"
+#include "app/commands/core/verdict.hpp"
 #include "app/workspace/arrays/numbered_names.hpp"
 #include "app/workspace/presentation.hpp"
 
@@ -25,17 +26,8 @@ Json free_name(Engine& engine, const Arguments& arguments) {
 }
 
 Json findings(Engine& engine, const Arguments&) {
-  finish_checking(engine);
-  Json all = Json::array();
-  for (const Finding& finding : all_findings(engine.workspace)) {
-    Json entry{
-        {"kind", finding.kind}, {"severity", finding.severity}, {"message", finding.message}};
-    if (!finding.subject.empty()) entry["subject"] = finding.subject;
-    if (finding.offset_bytes >= 0) entry["offset"] = finding.offset_bytes;
-    if (finding.event != 0) entry["event"] = finding.event;
-    all.push_back(std::move(entry));
-  }
-  return {{"findings", std::move(all)}};
+  finish_checking(engine.workspace, engine.part<Audit>());
+  return verdict_reply(all_findings(engine.workspace), scope_of(engine.workspace));
 }
 
 Json save(Engine& engine, const Arguments& arguments) {
@@ -45,15 +37,7 @@ Json save(Engine& engine, const Arguments& arguments) {
 }
 
 Json load(Engine& engine, const Arguments& arguments) {
-  engine.workspace =
-      load_capture(arguments.path("PATH"), [](Workspace& workspace, CaptureReader& reader) {
-        for (const Subject& subject : all_subjects()) {
-          if (!subject.load) continue;
-          if (const Json state = reader.get(subject.key); !state.is_null()) {
-            subject.load(workspace, state, reader);
-          }
-        }
-      });
+  engine.workspace = load_workspace(arguments.path("PATH"));
   return list(engine, arguments);
 }
 
@@ -87,8 +71,10 @@ void add_workspace_commands(CommandTable& table) {
        "Removes an array, texture, graph or grid. Memory goes with the last array that uses it.",
        Effect::writes, free_name});
   table.add({"findings",
-             "Replies `findings`, each with `kind`, `severity` and `message`, and where known "
-             "`subject`, `offset` and `event`.",
+             "Replies `findings`, each with `kind`, `severity`, `message` and the `count` of its "
+             "repeats, and where known `subject`, `offset`, `event`, `other_event`, `block` and "
+             "`thread`. Also replies how many `kernels` there were, how many were `checked`, and "
+             "the `limits` that applied.",
              Effect::reads, findings});
   table.add({"save PATH", "Saves the workspace, with its data and timeline, as a .gscap file.",
              Effect::reads, save});

@@ -2,6 +2,7 @@
 #include "app/commands/grids/grid_commands.hpp"
 #include "app/commands/grids/grid_replies.hpp"
 #include "app/workspace/grids/grid_world.hpp"
+#include "app/workspace/grids/user_grids.hpp"
 
 namespace gridscope {
 namespace {

@@ -2,7 +2,7 @@
 #include <glm/common.hpp>
 
 #include "app/commands/simulation/simulation_commands.hpp"
-#include "gpu/mpm/material_parameters.hpp"
+#include "gpu/matter/material_parameters.hpp"
 
 namespace gridscope {
 namespace {

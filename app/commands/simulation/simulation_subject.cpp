@@ -2,7 +2,7 @@
 #include <set>
 
 #include "app/commands/simulation/simulation_commands.hpp"
-#include "gpu/mpm/material_parameters.hpp"
+#include "gpu/matter/material_parameters.hpp"
 
 template <class T>
 struct nlohmann::adl_serializer<glm::vec<3, T>> {

@@ -4,7 +4,6 @@
 #include "app/ui/grids/grid_toolbar.hpp"
 #include "app/ui/grids/memory_overlay.hpp"
 #include "app/workspace/grids/grid_world.hpp"
-#include "app/workspace/simulation/simulation_state.hpp"
 
 namespace gridscope {
 namespace {
@@ -13,55 +12,18 @@ namespace {
 struct Notes {
   GridPicture picture;
   std::shared_ptr<const SelectionReport> selection;
-  std::optional<SimulationClock> clock;
+  std::optional<GridProgress> progress;
   int32_t particles = 0;
   int32_t previous_blocks = 0;
-  std::string last_kernel;  // what it did, in a sentence
 };
-
-bool colliders_changed(const Moment& moment) {
-  const auto moves = [](const Collider& collider) { return collider.velocity != glm::dvec3(0); };
-  return moment.header.projections_stale || std::ranges::any_of(moment.scene->colliders, moves);
-}
-
-std::string story_of_last_kernel(const Moment& moment) {
-  switch (moment.clock().next_stage) {
-    case Stage::reset_grid:
-      return "The grids have swapped. Next still holds what its slots held two substeps ago.";
-    case Stage::copy_grid_projection_data:
-      return moment.scene->skip_reset_grid
-                 ? "reset_grid was skipped, so next keeps the values of its slots' last owners."
-                 : "reset_grid has cleared every node of next.";
-    case Stage::choose_dt:
-      if (!moment.scene->skip_copy_grid_projection_data && colliders_changed(moment)) {
-        return "A collider has changed, so copy_grid_projection_data has carried only the mass.";
-      }
-      return moment.scene->skip_copy_grid_projection_data
-                 ? "copy_grid_projection_data was skipped, so the colliders are asked again."
-                 : "copy_grid_projection_data has carried mass, status, normal and direction "
-                   "across for kept blocks.";
-    case Stage::particles_to_grid:
-      return "dt is chosen. Next has its collider data, and no mass yet.";
-    case Stage::update_grid:
-      return "particles_to_grid has put mass and momentum on next.";
-    case Stage::grid_to_particles:
-      return "update_grid has made velocities, and applied gravity and the boundaries.";
-    default:
-      return "Between substeps. Step one kernel at a time to watch next being built.";
-  }
-}
 
 Notes paint(Engine& engine, const Pane& pane, PictureView picture, float scale, bool smooth) {
   const World world = world_of(engine, pane.subject);
   Notes notes{.picture = paint_grid(engine, pane, picture, scale, smooth),
               .selection = selection_in(engine, pane.subject),
+              .progress = progress_of_grid(engine.workspace, pane.subject),
               .particles = world.particles.count};
-  if (world.other) {
-    const Moment& moment = moment_of(engine.workspace);
-    notes.clock = moment.clock();
-    notes.previous_blocks = world.other->blocks.count;
-    notes.last_kernel = story_of_last_kernel(moment);
-  }
+  if (world.other) notes.previous_blocks = world.other->blocks.count;
   return notes;
 }
 
@@ -107,15 +69,15 @@ void draw_captions(const WorldOverlay& overlay, const Notes& notes, const GridLa
     ImGui::GetWindowDrawList()->AddLine(area.min, {area.min.x, area.max.y}, theme().border);
     draw_tag(corner, fmt::format("{} · {} · {} blocks", part.is_previous ? "Previous" : "Next",
                                  part.display.nodes, format_count(blocks)));
-  } else if (notes.clock && notes.particles == 0) {
+  } else if (notes.progress && notes.particles == 0) {
     draw_tag(area.center(), "No particles yet. Add some with `sim box`, or open a scene.",
              {0.5F, 0.5F});
-  } else if (notes.clock) {
+  } else if (notes.progress) {
     draw_tag(corner,
              fmt::format(
                  "{} particles · {} · {:.3f} s", format_count(notes.particles),
                  blocks == 0 ? "no blocks before the first step" : format_count(blocks) + " blocks",
-                 notes.clock->time),
+                 notes.progress->seconds),
              {}, theme().dim);
   }
 }
@@ -132,13 +94,13 @@ void draw_overlays(const Area& area, const Notes& notes, const SelectionReport* 
     overlay.draw_selection(*notes.selection);
     draw_captions(overlay, notes, layout.parts[i]);
     if (layout.parts[i].is_previous) continue;
-    if (layout.kind != GridViewKind::memory) overlay.draw_bearings(notes.clock ? " m" : "");
+    if (layout.kind != GridViewKind::memory) overlay.draw_bearings(notes.progress ? " m" : "");
     if (selected) selected_at = overlay.place_of(grid.box_of(selected->block).center());
   }
   const bool has_memory = layout.kind == GridViewKind::memory;
   draw_color_keys(has_memory ? area_of(area, layout.parts[0].region) : area, notes.picture.legend);
-  if (layout.parts.size() == 2) {
-    draw_tag(area.min + ImVec2(area.width() / 2.0F, px(38)), notes.last_kernel, {0.5F, 0},
+  if (layout.parts.size() == 2 && notes.progress) {
+    draw_tag(area.min + ImVec2(area.width() / 2.0F, px(38)), notes.progress->last_step, {0.5F, 0},
              theme().accent);
   }
   if (!has_memory) return;

@@ -64,7 +64,10 @@ const MapSurvey* survey_in(Ui& ui, int pane) {
 const std::vector<Finding>& findings_in(Ui& ui) {
   auto& found = ui.shared<CachedFindings>();
   const std::pair revision(ui.workspace().data_revision, ui.workspace().findings_revision);
-  if (found.revision != revision) found = {revision, all_findings(ui.workspace())};
+  if (found.revision != revision) {
+    found = {revision, all_findings(ui.workspace())};
+    std::ranges::stable_sort(found.all, {}, &Finding::severity);
+  }
   return found.all;
 }
 

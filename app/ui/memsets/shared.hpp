@@ -24,7 +24,7 @@ const Highlight* pointed_at(Ui& ui);
 // Of the array in the pane. Null until there is one; it may lag the workspace by a few frames.
 const MapSurvey* survey_in(Ui& ui, int pane);
 
-// all_findings, worked out once for each state of the data.
+// all_findings, worst first, worked out once for each state of the data.
 const std::vector<Finding>& findings_in(Ui& ui);
 
 Rgba color_of(EventKind kind, const Palette& palette);

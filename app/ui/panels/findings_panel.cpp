@@ -1,5 +1,7 @@
 // The rules that were broken, worst first. A click goes to the bytes.
+#include "app/commands/core/verdict.hpp"
 #include "app/commands/subject.hpp"
+#include "app/ui/memsets/shared.hpp"
 #include "app/ui/panels/core_panels.hpp"
 #include "app/ui/widgets/widgets.hpp"
 
@@ -23,7 +25,7 @@ void draw_finding(Ui& ui, const Finding& finding) {
   ImGui::TableNextColumn();
   strong_text(finding.kind, color);
   ImGui::TableNextColumn();
-  paragraph(finding.message);
+  paragraph(finding_text(finding));
   const bool has_place = find_subject(ui.workspace(), finding.subject) != nullptr;
   if (has_place && ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   bool clicked = ImGui::IsItemClicked();
@@ -35,20 +37,29 @@ void draw_finding(Ui& ui, const Finding& finding) {
   if (clicked) go_to(ui, finding);
 }
 
+// Silence about a recorded program means something only beside what was checked.
+void draw_scope(const Workspace& workspace) {
+  const Scope& scope = scope_of(workspace);
+  if (workspace.recording.program.empty() || scope == Scope()) return;
+  hint(scope_sentence(scope));
+  for (const std::string& limit : scope.limits) hint(limit);
+}
+
 class FindingsPanel final : public Panel {
  public:
   std::string badge(Ui& ui) override {
-    const std::size_t count = findings(ui).size();
+    const std::size_t count = findings_in(ui).size();
     return count == 0 ? "" : format_count(count);
   }
 
   void draw(Ui& ui) override {
-    const std::vector<Finding>& all = findings(ui);
-    if (all.empty()) {
+    const std::vector<Finding>& all = findings_in(ui);
+    if (all.empty() && ui.workspace().recording.program.empty()) {
       return empty_state("No findings",
                          "Overruns, races, reads of padding and ignored settings "
                          "are listed here, each with its numbers and the fix.");
     }
+    if (all.empty()) strong_text("No findings", theme().text);
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(6), px(5)});
     if (ImGui::BeginTable("findings", 4,
                           ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_BordersInnerH)) {
@@ -64,20 +75,8 @@ class FindingsPanel final : public Panel {
       hint(fmt::format("The command `findings` lists the other {}.",
                        format_count(all.size() - most_shown)));
     }
+    draw_scope(ui.workspace());
   }
-
- private:
-  const std::vector<Finding>& findings(const Ui& ui) {
-    const std::pair revision(ui.workspace().data_revision, ui.workspace().findings_revision);
-    if (std::exchange(revision_, revision) != revision) {
-      findings_ = all_findings(ui.workspace());
-      std::ranges::stable_sort(findings_, {}, &Finding::severity);
-    }
-    return findings_;
-  }
-
-  std::vector<Finding> findings_;
-  std::pair<uint64_t, uint64_t> revision_;
 };
 
 }  // namespace

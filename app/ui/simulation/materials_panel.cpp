@@ -1,7 +1,7 @@
 // The simulation's materials, with a slider for each number that the chosen one's model reads.
 #include "app/ui/simulation/simulation_panel.hpp"
 #include "app/ui/simulation/simulation_parts.hpp"
-#include "gpu/mpm/material_parameters.hpp"
+#include "gpu/matter/material_parameters.hpp"
 #include "gpu/world/coloring.hpp"
 
 namespace gridscope {

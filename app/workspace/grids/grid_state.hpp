@@ -10,6 +10,9 @@ namespace gridscope {
 
 // The name of the simulation's grid.
 inline constexpr const char* solver_grid = "grid";
+// The names of the arrays that make up its two halves start with these.
+inline constexpr std::string_view next_grid_prefix = "grid.next.";
+inline constexpr std::string_view previous_grid_prefix = "grid.previous.";
 
 // Arrays, read as a grid. It follows what is written to them.
 struct UserGrid {

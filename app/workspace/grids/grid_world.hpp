@@ -1,11 +1,9 @@
-// Finds a grid by name, the simulation's or a user's, as it is on the device now.
+// Finds a grid by name, of whatever kind, as it is on the device now.
 #pragma once
 
-#include "app/workspace/engine.hpp"
 #include "app/workspace/grids/grid_inspection.hpp"
+#include "app/workspace/grids/grid_kind.hpp"
 #include "app/workspace/grids/grid_state.hpp"
-#include "gpu/world/user_blocks.hpp"
-#include "gpu/world/world.hpp"
 
 namespace gridscope {
 
@@ -15,6 +13,7 @@ std::string current_grid(const Workspace& workspace);
 
 // It holds until the next command. Refuses a name that is no grid's.
 World world_of(Engine& engine, const std::string& name);
+std::optional<GridProgress> progress_of_grid(const Workspace& workspace, const std::string& name);
 // Read from the device again only when the data or the selection has changed.
 std::shared_ptr<const SelectionReport> selection_in(Engine& engine, const std::string& name);
 
@@ -23,10 +22,5 @@ std::string grid_made_of(const Workspace& workspace, const std::string& array);
 // The active block that an element of such an array belongs to.
 std::optional<glm::ivec3> block_holding(Engine& engine, const std::string& name,
                                         const Selection& element);
-
-// Indexes the grid's blocks, unless they are as they were. Refuses arrays that make no grid.
-const UserBlocks& blocks_of(Engine& engine, const UserGrid& grid);
-// Brings the findings of users' grids up to date, and frees the indexes of those that are gone.
-void follow_user_grids(Engine& engine);
 
 }  // namespace gridscope

@@ -41,18 +41,18 @@ void choose_scale(Engine& engine, const Array& array, MapLabels& labels) {
 }
 
 // It may list a state that later writes have covered, but leaves none out.
-std::set<ByteState> states_among(std::span<const Mark> marks) {
+std::set<ByteState> states_among(std::span<const PlainAccess> accesses) {
   constexpr std::size_t most_compared = 64;
   std::array<bool, names_of(ByteState{}).size()> occurs{};
   bool& twice = occurs.at(static_cast<std::size_t>(ByteState::overwritten));
   std::vector<Footprint> writes;
-  for (const Mark& mark : marks) {
-    occurs.at(static_cast<std::size_t>(mark.leaves)) = true;
-    if (twice || !mark.writes() || mark.leaves == ByteState::unknown) continue;
+  for (const PlainAccess& access : accesses) {
+    occurs.at(static_cast<std::size_t>(access.leaves)) = true;
+    if (twice || !access.writes() || access.leaves == ByteState::unknown) continue;
     twice = writes.size() == most_compared || std::ranges::any_of(writes, [&](const auto& newer) {
-              return may_overlap(newer, mark.footprint);
+              return may_overlap(newer, access.footprint);
             });
-    writes.push_back(mark.footprint);
+    writes.push_back(access.footprint);
   }
   std::set<ByteState> states;
   for (std::size_t i = 1; i < occurs.size(); ++i) {
@@ -61,11 +61,12 @@ std::set<ByteState> states_among(std::span<const Mark> marks) {
   return states;
 }
 
-// The marks of whole timelines, which serve every camera and every cursor.
+// The accesses of whole timelines, which serve every camera and every cursor.
 class RecentMarks {
  public:
   // Newest first. Of a very long timeline, only those that are in sight.
-  std::span<const Mark> until(const Allocation& allocation, EventId cursor, ByteRange in_sight) {
+  std::span<const PlainAccess> until(const Allocation& allocation, EventId cursor,
+                                     ByteRange in_sight) {
     constexpr int64_t most_kept = 1 << 20;
     const AccessList& accesses = allocation.accesses;
     if (accesses.empty()) return {};
@@ -75,18 +76,18 @@ class RecentMarks {
     const Key key{allocation.id, accesses[count - 1].event, keeps_all ? ByteRange() : in_sight};
     if (entries_[0].key != key) std::swap(entries_[0], entries_[1]);
     if (entries_[0].key != key) {
-      entries_[0] = {key,
-                     keeps_all ? all_marks_of(allocation) : marks_of(allocation, cursor, in_sight)};
+      entries_[0] = {key, keeps_all ? all_plain_accesses(allocation)
+                                    : plain_accesses(allocation, cursor, in_sight)};
     }
-    return keeps_all ? std::span(entries_[0].marks).last(accesses.count_until(cursor))
-                     : std::span(entries_[0].marks);
+    return keeps_all ? std::span(entries_[0].accesses).last(accesses.count_until(cursor))
+                     : std::span(entries_[0].accesses);
   }
 
  private:
   using Key = std::tuple<AllocationId, EventRef, ByteRange>;
   struct Entry {
     Key key;
-    std::vector<Mark> marks;
+    std::vector<PlainAccess> accesses;
   };
   std::array<Entry, 2> entries_;  // one for each pane
 };
@@ -100,14 +101,14 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
   target.array = engine.unloaded_view(array);
   const MapGrid grid = map_grid_of(workspace, array);
   const Footprint seen = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
-  const std::span<const Mark> marks = engine.part<RecentMarks>().until(
+  const std::span<const PlainAccess> accesses = engine.part<RecentMarks>().until(
       workspace.allocation_of(array), workspace.cursor, seen.span());
   MapLabels labels{{.coloring = coloring_of(workspace, array), .palette = workspace.palette()},
-                   states_among(marks)};
+                   states_among(accesses)};
   MapStyle& style = labels.style;
   style.shaded = !array.source.empty() && style.coloring <= MapColoring::writer;
   if (style.shaded || style.coloring == MapColoring::value) choose_scale(engine, array, labels);
-  paint_memory_map(engine.device(), picture, viewport, grid, target, marks, style);
+  paint_memory_map(engine.device(), picture, viewport, grid, target, accesses, style);
 
   int widest_bytes = 1;
   for (const Lane lane : array.type.lanes()) {
@@ -119,7 +120,7 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
   }
   labels.rect = {grid.column_of(seen.offset_bytes), grid.row_of(seen.offset_bytes),
                  static_cast<int>(seen.width_bytes), static_cast<int>(seen.rows)};
-  labels.cells = read_map_cells(engine.device(), labels.rect, grid, target, marks, style);
+  labels.cells = read_map_cells(engine.device(), labels.rect, grid, target, accesses, style);
   return labels;
 }
 

@@ -43,12 +43,6 @@ HeldView copy_of(Engine& engine, const Array& array) {
   return held;
 }
 
-HeldView whole_known_part(Engine& engine, const Array& array) {
-  HeldView known{engine.view(array)};
-  known.leave_out_uncaptured(engine.device(), engine.workspace, array, engine.workspace.cursor);
-  return known;
-}
-
 // Of the events that write the array, whether each left bytes of it unknown.
 std::map<EventId, bool> writers_of(const Allocation& allocation, const Array& array,
                                    EventId after) {
@@ -86,14 +80,13 @@ FirstMatch find_first(Engine& engine, const Array& array, Symptom symptom, Event
   FirstMatch match;
   if (array.layout.count() == 0) return match;
   move_to(engine, start);
-  OnsetWatch watch(engine.device(), whole_known_part(engine, array).view, symptom,
-                   engine.progress());
+  OnsetWatch watch(engine.device(), known_part(engine, array).view, symptom, engine.progress());
   for (const auto& [event, is_unknown] : writers_of(allocation, array, start)) {
     engine.progress().report("Searching the timeline",
                              static_cast<double>(event) / engine.workspace.present());
     match.unknown_events += is_unknown ? 1 : 0;
     move_to(engine, event);
-    const Found found = watch.next(whole_known_part(engine, array).view);
+    const Found found = watch.next(known_part(engine, array).view);
     if (found.matches > 0) return {event, found.flat, found.matches, match.unknown_events};
   }
   engine.workspace.cursor = cursor;

@@ -148,12 +148,15 @@ void release_stale_textures(Engine& engine) {
 std::vector<Finding> texture_findings(const Workspace& workspace) {
   std::vector<Finding> findings;
   for (const Texture& texture : workspace.get<Textures>().all) {
-    for (const InertSetting& setting : inert_settings(texture.description)) {
+    const bool is_programs = workspace.recording.has_made_texture(texture.name);
+    for (const InertSetting& setting :
+         (is_programs ? inert_fields : inert_settings)(texture.description)) {
       if (!setting.requested) continue;
-      findings.push_back({.kind = "ignored-setting",
-                          .message = fmt::format("Texture '{}' ignores --{}: {}.", texture.name,
-                                                 setting.flag, setting.reason),
-                          .subject = texture.name});
+      findings.push_back(
+          {.kind = "ignored-setting",
+           .message = fmt::format("Texture '{}' ignores {}{}: {}.", texture.name,
+                                  is_programs ? "" : "--", setting.flag, setting.reason),
+           .subject = texture.name});
     }
   }
   return findings;

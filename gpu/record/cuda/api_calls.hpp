@@ -1,23 +1,26 @@
-// Reads the parameters of the driver's calls. The runtime makes those calls too.
+// A call of the driver's as a callback gives it, and the streams that calls name. The runtime makes
+// those calls too.
 #pragma once
 
 #include <sanitizer.h>
 // This needs types from the one above.
 #include <generated_cuda_meta.h>
 
-#include <optional>
 #include <string_view>
 
+#include "gpu/record/api_table.hpp"
 #include "gpu/record/messages.hpp"
 
 namespace gridscope::record {
 
 class ApiCall {
  public:
-  explicit ApiCall(const Sanitizer_CallbackData& data);
+  ApiCall(const Sanitizer_CallbackData& data, Role role);
 
+  Role role() const { return role_; }
   // Without the suffixes for versions and for per-thread streams.
   std::string_view name() const { return name_; }
+  bool is_first_version() const { return is_first_version_; }
   bool is(std::string_view name) const { return name_ == name; }
   bool is_any(std::initializer_list<std::string_view> names) const;
   bool starts(std::string_view start) const { return name_.starts_with(start); }
@@ -27,52 +30,29 @@ class ApiCall {
   const Parameters& as() const {
     return *static_cast<const Parameters*>(parameters_);
   }
+  // The driver takes the parameters as a callback at the call's entry leaves them.
+  template <class Parameters>
+  Parameters& edit() const {
+    return *static_cast<Parameters*>(const_cast<void*>(parameters_));
+  }
   // The default stream by its explicit handle.
   CUstream resolved(CUstream stream) const;
 
-  bool starts_work() const;
-  bool frees_memory() const;
   uint64_t bytes_to_allocate() const;
 
  private:
+  Role role_;
   std::string_view name_;
   const void* parameters_;
   bool per_thread_;
+  bool is_first_version_;
 };
-
-// One side of a copy. In a CUDA array, the box's address and pitches are still to be worked out.
-struct Side {
-  Box box;
-  CUarray array = nullptr;
-  std::array<uint64_t, 3> origin{};  // in the array: bytes, rows and slices
-};
-
-struct Work {
-  Operation operation;
-  Side from;
-  Side to;
-  CUstream stream = nullptr;
-  bool blocks_host = false;  // unless both sides are on the device
-  // Of a kernel.
-  void** parameters = nullptr;
-  void** extra = nullptr;
-};
-
-// Nothing for work whose parameters this does not know.
-std::optional<Work> read_work(const ApiCall& call);
-Work work_of(const CUDA_MEMCPY3D& copy);
-Work work_of(const Sanitizer_MemcpyData& copy);  // it does not say how far apart slices are
-Work work_of(const Sanitizer_MemsetData& memset);
-std::vector<std::string> read_arguments(CUfunction kernel, void** parameters, void** extra);
-
-struct Wait {
-  Ordering::Kind kind;
-  CUstream stream = nullptr;
-  CUevent event = nullptr;
-};
-std::optional<Wait> read_wait(const ApiCall& call);
 
 bool is_capturing(CUstream stream);
-Stream describe(CUstream stream, CUcontext context);
+// A stream may belong to another context than the current one. The default streams are its.
+Stream describe(CUstream stream);
+// Stands for all the streams of a context.
+Stream whole_context(CUcontext context, CUgreenCtx green = nullptr);
+CUcontext context_of(const Stream& stream);
 
 }  // namespace gridscope::record

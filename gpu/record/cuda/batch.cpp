@@ -13,11 +13,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The aligned words of those arguments that have at least this size.
-std::set<uint64_t> words_in_arguments(const Operation& kernel, std::size_t least_bytes) {
+std::set<uint64_t> words_in_arguments(const Operation& kernel) {
   std::set<uint64_t> words;
   for (const std::string& argument : kernel.arguments) {
-    if (argument.size() < least_bytes) continue;
     for (std::size_t at = 0; at + 8 <= argument.size(); at += 8) {
       uint64_t word = 0;
       std::memcpy(&word, &argument[at], sizeof word);
@@ -36,7 +34,7 @@ Collector* Batch::find_collector(CUcontext context) {
 
 Collector& Batch::collector(CUcontext context) {
   if (!collectors_.contains(context)) {
-    collectors_.emplace(context, std::make_unique<Collector>());
+    collectors_.emplace(context, std::make_unique<Collector>(library_.level()));
     // Pinned memory only makes the copies faster, and another context may have pinned it already.
     cuMemHostRegister(channel_.ring(), sizeof(Ring::slots), CU_MEMHOSTREGISTER_PORTABLE);
   }
@@ -47,20 +45,28 @@ void Batch::forget(CUcontext context) {
   if (contexts_.contains(context)) close({.collected = 0});
   collectors_.erase(context);
   spare_events_.erase(context);
+  using_host_memory_.erase(context);
+  sources_.forget_within(0, UINT64_MAX);
   memory_.forget(context);
 }
 
-void Batch::bring_in_host_writes(Collector& own, CUcontext context, bool wants_contents) {
-  bool is_needed = false;
+void Batch::bring_in_other_writes(CUcontext context, bool wants_contents) {
+  bool has_host_memory = false;
+  bool has_other_memory = false;
   memory_.for_each(context, [&](Block& block) {
-    is_needed = is_needed || (block.host_can_write() && block.is_active()) ||
-                (block.is_named && !block.is_active());
+    has_host_memory =
+        has_host_memory || (block.is_active() ? block.host_can_write() : block.is_named);
+    has_other_memory = has_other_memory || block.is_shared || block.has_arrived;
   });
-  if (!is_needed) return;
-  channel_.send(Operation{.kind = Operation::Kind::host_write});
+  using_host_memory_.erase(context);
+  if (!has_host_memory && !has_other_memory) return;
+  Collector& own = collector(context);
+  channel_.send(Operation{.kind = has_host_memory ? Operation::Kind::host_write
+                                                  : Operation::Kind::outside_write});
   own.scan([&](Tiles tiles) { take_tiles(std::move(tiles), context); });
   memory_.for_each(context, [&](Block& block) {
-    if (block.made.kind == MemoryKind::managed || (block.is_named && !block.is_active())) {
+    if (std::exchange(block.has_arrived, false) || block.made.kind == MemoryKind::managed ||
+        (block.is_named && !block.is_active())) {
       memory_.expose(block);
     }
   });
@@ -69,19 +75,28 @@ void Batch::bring_in_host_writes(Collector& own, CUcontext context, bool wants_c
   channel_.send(Settled{});
 }
 
+void Batch::look_at_host_memory(bool wants_contents) {
+  for (CUcontext context : std::exchange(using_host_memory_, {})) {
+    const UseContext use(context);
+    memory_.update_shadows(collector(context), context);
+    bring_in_other_writes(context, wants_contents && !memory_.has_unsent());
+  }
+}
+
 void Batch::prepare(CUcontext context, bool hooks, bool is_graph, bool wants_contents) {
   Collector& own = collector(context);
   memory_.update_shadows(own, context);
   memory_.read_new_surfaces(own, context);
   if (wants_contents) catch_up(context);
-  bring_in_host_writes(own, context, wants_contents);
+  bring_in_other_writes(context, wants_contents);
   if (!hooks) return;
-  // Each node of a graph takes slots of its own.
-  uint64_t tiles = is_graph ? 1 << 18 : 0;
+  uint64_t tiles = 0;
   memory_.for_each(context, [&](Block& block) {
     if (block.is_active()) tiles += block.made.size_bytes / tile_bytes + 1;
   });
-  own.reserve_tiles(tiles);
+  // Each node of a graph takes slots and sheets of its own.
+  own.reserve_tiles(tiles + (is_graph ? 1 << 18 : 0));
+  own.reserve_sheets(tiles + (is_graph ? 1 << 14 : 0));
 }
 
 void Batch::catch_up(CUcontext context) {
@@ -91,22 +106,25 @@ void Batch::catch_up(CUcontext context) {
   channel_.send(Settled{});
 }
 
-void Batch::add(Operation operation, CUcontext context, bool wants_contents) {
-  contexts_.insert(context);
+void Batch::add(Operation operation, bool wants_contents) {
+  contexts_.insert(context_of(operation.stream));
+  orderings_.note_work(operation.stream);
   ++operations_;
   wants_contents_ = wants_contents_ || wants_contents;
   if (operation.kind == Operation::Kind::kernel) {
     has_kernels_ = true;
-    has_unhooked_kernels_ = has_unhooked_kernels_ || operation.launch == 0;
-    if (operation.launch != 0) {
-      // A tensor map holds the address of its tensor.
-      launches_[operation.launch] = {operation.stream,
-                                     words_in_arguments(operation, sizeof(CUtensorMap))};
-    }
-    for (const uint64_t word : words_in_arguments(operation, sizeof(uint64_t))) {
-      if (memory_.may_be_texture(word)) operation.has_textures = 1;
-      Block* block = operation.launch == 0 ? memory_.find(word) : nullptr;
-      if (block != nullptr) memory_.expose(*block);  // it may be dormant
+    const std::set<uint64_t> words = words_in_arguments(operation);
+    if (operation.launch == 0) {
+      has_unhooked_kernels_ = true;
+      for (const uint64_t word : words) {
+        if (Block* block = memory_.find(word)) memory_.expose(*block);  // it may be dormant
+      }
+    } else {
+      Launch& launch = launches_[operation.launch] = {operation.stream, operation.traits};
+      if ((operation.traits & trait::tensor_stores) != 0) {
+        has_tensor_stores_ = true;
+        launch.suspect_addresses = words;
+      }
     }
   } else if (operation.refusal.empty()) {
     for (const Box& box : {operation.from, operation.to}) {
@@ -114,33 +132,37 @@ void Batch::add(Operation operation, CUcontext context, bool wants_contents) {
       if (block != nullptr && block->made.kind == MemoryKind::module) memory_.expose(*block);
     }
     const uint32_t size = operation.element_bytes;
-    const bool is_plain_fill = size == 4 || (size != 0 && operation.value >> 8 * size == 0);
+    const bool is_plain_fill = operation.is_conditional == 0 &&
+                               (size == 4 || (size != 0 && operation.value >> 8 * size == 0));
     if (!operation.to.empty()) {
       written_.push_back(operation.to);
+      sources_.forget_within(operation.to.address, operation.to.end());
       if (!is_plain_fill) memory_.mark_written(operation.to.address, operation.to.end());
     }
   }
   channel_.send(std::move(operation));
 }
 
-void Batch::follow(CUstream stream, CUcontext context) {
-  Fence& fence = fences_[{context, describe(stream, context).id}];
-  fence.context = context;
-  if (fence.event == nullptr) {
-    const auto spare = spare_events_.extract(context);
-    if (spare) fence.event = spare.mapped();
-    if (!spare) cuEventCreate(&fence.event, CU_EVENT_DISABLE_TIMING);
+void Batch::follow(CUstream stream) {
+  const Stream described = describe(stream);
+  CUevent& fence = fences_[described];
+  if (fence == nullptr) {
+    const UseContext use(context_of(described));
+    const auto spare = spare_events_.extract(context_of(described));
+    if (spare) fence = spare.mapped();
+    if (!spare) cuEventCreate(&fence, CU_EVENT_DISABLE_TIMING);
   }
-  if (const CUresult result = cuEventRecord(fence.event, stream); result != CUDA_SUCCESS) {
-    close({.collected = 0, .fault = DriverError::name_of(result)});
-  }
+  const CUresult result = cuEventRecord(fence, stream);
+  // The errors that leave a context unusable are numbered from this one on.
+  if (result < CUDA_ERROR_ILLEGAL_ADDRESS) return check(result);
+  close({.collected = 0, .fault = DriverError::name_of(result)});
 }
 
 CUresult Batch::wait(std::chrono::milliseconds patience) {
   const auto start = std::chrono::steady_clock::now();
-  for (const Fence& fence : fences_ | std::views::values) {
+  for (CUevent fence : fences_ | std::views::values) {
     CUresult result = CUDA_SUCCESS;
-    while ((result = cuEventQuery(fence.event)) == CUDA_ERROR_NOT_READY) {
+    while ((result = cuEventQuery(fence)) == CUDA_ERROR_NOT_READY) {
       const auto waited = std::chrono::steady_clock::now() - start;
       if (waited >= patience) return result;
       if (waited > 2ms) std::this_thread::sleep_for(100us);
@@ -150,35 +172,49 @@ CUresult Batch::wait(std::chrono::milliseconds patience) {
   return CUDA_SUCCESS;
 }
 
+void Batch::take_tile(TileReport& report, CUcontext context) {
+  const uint64_t address = report.address();
+  const auto found = launches_.find(report.launch());
+  Launch* launch = found != launches_.end() ? &found->second : nullptr;
+  has_strange_launches_ = has_strange_launches_ || (launch == nullptr && report.launch() != 0);
+  if (launch != nullptr && report.write_end == 0) {
+    std::set<uint64_t>& suspects = launch->suspect_addresses;
+    suspects.erase(suspects.lower_bound(address + report.read_begin),
+                   suspects.lower_bound(address + report.read_end));
+  }
+  const auto note_use = [&](Block& block) {
+    if (!block.is_active()) memory_.expose(block);
+    if (launch != nullptr && block.host_can_write()) using_host_memory_.insert(block.context);
+  };
+  memory_.for_each_in(address + report.read_begin, address + report.read_end, note_use);
+  const uint64_t write_begin = address + report.write_begin;
+  const uint64_t write_end = address + report.write_end;
+  bool is_foreign = false;
+  memory_.for_each_in(write_begin, write_end, [&](Block& block) {
+    note_use(block);
+    if (launch == nullptr) memory_.expose(block);
+    if (block.context != context) is_foreign = true;
+    if (launch == nullptr || block.made.kind != MemoryKind::pinned) return;
+    sources_.forget_within(write_begin, write_end);
+    // A plain store promises the host nothing, however long it polls.
+    launch->signals_host = launch->signals_host ||
+                           (launch->traits & (trait::fences | trait::strong_accesses)) != 0 ||
+                           (report.flags & (TileReport::atomic | TileReport::mixed)) != 0;
+  });
+  // Collecting updates only this context's shadows.
+  if (is_foreign) memory_.refresh(collector(context), write_begin, write_end);
+  memory_.mark_written(write_begin, write_end);
+  if (launch == nullptr) return;
+  for (const auto& [begin, end] : {std::pair(report.read_begin, report.read_end),
+                                   std::pair(report.write_begin, report.write_end)}) {
+    if (begin < end && memory_.mend_shadows(collector(context), address + begin, address + end))
+      report.flags |= TileReport::recorders_own;
+  }
+}
+
 void Batch::take_tiles(Tiles tiles, CUcontext context) {
   join_tiles(tiles.reports);
-  for (const TileReport& report : tiles.reports) {
-    const uint64_t address = report.address();
-    const auto launch = launches_.find(report.launch());
-    const bool is_hooked = launch != launches_.end();
-    if (is_hooked) {
-      std::set<uint64_t>& suspects = launch->second.suspect_addresses;
-      suspects.erase(suspects.lower_bound(address),
-                     suspects.lower_bound(address + report.tiles() * tile_bytes));
-    }
-    has_strange_launches_ = has_strange_launches_ || (!is_hooked && report.launch() != 0);
-    memory_.for_each_in(address + report.read_begin, address + report.read_end, [&](Block& block) {
-      if (!block.is_active()) memory_.expose(block);
-    });
-    const uint64_t write_begin = address + report.write_begin;
-    const uint64_t write_end = address + report.write_end;
-    bool is_foreign = false;
-    memory_.for_each_in(write_begin, write_end, [&](Block& block) {
-      if (!block.is_active() || !is_hooked) memory_.expose(block);
-      if (block.context != context) is_foreign = true;
-      // The host may poll it, and so learn that the kernel is done without
-      // asking CUDA.
-      if (is_hooked && block.made.kind == MemoryKind::pinned) launch->second.signals_host = true;
-    });
-    // Collecting updates only this context's shadows.
-    if (is_foreign) memory_.refresh(collector(context), write_begin, write_end);
-    memory_.mark_written(write_begin, write_end);
-  }
+  for (TileReport& report : tiles.reports) take_tile(report, context);
   if (!tiles.reports.empty()) channel_.send(std::move(tiles));
 }
 
@@ -189,12 +225,50 @@ void Batch::expose_unseen(CUcontext context, bool everything) {
   }
   memory_.for_each(context, [&](Block& block) {
     if (!block.is_active() || block.made.kind == MemoryKind::array) return;
-    if (!everything && !suspects.contains(&block) && !memory_.has_tensor_map(block)) return;
+    if (!everything && !suspects.contains(&block) &&
+        !(has_tensor_stores_ && memory_.has_tensor_map(block)))
+      return;
     memory_.expose(block);
     if (block.shadow_is_current && !has_strange_launches_) return;
     channel_.send(Lost{block.made.region});
     block.is_lost = true;
   });
+}
+
+void Batch::take_pointers(CUcontext context, Settled& settled) {
+  for (const uint64_t address : collector(context).take_pointed_to()) {
+    Block* block = memory_.find(address);
+    if (block != nullptr && !std::exchange(block->is_pointed_to, true))
+      channel_.send(PointedTo{block->made.region});
+  }
+  // Only memory with a shadow is searched for pointers.
+  bool saw_all = collectors_.size() == 1 && settled.overflowed == 0;
+  memory_.for_each(context, [&](Block& block) {
+    saw_all = saw_all && (block.shadow_is_current || !block.is_active() ||
+                          block.made.kind == MemoryKind::array);
+  });
+  settled.saw_pointers = saw_all ? 1 : 0;
+}
+
+void Batch::collect_kernels(CUcontext context, Settled& settled) {
+  Collector& own = collector(context);
+  const auto take = [&](Tiles tiles) { take_tiles(std::move(tiles), context); };
+  auto [counts, conflicts] = own.collect(take);
+  if (counts.overflowed != 0) settled.overflowed = 1;
+  if (counts.ran_out_of_sheets != 0) {
+    channel_.note_limit(
+        "A launch stored to more memory than the recorder had room to follow thread by thread, so "
+        "write conflicts were looked for in part of it.");
+  }
+  if (!conflicts.all.empty()) channel_.send(std::move(conflicts));
+  own.scan(take);
+  take(memory_.scan_surfaces(own, context));
+  take_pointers(context, settled);
+  const bool has_unseen = has_unhooked_kernels_ || has_strange_launches_ || settled.overflowed != 0;
+  if (has_unseen) sources_.forget_within(0, UINT64_MAX);
+  expose_unseen(context, has_unseen);
+  if (Writers writers = own.take_writers(); !writers.bytes.empty())
+    channel_.send(std::move(writers));
 }
 
 void Batch::read_out(CUcontext context, Settled& settled) {
@@ -204,14 +278,10 @@ void Batch::read_out(CUcontext context, Settled& settled) {
   memory_.update_shadows(own, context, false);
   for (const Box& box : written_) memory_.refresh(own, box.address, box.end());
   if (has_kernels_) {
-    const auto take = [&](Tiles tiles) { take_tiles(std::move(tiles), context); };
-    if (!own.collect(take)) settled.overflowed = 1;
-    own.scan(take);
-    take(memory_.scan_surfaces(own, context));
-    expose_unseen(context,
-                  has_unhooked_kernels_ || has_strange_launches_ || settled.overflowed != 0);
-    if (Writers writers = own.take_writers(); !writers.bytes.empty())
-      channel_.send(std::move(writers));
+    collect_kernels(context, settled);
+  } else if (library_.is_behind_driver()) {
+    // A call that the library does not know may have written what a copy has just read.
+    own.scan([&](Tiles tiles) { take_tiles(std::move(tiles), context); });
   }
   memory_.update_shadows(own, context);
   if (wants_contents_) memory_.send_unsent(own, context);
@@ -235,13 +305,18 @@ void Batch::try_to_close(std::chrono::milliseconds patience) {
 
 void Batch::close(Settled settled) {
   for (const Launch& launch : std::exchange(launches_, {}) | std::views::values) {
-    if (launch.signals_host) channel_.send(Ordering{Ordering::Kind::stream_done, launch.stream});
+    if (!launch.signals_host) continue;
+    orderings_.send({Ordering::Kind::stream_done, launch.stream});
+    channel_.note_limit(
+        "A kernel with a fence or a volatile access writes to the host's memory, so the host is "
+        "taken to wait for that.");
   }
-  for (const Fence& fence : std::exchange(fences_, {}) | std::views::values) {
-    if (fence.event != nullptr) spare_events_.emplace(fence.context, fence.event);
+  for (const auto& [stream, fence] : std::exchange(fences_, {})) {
+    if (fence != nullptr) spare_events_.emplace(context_of(stream), fence);
   }
   contexts_.clear();
   written_.clear();
+  has_tensor_stores_ = false;
   has_kernels_ = has_unhooked_kernels_ = has_strange_launches_ = wants_contents_ = false;
   const bool has_failed = !settled.fault.empty();
   channel_.send(std::move(settled));

@@ -4,7 +4,8 @@
 #include <chrono>
 #include <memory>
 
-#include "gpu/record/cuda/program_memory.hpp"
+#include "gpu/record/cuda/orderings.hpp"
+#include "gpu/record/cuda/sanitizer_api.hpp"
 
 namespace gridscope::record {
 
@@ -12,7 +13,13 @@ namespace gridscope::record {
 // while one is open, since the program's kernels may be waiting for something yet to be launched.
 class Batch {
  public:
-  Batch(Channel& channel, ProgramMemory& memory) : channel_(channel), memory_(memory) {}
+  Batch(Channel& channel, ProgramMemory& memory, PinnedSources& sources, Orderings& orderings,
+        const SanitizerApi& library)
+      : channel_(channel),
+        memory_(memory),
+        sources_(sources),
+        orderings_(orderings),
+        library_(library) {}
 
   bool is_open() const { return !contexts_.empty(); }
   std::size_t operations() const { return operations_; }  // ever
@@ -22,41 +29,48 @@ class Batch {
 
   // Gets ready for work in the current context, and logs what changed since the last.
   void prepare(CUcontext context, bool hooks, bool is_graph, bool wants_contents);
-  void add(Operation operation, CUcontext context, bool wants_contents);
+  // Before the host waits: logs what it has written that kernels may still have been using.
+  void look_at_host_memory(bool wants_contents);
+  void add(Operation operation, bool wants_contents);
   // Call it after the work is on the stream.
-  void follow(CUstream stream, CUcontext context);
+  void follow(CUstream stream);
   // Waits up to that long for the work, and then closes the batch if it can.
   void try_to_close(std::chrono::milliseconds patience);
 
  private:
-  struct Fence {
-    CUevent event = nullptr;
-    CUcontext context = nullptr;
-  };
   struct Launch {
     Stream stream;
-    std::set<uint64_t> suspect_addresses;  // that it may reach through a tensor map
+    uint32_t traits = 0;
+    std::set<uint64_t> suspect_addresses;  // that it may store to through a tensor map
     bool signals_host = false;
   };
 
   CUresult wait(std::chrono::milliseconds patience);
   void read_out(CUcontext context, Settled& settled);
+  void collect_kernels(CUcontext context, Settled& settled);
+  void take_pointers(CUcontext context, Settled& settled);
+  void take_tile(TileReport& report, CUcontext context);
   void take_tiles(Tiles tiles, CUcontext context);
   void expose_unseen(CUcontext context, bool everything);
-  void bring_in_host_writes(Collector& collector, CUcontext context, bool wants_contents);
+  void bring_in_other_writes(CUcontext context, bool wants_contents);
   void catch_up(CUcontext context);
   void close(Settled settled);
 
   Channel& channel_;
   ProgramMemory& memory_;
+  PinnedSources& sources_;
+  Orderings& orderings_;
+  const SanitizerApi& library_;
   std::map<CUcontext, std::unique_ptr<Collector>> collectors_;
-  std::map<std::pair<CUcontext, uint64_t>, Fence> fences_;  // by stream
+  std::map<Stream, CUevent> fences_;
   std::multimap<CUcontext, CUevent> spare_events_;
   std::set<CUcontext> contexts_;
+  std::set<CUcontext> using_host_memory_;  // in kernels, since that was last looked at
   std::map<uint32_t, Launch> launches_;
   std::vector<Box> written_;
   std::size_t operations_ = 0;
   bool has_kernels_ = false;
+  bool has_tensor_stores_ = false;
   bool has_unhooked_kernels_ = false;
   bool has_strange_launches_ = false;
   bool wants_contents_ = false;

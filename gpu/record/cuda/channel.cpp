@@ -98,19 +98,23 @@ void Channel::send_slot(uint64_t region, uint64_t offset_bytes, uint64_t size_by
   flush();
 }
 
-bool Channel::wants_contents(bool ask) {
+void Channel::note_limit(const std::string& sentence) {
+  if (limits_.insert(sentence).second) send(Trouble{sentence, Trouble::Kind::limit});
+}
+
+Wanted Channel::wanted(bool ask) {
   if (ask) {
     send(Ask{});
     flush();
   }
-  char reply = 0;
+  Wanted reply{};
   ssize_t got = 0;
   do {
     got = recv(socket_, &reply, 1, ask ? 0 : MSG_DONTWAIT);
   } while (got < 0 && errno == EINTR);
-  if (got == 1) wanted_ = reply == reply_wanted;
+  if (got == 1) wanted_ = reply;
   if (got != 1 && ask) close();
-  return wanted_ && is_open();
+  return is_open() ? wanted_ : Wanted::nothing;
 }
 
 }  // namespace gridscope::record

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 
 #include "gpu/record/messages.hpp"
 #include "gpu/record/ring.hpp"
@@ -17,8 +18,10 @@ class Channel {
   // Messages gather until flush(), or until one has bulk data.
   void send(Message message);
   void flush();
-  // Whether contents are wanted. With `ask` the receiver catches up first; else it may lag.
-  bool wants_contents(bool ask);
+  // Says once that a kind of mistake could not have been found.
+  void note_limit(const std::string& sentence);
+  // With `ask` the receiver catches up first; else it may lag.
+  Wanted wanted(bool ask);
 
   Ring* ring() const { return ring_; }
   // Where the bytes for send_slot go. It waits for the receiver to be done with them.
@@ -33,7 +36,8 @@ class Channel {
   Ring* ring_ = nullptr;
   int ring_file_ = -1;  // until it is sent
   uint64_t filled_ = 0;
-  bool wanted_ = true;
+  Wanted wanted_ = Wanted::contents;
+  std::set<std::string> limits_;
 };
 
 }  // namespace gridscope::record

@@ -34,7 +34,7 @@ class Collector {
  public:
   using TakeTiles = std::function<void(Tiles)>;
 
-  Collector();
+  explicit Collector(uint32_t library_level);
 
   CUstream stream() const { return stream_; }
   void wait() const { check(cuStreamSynchronize(stream_)); }
@@ -45,16 +45,26 @@ class Collector {
   // What a launch's hooks are given, less its number; 0 while there is no table.
   uint64_t table_address() const { return slots_ == 0 ? 0 : header_; }
   void reserve_tiles(uint64_t count);
+  // For the conflicts among the stores to so many tiles.
+  void reserve_sheets(uint64_t count);
   void release_table();
   void watch(uint64_t address, uint32_t size_bytes);
   void set_shadows(const std::vector<Shadowed>& shadows);
 
-  // Empties the table. Returns false if it had overflowed.
-  bool collect(const TakeTiles& take);
+  struct Collected {
+    TableCounts counts{};
+    Conflicts conflicts;
+  };
+  // Empties the table.
+  Collected collect(const TakeTiles& take);
   void scan(const TakeTiles& take);
   Writers take_writers();
+  // The addresses of the memory that is pointed to, if there is more of it than at the last call.
+  std::vector<uint64_t> take_pointed_to();
 
  private:
+  void release_tiles();
+  void release_sheets();
   void upload_header();
   Tiles read_mailbox(uint32_t count) const;
 
@@ -66,6 +76,7 @@ class Collector {
   TileTable table_{};
   uint64_t slots_ = 0;
   uint64_t wanted_slots_ = 0;
+  uint64_t wanted_sheets_ = 0;
   CUdeviceptr shadows_ = 0;
   uint32_t shadow_count_ = 0;
   uint64_t shadow_capacity_ = 0;

@@ -1,173 +1,210 @@
 #include "gpu/record/cuda/graphs.hpp"
 
 #include <algorithm>
-#include <set>
-
-#include "gpu/record/cuda/collector.hpp"
+#include <bit>
 
 namespace gridscope::record {
 namespace {
 
-std::vector<CUgraphNode> nodes_of(CUgraph graph) {
-  std::size_t count = 0;
-  check(cuGraphGetNodes(graph, nullptr, &count));
-  std::vector<CUgraphNode> nodes(count);
-  if (count != 0) check(cuGraphGetNodes(graph, nodes.data(), &count));
-  return nodes;
+// The last work at or before a node, and the events that were waited for since.
+struct Frontier {
+  std::set<uint32_t> work;
+  std::set<uint64_t> waits;
+};
+
+// Sorts the notes by their nodes, which it returns. Those of unknown nodes stay behind the last
+// known one, and are conditional at best.
+std::vector<std::size_t> sort_by_node(const GraphPlan& plan, std::vector<Note>& notes,
+                                      bool& has_lost_edges) {
+  std::vector<std::pair<std::size_t, Note>> placed;
+  std::size_t position = 0;
+  for (Note& note : notes) {
+    if (const auto found = plan.positions.find(note.node); found != plan.positions.end()) {
+      position = found->second;
+      if (!plan.nodes[position].enabled) continue;
+    } else if (note.node != nullptr && note.kind == Note::Kind::work) {
+      has_lost_edges = true;
+    }
+    placed.emplace_back(position, std::move(note));
+  }
+  if (!has_lost_edges)
+    std::ranges::stable_sort(placed, {}, [](const auto& one) { return one.first; });
+  notes.clear();
+  std::vector<std::size_t> positions;
+  for (auto& [at, note] : placed) {
+    positions.push_back(at);
+    notes.push_back(std::move(note));
+  }
+  return positions;
 }
 
-std::vector<CUgraphNode> dependencies_of(CUgraphNode node) {
-  std::size_t count = 0;
-  check(cuGraphNodeGetDependencies_v2(node, nullptr, nullptr, &count));
-  std::vector<CUgraphNode> nodes(count);
-  std::vector<CUgraphEdgeData> edges(count);
-  if (count != 0) check(cuGraphNodeGetDependencies_v2(node, nodes.data(), edges.data(), &count));
-  return nodes;
-}
-
-std::vector<std::string> arguments_of(const auto& kernel) {
-  CUfunction function = kernel.func;
-  if (function == nullptr && cuKernelGetFunction(&function, kernel.kern) != CUDA_SUCCESS) return {};
-  return read_arguments(function, kernel.kernelParams, kernel.extra);
+void place_work(Note& note, const GraphPlan::Node* node, GraphPlace& place, Frontier& frontier) {
+  if (node != nullptr && node->parameters.copy) note.work = work_of(*node->parameters.copy);
+  Operation& operation = note.work.operation;
+  if (node != nullptr) operation.arguments = node->parameters.arguments;
+  if (operation.kind != Operation::Kind::kernel)
+    operation.name = "node " + std::to_string(place.node);
+  operation.is_conditional =
+      (node != nullptr ? node->is_conditional : note.node != nullptr) ? 1 : 0;
+  operation.after.assign(frontier.work.begin(), frontier.work.end());
+  operation.waits.assign(frontier.waits.begin(), frontier.waits.end());
+  operation.place = place;
+  frontier = {{place.node++}};
 }
 
 }  // namespace
 
-CUgraphNodeType Graphs::read_parameters(CUgraphNode handle, Node& node) {
-  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
-  check(cuGraphNodeGetType(handle, &type));
-  CUDA_KERNEL_NODE_PARAMS kernel{};
-  CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_HOST};
-  if (type == CU_GRAPH_NODE_TYPE_KERNEL &&
-      cuGraphKernelNodeGetParams(handle, &kernel) == CUDA_SUCCESS) {
-    node.arguments = arguments_of(kernel);
-  }
-  if (type == CU_GRAPH_NODE_TYPE_MEMCPY &&
-      cuGraphMemcpyNodeGetParams(handle, &copy) == CUDA_SUCCESS) {
-    node.copy = copy;
-  }
-  return type;
+uint32_t Graphs::capture_of_this_thread() const {
+  const auto found = std::ranges::find(captures_, std::this_thread::get_id(), &Capture::thread);
+  return found != captures_.end() ? found->number : 0;
 }
 
-void Graphs::read_children(CUgraphNode handle, Instance& instance) {
-  CUgraph child = nullptr;
-  check(cuGraphChildGraphNodeGetGraph(handle, &child));
-  for (CUgraphNode inner : nodes_of(child)) {
-    if (read_parameters(inner, instance.inner[inner]) == CU_GRAPH_NODE_TYPE_GRAPH)
-      read_children(inner, instance);
+void Graphs::enter(const ApiCall& call) {
+  if (!call.is("cuGraphDestroy")) return;
+  CUgraph& graph = call.edit<cuGraphDestroy_params>().hGraph;
+  captured_.erase(graph);
+  CUgraph empty = nullptr;
+  if (!sources_.contains(graph) || cuGraphCreate(&empty, 0) != CUDA_SUCCESS) return;
+  kept_back_.insert(graph);
+  graph = empty;
+}
+
+void Graphs::drop(CUgraphExec handle) {
+  const auto instance = instances_.extract(handle);
+  if (!instance || instance.mapped().source == nullptr) return;
+  CUgraph source = instance.mapped().source;
+  sources_.erase(sources_.find(source));
+  if (!sources_.contains(source) && kept_back_.erase(source) != 0) cuGraphDestroy(source);
+}
+
+void Graphs::end_capture(const ApiCall& call, bool succeeded) {
+  const auto& p = call.as<cuStreamEndCapture_params>();
+  const auto found = std::ranges::find(captures_, call.resolved(p.hStream), &Capture::stream);
+  if (found == captures_.end() || is_capturing(found->stream)) return;
+  if (succeeded && p.phGraph != nullptr) captured_[*p.phGraph] = found->number;
+  captures_.erase(found);
+}
+
+void Graphs::follow_graph(const ApiCall& call) {
+  const auto inherit = [&](CUgraph graph, CUgraph from) {
+    if (captured_.contains(from)) captured_.try_emplace(graph, captured_.at(from));
+  };
+  if (call.is("cuGraphClone")) {
+    inherit(*call.as<cuGraphClone_params>().phGraphClone,
+            call.as<cuGraphClone_params>().originalGraph);
+  } else if (call.is("cuGraphAddChildGraphNode")) {
+    const auto& p = call.as<cuGraphAddChildGraphNode_params>();
+    inherit(p.hGraph, p.childGraph);
+  } else if (call.is("cuGraphAddNode") && call.has_parameters()) {
+    const CUgraphNodeParams& node = call.is_first_version()
+                                        ? *call.as<cuGraphAddNode_params>().nodeParams
+                                        : *call.as<cuGraphAddNode_v2_params>().nodeParams;
+    if (node.type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return;
+    const std::span bodies(node.conditional.phGraph_out, node.conditional.size);
+    bodies_[*call.as<cuGraphAddNode_params>().phGraphNode].assign(bodies.begin(), bodies.end());
   }
 }
 
-void Graphs::instantiate(CUgraphExec handle, CUgraph graph) {
-  Instance& instance = instances_[handle] = {{.graph = ++made_}, nodes_of(graph)};
-  std::map<CUgraphNode, std::vector<std::size_t>> followers;
-  std::vector<std::size_t> unmet;
-  std::set<std::size_t> ready;  // the earliest made goes first
-  for (CUgraphNode listed : instance.listed) {
-    Node& node = instance.nodes[listed] = {.after = dependencies_of(listed)};
-    constexpr std::array plain{CU_GRAPH_NODE_TYPE_KERNEL,    CU_GRAPH_NODE_TYPE_MEMCPY,
-                               CU_GRAPH_NODE_TYPE_MEMSET,    CU_GRAPH_NODE_TYPE_EMPTY,
-                               CU_GRAPH_NODE_TYPE_MEM_ALLOC, CU_GRAPH_NODE_TYPE_MEM_FREE};
-    const CUgraphNodeType type = read_parameters(listed, node);
-    if (std::ranges::count(plain, type) == 0) instance.meets_other_streams = true;
-    if (type == CU_GRAPH_NODE_TYPE_GRAPH) read_children(listed, instance);
-    for (CUgraphNode before : node.after) followers[before].push_back(unmet.size());
-    if (node.after.empty()) ready.insert(unmet.size());
-    unmet.push_back(node.after.size());
-  }
-  for (std::size_t rank = 0; !ready.empty(); ++rank) {
-    CUgraphNode next = instance.listed[ready.extract(ready.begin()).value()];
-    instance.nodes[next].rank = rank;
-    for (const std::size_t follower : followers[next]) {
-      if (--unmet[follower] == 0) ready.insert(follower);
-    }
-  }
-}
-
-void Graphs::follow(const ApiCall& call) {
-  if (call.starts("cuGraphInstantiate")) {
-    const auto& p = call.as<cuGraphInstantiateWithFlags_params>();
-    return instantiate(*p.phGraphExec, p.hGraph);
-  }
-  const bool sets = call.starts("cuGraphExec") && call.name().ends_with("SetParams");
-  if (!sets && !call.is_any({"cuGraphExecDestroy", "cuGraphExecUpdate", "cuGraphNodeSetEnabled"})) {
-    return;
-  }
-  const auto found = instances_.find(call.as<cuGraphExecDestroy_params>().hGraphExec);
-  if (found == instances_.end()) return;
-  if (call.is("cuGraphExecDestroy")) return static_cast<void>(instances_.erase(found));
-  Instance& instance = found->second;
+void Graphs::follow_update(const ApiCall& call, Instance& instance) {
+  GraphPlan& plan = instance.plan;
   ++instance.place.updates;
-  // Rather no arguments than old ones.
-  if (call.is_any({"cuGraphExecUpdate", "cuGraphExecChildGraphNodeSetParams"}))
-    instance.inner.clear();
   if (call.is("cuGraphExecUpdate")) {
     // CUDA takes only a graph whose nodes were made in the same order.
-    const auto nodes = nodes_of(call.as<cuGraphExecUpdate_v2_params>().hGraph);
-    for (std::size_t i = 0; i < std::min(nodes.size(), instance.listed.size()); ++i) {
-      read_parameters(nodes[i], instance.nodes[instance.listed[i]]);
-    }
-    return;
+    CUgraph newer = call.as<cuGraphExecUpdate_v2_params>().hGraph;
+    if (captured_.contains(newer)) instance.place.capture = captured_.at(newer);
+    return plan.update({newer, bodies_}, plan.nodes.size());
   }
-  const auto entry = instance.nodes.find(call.as<cuGraphNodeSetEnabled_params>().hNode);
-  if (entry == instance.nodes.end()) return;
-  Node& node = entry->second;
+  const auto found = plan.positions.find(call.as<cuGraphNodeSetEnabled_params>().hNode);
+  if (found == plan.positions.end()) return;
+  GraphPlan::Node& node = plan.nodes[found->second];
+  GraphPlan::Parameters& parameters = node.parameters;
   if (call.is("cuGraphNodeSetEnabled")) {
     node.enabled = call.as<cuGraphNodeSetEnabled_params>().isEnabled != 0;
   } else if (call.is("cuGraphExecKernelNodeSetParams")) {
-    node.arguments = arguments_of(*call.as<cuGraphExecKernelNodeSetParams_v2_params>().nodeParams);
+    parameters.arguments =
+        arguments_of(*call.as<cuGraphExecKernelNodeSetParams_v2_params>().nodeParams);
   } else if (call.is("cuGraphExecMemcpyNodeSetParams")) {
-    node.copy = *call.as<cuGraphExecMemcpyNodeSetParams_params>().copyParams;
+    parameters.copy = *call.as<cuGraphExecMemcpyNodeSetParams_params>().copyParams;
+  } else if (call.name().ends_with("SetEvent")) {
+    parameters.event = call.as<cuGraphExecEventWaitNodeSetEvent_params>().event;
+  } else if (call.is("cuGraphExecChildGraphNodeSetParams")) {
+    plan.update({call.as<cuGraphExecChildGraphNodeSetParams_params>().childGraph, bodies_},
+                found->second);
   } else if (call.is("cuGraphExecNodeSetParams")) {
     const CUgraphNodeParams& given = *call.as<cuGraphExecNodeSetParams_params>().nodeParams;
-    if (given.type == CU_GRAPH_NODE_TYPE_KERNEL) node.arguments = arguments_of(given.kernel);
-    if (given.type == CU_GRAPH_NODE_TYPE_MEMCPY) node.copy = given.memcpy.copyParams;
+    if (given.type == CU_GRAPH_NODE_TYPE_KERNEL) parameters.arguments = arguments_of(given.kernel);
+    if (given.type == CU_GRAPH_NODE_TYPE_MEMCPY) parameters.copy = given.memcpy.copyParams;
+    if (given.type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) parameters.event = given.eventWait.event;
+    if (given.type == CU_GRAPH_NODE_TYPE_EVENT_RECORD) parameters.event = given.eventRecord.event;
+    if (given.type == CU_GRAPH_NODE_TYPE_GRAPH)
+      plan.update({given.graph.graph, bodies_}, found->second);
   }
 }
 
-void Graphs::complete(CUgraphExec handle, std::vector<Note>& notes) {
+void Graphs::follow(const ApiCall& call, bool succeeded) {
+  if (call.is("cuStreamEndCapture")) return end_capture(call, succeeded);
+  if (!succeeded) return;
+  if (call.starts("cuStreamBegin")) {
+    captures_.push_back(
+        {std::this_thread::get_id(), call.resolved(call.as<CUstream>()), ++captures_made_});
+  } else if (call.starts("cuGraphInstantiate")) {
+    const auto& p = call.as<cuGraphInstantiateWithFlags_params>();
+    drop(*p.phGraphExec);
+    const uint32_t capture = captured_.contains(p.hGraph) ? captured_.at(p.hGraph) : 0;
+    instances_[*p.phGraphExec] = {
+        {.graph = ++made_, .capture = capture}, {p.hGraph, bodies_}, p.hGraph};
+    sources_.insert(p.hGraph);
+  } else if (call.is("cuGraphExecDestroy")) {
+    drop(call.as<CUgraphExec>());
+  } else if (!call.starts("cuGraphExec") && !call.is("cuGraphNodeSetEnabled")) {
+    follow_graph(call);
+  } else if (const auto found = instances_.find(call.as<CUgraphExec>());
+             found != instances_.end()) {
+    follow_update(call, found->second);
+  }
+}
+
+Graphs::Meetings Graphs::complete(CUgraphExec handle, std::vector<Note>& notes) {
   Instance& instance = instances_[handle];
+  const GraphPlan& plan = instance.plan;
   if (instance.place.graph == 0) instance.place.graph = ++made_;
   ++instance.place.replay;
-  std::map<CUgraphNode, Node>& nodes = instance.nodes;
-  std::erase_if(notes, [&](const Note& note) {
-    return nodes.contains(note.node) && !nodes[note.node].enabled;
-  });
-  // The edges of child graphs are not known here. Such a launch counts as a plain sequence.
-  const bool has_edges = std::ranges::all_of(
-      notes, [&](const Note& note) { return note.node == nullptr || nodes.contains(note.node); });
-  if (has_edges) {
-    std::ranges::stable_sort(notes, {}, [&](const Note& note) {
-      return note.node == nullptr ? 0 : nodes[note.node].rank;
-    });
-  }
-  std::map<CUgraphNode, std::set<uint32_t>> last_work;  // at or before each node
-  const std::function<std::set<uint32_t>(const Node&)> work_before = [&](const Node& node) {
-    std::set<uint32_t> all;
-    for (CUgraphNode before : node.after) {
-      if (!last_work.contains(before)) last_work[before] = work_before(nodes[before]);
-      all.insert(last_work[before].begin(), last_work[before].end());
-    }
-    return all;
-  };
   GraphPlace place = instance.place;
+  Meetings meetings;
+  const std::vector<std::size_t> positions = sort_by_node(plan, notes, meetings.has_lost_edges);
+  Frontier sequence;
   for (Note& note : notes) {
-    if (note.kind != Note::Kind::work) continue;
-    const auto& home = nodes.contains(note.node) ? nodes : instance.inner;
-    const auto known = home.find(note.node);
-    if (known != home.end() && known->second.copy) note.work = work_of(*known->second.copy);
-    Operation& operation = note.work.operation;
-    if (known != home.end()) operation.arguments = known->second.arguments;
-    if (operation.kind != Operation::Kind::kernel)
-      operation.name = "node " + std::to_string(place.node);
-    if (has_edges && known != home.end()) {
-      std::ranges::copy(work_before(known->second), std::back_inserter(operation.after));
-    } else if (place.node > 0) {
-      operation.after = {place.node - 1};
-    }
-    operation.place = place;
-    last_work[note.node] = {place.node++};
+    if (!meetings.has_lost_edges || note.kind != Note::Kind::work) continue;
+    const auto found = plan.positions.find(note.node);
+    place_work(note, found != plan.positions.end() ? &plan.nodes[found->second] : nullptr, place,
+               sequence);
   }
+  std::vector<Frontier> frontiers;
+  std::size_t next = meetings.has_lost_edges ? notes.size() : 0;
+  for (const GraphPlan::Node& node : plan.nodes) {
+    Frontier frontier = sequence;
+    for (const std::size_t before : node.after) {
+      frontier.work.insert(frontiers[before].work.begin(), frontiers[before].work.end());
+      frontier.waits.insert(frontiers[before].waits.begin(), frontiers[before].waits.end());
+    }
+    for (; next < notes.size() && positions[next] == frontiers.size(); ++next) {
+      if (notes[next].kind == Note::Kind::work) place_work(notes[next], &node, place, frontier);
+    }
+    const auto event = std::bit_cast<uint64_t>(node.parameters.event);
+    if (node.type == CU_GRAPH_NODE_TYPE_WAIT_EVENT)
+      frontier.waits.insert(meetings.waits.emplace_back(event));
+    if (node.type == CU_GRAPH_NODE_TYPE_EVENT_RECORD || node.type == CU_GRAPH_NODE_TYPE_HOST) {
+      (node.type == CU_GRAPH_NODE_TYPE_HOST ? meetings.host_functions : meetings.records)
+          .push_back({.event = event,
+                      .after = {frontier.work.begin(), frontier.work.end()},
+                      .waits = {frontier.waits.begin(), frontier.waits.end()}});
+    }
+    frontiers.push_back(std::move(frontier));
+  }
+  for (auto* records : {&meetings.records, &meetings.host_functions}) {
+    for (NodeRecord& record : *records) record.operations = place.node;
+  }
+  return meetings;
 }
 
 }  // namespace gridscope::record

@@ -1,58 +1,62 @@
-// The program's graph instances. Their edges and arguments are read when they are made or updated,
-// because the graphs that they came from may be gone by the time of a launch.
+// The program's graph instances, and the stream captures that make them.
+//
+// A launch names each node by its handle in the graph that the instance was made from. Once that
+// graph is destroyed it names others, which nothing explains. So the graph is kept back from
+// destruction for as long as an instance of it lives.
 #pragma once
 
-#include <map>
+#include <set>
+#include <thread>
 
-#include "gpu/record/cuda/api_calls.hpp"
+#include "gpu/record/cuda/graph_plan.hpp"
+#include "gpu/record/cuda/note.hpp"
 
 namespace gridscope::record {
 
-// What the driver told of while it carried out a call.
-struct Note {
-  enum class Kind { work, allocated, freed, context_done, context_gone, other_node };
-  Kind kind = Kind::work;
-  Work work;
-  Allocated made;
-  CUcontext context = nullptr;
-  CUfunction kernel = nullptr;
-  CUgraphNode node = nullptr;
-  CUgraphNodeType node_type = CU_GRAPH_NODE_TYPE_EMPTY;
-  bool patch_failed = false;  // a kernel that should have run with hooks, and could not
-};
-
 class Graphs {
  public:
-  // Follows a successful call.
-  void follow(const ApiCall& call);
-  // Puts a launch's nodes in order, and gives their work its arguments and its place.
-  void complete(CUgraphExec handle, std::vector<Note>& notes);
+  // A launch's nodes that are no work, and order it with other streams or the host.
+  struct Meetings {
+    std::vector<NodeRecord> records;
+    std::vector<NodeRecord> host_functions;  // with no event yet
+    std::vector<uint64_t> waits;
+    bool has_lost_edges = false;
+  };
 
-  // It has nodes, such as those for events, that may order it with other streams.
-  bool meets_other_streams(CUgraphExec handle) { return instances_[handle].meets_other_streams; }
+  void enter(const ApiCall& call);
+  void follow(const ApiCall& call, bool succeeded);
+  bool is_anyone_capturing() const { return !captures_.empty(); }
+  uint32_t capture_of_this_thread() const;  // 0 if it is making none
+
+  const GraphPlan& plan_of(CUgraphExec handle) { return instances_[handle].plan; }
+  // Puts a launch's nodes in order, and gives their work its parameters and its place.
+  Meetings complete(CUgraphExec handle, std::vector<Note>& notes);
 
  private:
-  struct Node {
-    std::size_t rank = 0;  // each comes after those that it depends on
-    std::vector<CUgraphNode> after;
-    std::vector<std::string> arguments;
-    std::optional<CUDA_MEMCPY3D> copy;
-    bool enabled = true;
-  };
   struct Instance {
     GraphPlace place;
-    std::vector<CUgraphNode> listed;
-    std::map<CUgraphNode, Node> nodes;
-    std::map<CUgraphNode, Node> inner;  // of child graphs, without their edges
-    bool meets_other_streams = false;
+    GraphPlan plan;
+    CUgraph source = nullptr;
+  };
+  struct Capture {
+    std::thread::id thread;
+    CUstream stream;
+    uint32_t number;
   };
 
-  void instantiate(CUgraphExec handle, CUgraph graph);
-  static CUgraphNodeType read_parameters(CUgraphNode handle, Node& node);
-  static void read_children(CUgraphNode handle, Instance& instance);
+  void follow_graph(const ApiCall& call);
+  void follow_update(const ApiCall& call, Instance& instance);
+  void end_capture(const ApiCall& call, bool succeeded);
+  void drop(CUgraphExec handle);
 
   std::map<CUgraphExec, Instance> instances_;
+  std::multiset<CUgraph> sources_;
+  std::set<CUgraph> kept_back_;
+  ConditionalBodies bodies_;
+  std::vector<Capture> captures_;
+  std::map<CUgraph, uint32_t> captured_;
   uint32_t made_ = 0;
+  uint32_t captures_made_ = 0;
 };
 
 }  // namespace gridscope::record

@@ -1,118 +1,143 @@
-// The functions that the Sanitizer API calls before each global-memory access of a patched kernel.
+// The functions that the Sanitizer API calls from a patched kernel: before each access to global
+// memory, and where threads wait for each other.
 #include <sanitizer_patching.h>
 
-#include "gpu/record/tiles.hpp"
+#include "gpu/record/cuda/hook_conflicts.cuh"
+#include "gpu/record/library_level.hpp"
+#include "gpu/record/tensor_map.hpp"
+
+#define HOOK extern "C" __device__ __noinline__ SanitizerPatchResult
 
 namespace gridscope::record {
 namespace {
 
-using Word = unsigned long long;
+// Flags of an access that newer libraries set, and that the header in use may lack.
+constexpr uint32_t scope_flags = 0xF0;
+constexpr uint32_t write_only_flag = 0x100;
 
-constexpr uint32_t no_slot = ~0U;
-
-__device__ __forceinline__ uint32_t slot_of(TileTable& table, Word key) {
-  constexpr int most_probes = 128;
-  Word hash = key * 0x9E3779B97F4A7C15ULL;
-  hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93ULL;
-  const uint32_t step = static_cast<uint32_t>(hash >> 8) | 1;
-  auto slot = static_cast<uint32_t>(hash >> 40);
-  for (int probe = 0; probe < most_probes; ++probe, slot += step) {
-    slot &= table.slot_mask;
-    Word* place = reinterpret_cast<Word*>(table.keys) + slot;
-    Word found = *place;  // a stale 0 only costs the exchange
-    if (found == 0) {
-      found = atomicCAS(place, 0, key);
-      if (found == 0) table.used[atomicAdd(&table.used_count, 1)] = slot;
-    }
-    if (found == 0 || found == key) return slot;
-    if (probe == 8 && *static_cast<volatile uint32_t*>(&table.overflowed) != 0) break;
-  }
-  table.overflowed = 1;
-  return no_slot;
+// The lanes that are here together, with the same address.
+__device__ __forceinline__ uint32_t peers_at([[maybe_unused]] uint32_t lanes,
+                                             [[maybe_unused]] Word address) {
+#if __CUDA_ARCH__ >= 700
+  return __match_any_sync(lanes, address);
+#else
+  return 0;
+#endif
 }
 
-__device__ __forceinline__ void note_writer(TileTable& table, Word launch, Word begin, Word end) {
-  const Word first = max(begin, static_cast<Word>(table.watched_address));
-  const Word last = min(end, Word{table.watched_address} + table.watched_bytes);
-  if (first >= last) return;
-  const Word block = (Word{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-  const Word thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  for (Word byte = first; byte < last; ++byte) {
-    reinterpret_cast<volatile Word*>(table.writers)[byte - table.watched_address] =
-        min(block, Word{0xFFFFFFFF}) | thread << 32 | launch << 48;
-  }
-}
-
-// `used` has a bit for each of the first 32 bytes that a load's result is taken from. For a load
-// that the compiler has widened, versions 12.9 and 13.0 of the API give 0 on Hopper.
-__device__ __forceinline__ SanitizerPatchResult note(void* data, Word address, uint32_t size_bytes,
-                                                     bool reads, bool writes, uint32_t used = ~0U) {
-  Word launch = reinterpret_cast<Word>(data) % launch_limit;
-  if (launch == 0) return SANITIZER_PATCH_SUCCESS;
-  TileTable& table = *reinterpret_cast<TileTable*>(static_cast<char*>(data) - launch);
-  if (launch == launch_in_graph) {
-    Word grid_id = 0;
-    asm("mov.u64 %0, %%gridid;" : "=l"(grid_id));
-    launch = launch_of_node(grid_id);
-  }
-  if (writes && table.watched_bytes != 0) note_writer(table, launch, address, address + size_bytes);
-  const uint32_t flags =
-      (reads && writes ? TileReport::atomic : 0) | (used == 0 ? TileReport::widened : 0);
-  if (used == 0) used = ~0U;
-  while (size_bytes > 0) {
-    const uint32_t first = address % 32;
-    const uint32_t count = min(size_bytes, 32 - first);
-    const Word tile = address >> tile_shift << launch_bits >> launch_bits;
-    const uint32_t slot = slot_of(table, launch << launch_shift | tile);
-    if (slot == no_slot) break;
-    Word* word = reinterpret_cast<Word*>(table.bits[slot].words) + address % tile_bytes / 32;
-    const Word bytes = (((Word{1} << count) - 1) & used) << first;
-    Word fresh = writes ? bytes << 32 : 0;
-    if (reads) {
-      const Word seen = *static_cast<volatile Word*>(word);
-      fresh = (fresh | (bytes & ~(seen >> 32))) & ~seen;
-    }
-    if (fresh != 0) atomicOr(word, fresh);
-    if (flags != 0 && (table.flags[slot] & flags) != flags) atomicOr(&table.flags[slot], flags);
-    address += count;
-    size_bytes -= count;
-    used = ~0U;
-  }
+__device__ __forceinline__ SanitizerPatchResult note(void* data, const HookedAccess& access) {
+  if (const Launch launch(data); launch.table != nullptr) mark(launch, access);
   return SANITIZER_PATCH_SUCCESS;
+}
+
+// Many blocks load the same box of a matrix, and one thread notes a box far slower than it loads.
+__device__ __forceinline__ bool is_new_box(Launch launch, const TensorBox& box) {
+  const Word hash = mixed_bits(mixed_bits(box.address_of(0) ^ Word{launch.number} << 48) ^
+                               box.address_of(box.rows() - 1) << 12 ^ box.row_bytes() ^
+                               mixed_bits(Clock(*launch.table).start + box.rows()));
+  Word* place = reinterpret_cast<Word*>(launch.table->boxes) + (hash >> 40) % remembered_boxes;
+  return atomicExch(place, hash) != hash;
 }
 
 }  // namespace
 
-extern "C" __device__ __noinline__ SanitizerPatchResult gridscope_access(
-    void* data, uint64_t, void* address, uint32_t size_bytes, uint32_t flags, const void* value) {
-  if ((flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0) return SANITIZER_PATCH_SUCCESS;
-  const bool reads = (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
+HOOK gridscope_access(void* data, uint64_t pc, void* pointer, uint32_t size_bytes, uint32_t flags,
+                      const void* value) {
+  const auto address = reinterpret_cast<Word>(pointer);
   const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
-  const uint32_t used = !writes && value != nullptr ? *static_cast<const uint32_t*>(value) : ~0U;
-  return note(data, reinterpret_cast<Word>(address), size_bytes, reads, writes, used);
+  const bool is_atomic = writes && (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
+  const uint32_t lanes = __activemask();
+  const uint32_t peers = writes && !is_atomic ? peers_at(lanes, address) : 0;
+  const Launch launch(data);
+  if (launch.table == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0)
+    return SANITIZER_PATCH_SUCCESS;
+  HookedAccess access{address, size_bytes, !writes || (is_atomic && (flags & write_only_flag) == 0),
+                      writes};
+  if (is_atomic) access.flags = TileReport::atomic;
+  // The mask says which bytes of a load are used. For a load that the compiler has widened,
+  // versions 12.9 and 13.0 of the API give 0 on Hopper.
+  if (!writes && value != nullptr) access.used = *static_cast<const uint32_t*>(value);
+  if (access.used == 0) {
+    access.flags = TileReport::widened;
+    access.used = ~0U;
+  }
+  if (Launch::thread() % 32 == __ffs(static_cast<int>(lanes)) - 1)
+    access.flags |=
+        size_bytes << (writes ? TileReport::store_widths_shift : TileReport::load_widths_shift);
+  const uint32_t slot = mark(launch, access);
+  const bool is_strong = is_atomic || (flags & scope_flags) != 0;
+  if (is_strong && access.reads) note_acquire(launch);
+  if (!is_strong && writes && value != nullptr && slot != no_slot)
+    check_store(launch, slot, {pc, address, size_bytes, value, peers});
+  return SANITIZER_PATCH_SUCCESS;
 }
 
-extern "C" __device__ __noinline__ SanitizerPatchResult gridscope_async_copy(void* data, uint64_t,
-                                                                             void* from, uint32_t,
-                                                                             uint32_t size_bytes) {
-  return note(data, reinterpret_cast<Word>(from), from == nullptr ? 0 : size_bytes, true, false);
+// Older libraries leave the last parameter as they find it.
+HOOK gridscope_async_copy(void* data, uint64_t, void* from, uint32_t, uint32_t size_bytes,
+                          uint32_t zero_fill_bytes) {
+  const Launch launch(data);
+  if (launch.table == nullptr || from == nullptr) return SANITIZER_PATCH_SUCCESS;
+  if (launch.table->level >= level::cuda_13_5) size_bytes -= min(zero_fill_bytes, size_bytes);
+  return note(data,
+              {reinterpret_cast<Word>(from), size_bytes, true, false, TileReport::async_copy});
 }
 
-extern "C" __device__ __noinline__ SanitizerPatchResult gridscope_bulk_load(
-    void* data, uint64_t, uint64_t from, uint32_t, uint32_t, uint32_t blocks_and_mask, uint32_t) {
-  return note(data, from, (blocks_and_mask & 0xFFFF) * 16, true, false);
+HOOK gridscope_bulk_load(void* data, uint64_t, uint64_t from, uint32_t, uint32_t,
+                         uint32_t blocks_and_mask, uint32_t) {
+  return note(data, {from, (blocks_and_mask & 0xFFFF) * 16, true, false});
 }
 
-extern "C" __device__ __noinline__ SanitizerPatchResult gridscope_bulk_store(void* data, uint64_t,
-                                                                             uint64_t to, uint32_t,
-                                                                             uint32_t blocks) {
-  return note(data, to, blocks * 16, false, true);
+// The mask has a bit for each byte of every block of 16.
+HOOK gridscope_bulk_store(void* data, uint64_t, uint64_t to, uint32_t, uint32_t blocks_and_mask,
+                          uint32_t has_mask) {
+  const Launch launch(data);
+  const uint32_t blocks = blocks_and_mask & 0xFFFF;
+  if (launch.table == nullptr || launch.table->level < level::cuda_13_3 || has_mask == 0)
+    return note(data, {to, blocks * 16, false, true});
+  for (uint32_t i = 0; i < blocks; ++i)
+    mark(launch, {to + 16 * i, 16, false, true, 0, blocks_and_mask >> 16});
+  return SANITIZER_PATCH_SUCCESS;
 }
 
-extern "C" __device__ __noinline__ SanitizerPatchResult gridscope_bulk_reduce(void* data, uint64_t,
-                                                                              uint64_t to, uint32_t,
-                                                                              uint32_t blocks) {
-  return note(data, to, blocks * 16, true, true);
+HOOK gridscope_bulk_reduce(void* data, uint64_t, uint64_t to, uint32_t, uint32_t blocks) {
+  return note(data, {to, (blocks & 0xFFFF) * 16, true, true, TileReport::atomic});
+}
+
+// All the lanes that get here have the same arguments, and share the rows out.
+HOOK gridscope_tensor_load(void* data, uint64_t, uint64_t map, uint32_t, uint32_t, int32_t x0,
+                           int32_t x1, int32_t x2, int32_t x3, int32_t x4, uint32_t, uint32_t,
+                           uint32_t, uint32_t mode) {
+  const Launch launch(data);
+  if (launch.table == nullptr) return SANITIZER_PATCH_SUCCESS;
+  const TensorBox box(*reinterpret_cast<const TensorBox::Words*>(map),
+                      {x0, x1, x2, x3, x4});  // NOLINT
+#if __CUDA_ARCH__ / 100 != 9
+  mode = ~0U;  // the layout of a map is known for Hopper alone
+#endif
+  if (mode != 0 || !box.is_known()) {
+    if (const uint32_t slot = slot_of(launch, box.address_of(0)); slot != no_slot)
+      atomicOr(&launch.table->flags[slot], TileReport::unknown_tensor_map);
+    return SANITIZER_PATCH_SUCCESS;
+  }
+  if (box.rows() == 0) return SANITIZER_PATCH_SUCCESS;
+  const uint32_t lanes = __activemask();
+  const uint32_t rank = __popc(lanes & ((1U << Launch::thread() % 32) - 1));
+  if (__ballot_sync(lanes, rank == 0 && is_new_box(launch, box)) == 0)
+    return SANITIZER_PATCH_SUCCESS;
+  for (uint32_t row = rank; row < box.rows(); row += __popc(lanes))
+    mark(launch, {box.address_of(row), box.row_bytes(), true, false});
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+HOOK gridscope_barrier_passed(void* data, uint64_t, uint32_t, uint32_t, uint32_t) {
+  if (const Launch launch(data); launch.table != nullptr) note_barrier(launch);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+// For barrier objects and a cluster's barrier. It needs none of their own parameters.
+HOOK gridscope_other_barrier(void* data, uint64_t) {
+  if (const Launch launch(data); launch.table != nullptr) note_acquire(launch);
+  return SANITIZER_PATCH_SUCCESS;
 }
 
 }  // namespace gridscope::record

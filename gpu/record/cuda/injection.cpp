@@ -29,6 +29,15 @@ std::string from_environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+    end = std::min(text.find('\n', begin), text.size());
+    lines.push_back(text.substr(begin, end - begin));
+  }
+  return lines;
+}
+
 std::string command_line() {
   std::string text(4096, '\0');
   FILE* file = std::fopen("/proc/self/cmdline", "re");
@@ -52,14 +61,14 @@ void guarded(const auto& work) {
   errno = error;
 }
 
-void on_api_call(const Sanitizer_CallbackData& data) {
+void on_api_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data) {
   Call*& call = this_thread.call;
   if (data.callbackSite == SANITIZER_API_ENTER) {
     if (call == nullptr) call = new Call;
     if (call->depth++ == 0 && recorder->is_recording())
-      guarded([&] { recorder->enter(data, *call); });
+      guarded([&] { recorder->enter(id, data, *call); });
   } else if (call != nullptr && --call->depth == 0) {
-    if (recorder->is_recording()) guarded([&] { recorder->leave(data, *call); });
+    if (recorder->is_recording()) guarded([&] { recorder->leave(id, data, *call); });
     delete std::exchange(call, nullptr);
   }
 }
@@ -68,7 +77,7 @@ void on_callback(void* /*unused*/, Sanitizer_CallbackDomain domain, Sanitizer_Ca
                  const void* data) {
   if (this_thread.is_recorders_own) return;
   if (domain == SANITIZER_CB_DOMAIN_DRIVER_API) {
-    return on_api_call(*static_cast<const Sanitizer_CallbackData*>(data));
+    return on_api_call(id, *static_cast<const Sanitizer_CallbackData*>(data));
   }
   this_thread.is_recorders_own = true;
   try {
@@ -90,11 +99,8 @@ Settings Settings::from_environment() {
                     .patience = std::chrono::milliseconds(number(variable::wait_ms)),
                     .watched = record::from_environment(variable::watch),
                     .watched_offset = number(variable::watch_offset)};
-  const std::string kernels = record::from_environment(variable::kernels);
-  for (std::size_t begin = 0, end = 0; begin < kernels.size(); begin = end + 1) {
-    end = std::min(kernels.find('\n', begin), kernels.size());
-    settings.kernels.push_back(kernels.substr(begin, end - begin));
-  }
+  settings.libraries = lines_of(record::from_environment(variable::sanitizer));
+  settings.kernels = lines_of(record::from_environment(variable::kernels));
   return settings;
 }
 
@@ -102,9 +108,13 @@ void Recorder::start(Sanitizer_CallbackFunc callback) {
   if (!is_recording()) return;
   channel_.send(
       Hello{.process = getpid(), .command = command_line(), .rank = rank_from_environment()});
-  const std::string failure =
-      sanitizer_.subscribe(from_environment(variable::sanitizer).c_str(), callback, nullptr);
-  if (!failure.empty()) channel_.send(Trouble{failure, 1});
+  const std::string failure = sanitizer_.subscribe(settings_.libraries, callback);
+  if (!failure.empty()) channel_.send(Trouble{failure, Trouble::Kind::unchecked});
+  if (sanitizer_.is_behind_driver()) {
+    channel_.note_limit(
+        "The Sanitizer library is older than the driver, and does not report its newest calls, "
+        "such as batched copies. `pip install nvidia-cuda-sanitizer-api` gets a newer one.");
+  }
   channel_.flush();
   if (!failure.empty()) channel_.close();
 }

@@ -37,12 +37,12 @@ Texels at_level(Texels texels, uint32_t level) {
 
 }  // namespace
 
-void ProgramMemory::add_array(const void* handle, const CUDA_ARRAY3D_DESCRIPTOR& shape,
-                              uint32_t levels, CUcontext context, uint32_t stack) {
+Block* ProgramMemory::add_array(const void* handle, const CUDA_ARRAY3D_DESCRIPTOR& shape,
+                                uint32_t levels, CUcontext context, uint32_t stack) {
   constexpr unsigned unbacked = CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING;
   if (lane_bytes_of(shape.Format) == 0 || (shape.Flags & unbacked) != 0) {
-    return channel_.send(
-        Trouble{"a CUDA array that is sparse or has a packed format was left out"});
+    channel_.send(Trouble{"a CUDA array that is sparse or has a packed format was left out"});
+    return nullptr;
   }
   Texels texels{shape.Format,
                 shape.NumChannels,
@@ -62,17 +62,18 @@ void ProgramMemory::add_array(const void* handle, const CUDA_ARRAY3D_DESCRIPTOR&
     arrays_[part] = {next_array_address_, at_level(texels, level)};
     next_array_address_ += dense_box(at_level(texels, level)).end();
   }
-  if (parts.empty()) return;
+  if (parts.empty()) return nullptr;
   if (levels != 0) texels.levels = parts.size();
   arrays_[handle] = {address, texels};
-  add({.address = address,
-       .size_bytes = next_array_address_ - address,
-       .kind = MemoryKind::array,
-       .stack = stack,
-       .texels = texels},
-      context)
-      .levels = std::move(parts);
+  Block& block = add({.address = address,
+                      .size_bytes = next_array_address_ - address,
+                      .kind = MemoryKind::array,
+                      .stack = stack,
+                      .texels = texels},
+                     context);
+  block.levels = std::move(parts);
   next_array_address_ += 2 * tile_bytes - next_array_address_ % tile_bytes;
+  return &block;
 }
 
 void ProgramMemory::add_texture(const cuTexObjectCreate_params& call) {
@@ -101,13 +102,17 @@ void ProgramMemory::add_texture(const cuTexObjectCreate_params& call) {
     made.texels = {pitched.format, pitched.numChannels, {pitched.width, pitched.height, 0}};
   } else if (const auto array = arrays_.find(resource.res.array.hArray); array != arrays_.end()) {
     made.address = array->second.address;
+    const Texels& texels = array->second.texels;
+    for (uint32_t level = 0; level < std::max(texels.levels, 1U) && made.has_view == 0; ++level) {
+      if (level == 0 || static_cast<float>(level) < made.max_lod + 1)
+        made.size_bytes += dense_box(at_level(texels, level)).end();
+    }
     // One level of a mipmapped array is a view of it.
     const Block* block = find(made.address);
     if (block != nullptr && block->made.texels.levels != array->second.texels.levels)
       made.has_view = 1;
   }
   if (Block* block = find(made.address)) block->is_named = true;
-  textures_.insert(made.handle);
   channel_.send(made);
 }
 
@@ -132,7 +137,7 @@ void ProgramMemory::follow_objects(const ApiCall& call, CUcontext context, uint3
   } else if (call.is("cuTexObjectCreate")) {
     add_texture(call.as<cuTexObjectCreate_params>());
   } else if (call.is("cuTexObjectDestroy")) {
-    textures_.erase(call.as<cuTexObjectDestroy_params>().texObject);
+    channel_.send(TextureGone{call.as<cuTexObjectDestroy_params>().texObject});
   } else if (call.is("cuSurfObjectCreate")) {
     const auto& p = call.as<cuSurfObjectCreate_params>();
     const auto array = arrays_.find(p.pResDesc->res.array.hArray);

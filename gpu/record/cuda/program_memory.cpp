@@ -1,4 +1,5 @@
-// The program's linear memory. CUDA arrays and textures are in program_arrays.cpp.
+// The program's linear memory. CUDA arrays and textures are in program_arrays.cpp, and what it
+// shares with others in program_sharing.cpp.
 #include "gpu/record/cuda/program_memory.hpp"
 
 #include <algorithm>
@@ -50,10 +51,11 @@ Block& ProgramMemory::add(Allocated made, CUcontext context) {
   return blocks_[made.address] = {made, context};
 }
 
-void ProgramMemory::remove(uint64_t address, uint64_t size_bytes) {
+void ProgramMemory::remove(uint64_t address, uint64_t size_bytes, Freed how) {
   std::vector<uint64_t> gone;
   for_each_in(address, address + size_bytes, [&](Block& block) {
-    channel_.send(Freed{block.made.region});
+    how.region = block.made.region;
+    channel_.send(how);
     drop_shadow(block);
     gone.push_back(block.made.address);
   });
@@ -81,14 +83,22 @@ void ProgramMemory::follow_modules(const ApiCall& call, CUcontext context) {
               ? cuModuleGetGlobal(&address, &size_bytes, p.hmod, p.name)
               : cuLibraryGetGlobal(&address, &size_bytes, in_library.library, p.name));
     if (size_bytes == 0) return;
-    add({.address = address, .size_bytes = size_bytes, .kind = MemoryKind::module}, context)
-        .module = p.hmod;
+    add({.address = address, .size_bytes = size_bytes, .kind = MemoryKind::module}, context).owner =
+        p.hmod;
   } else if (call.is_any({"cuModuleUnload", "cuLibraryUnload"})) {
-    std::vector<uint64_t> gone;
-    for (const auto& [address, block] : blocks_) {
-      if (block.module == call.as<cuModuleUnload_params>().hmod) gone.push_back(address);
-    }
-    for (const uint64_t address : gone) remove(address);
+    remove_owned_by(call.as<cuModuleUnload_params>().hmod);
+  }
+}
+
+void ProgramMemory::remove_owned_by(const void* owner) {
+  std::vector<uint64_t> gone;
+  for (const auto& [address, block] : blocks_) {
+    if (block.owner == owner) gone.push_back(address);
+  }
+  for (const uint64_t address : gone) {
+    const std::vector<CUarray> levels = blocks_.at(address).levels;
+    for (CUarray level : levels) arrays_.erase(level);
+    remove(address);
   }
 }
 
@@ -117,6 +127,7 @@ void ProgramMemory::give_shadow(Block& block) {
   if (block.shadow != 0 || block.was_refused_shadow) return;
   block.shadow = Collector::allocate_if_spare(block.made.size_bytes + guard_bytes + 16);
   block.was_refused_shadow = block.shadow == 0;
+  if (block.shadow != 0) originals_[block.shadow] = block.made.address;
   if (block.was_refused_shadow) {
     channel_.send(
         Trouble{"the device had no room for a copy of an allocation, so changes to it "
@@ -140,7 +151,9 @@ void ProgramMemory::update_shadows(Collector& collector, CUcontext context, bool
                         collector.stream()) == CUDA_SUCCESS;
     }
     if (!block.shadow_is_current) return;
-    shadows.push_back({block.made.address, block.made.size_bytes, shadow_address(block), tiles});
+    shadows.push_back({block.made.address, block.made.size_bytes, shadow_address(block), tiles,
+                       block.made.kind == MemoryKind::module ? 1U : 0U,
+                       block.is_pointed_to ? 1U : 0U});
     tiles += shadows.back().tiles();
   });
   collector.set_shadows(shadows);
@@ -155,6 +168,17 @@ void ProgramMemory::refresh(Collector& collector, uint64_t begin, uint64_t end) 
   });
 }
 
+bool ProgramMemory::mend_shadows(Collector& collector, uint64_t begin, uint64_t end) {
+  bool has_landed = false;
+  for (auto entry = originals_.lower_bound(end); entry != originals_.begin();) {
+    const Block& block = blocks_.at((--entry)->second);
+    if (shadow_address(block) + block.made.size_bytes <= begin) break;
+    has_landed = true;
+    refresh(collector, block.made.address, block.end());
+  }
+  return has_landed;
+}
+
 void ProgramMemory::distrust_shadows() {
   for (Block& block : blocks_ | std::views::values) {
     if (block.made.kind == MemoryKind::device && !is_readable(block))
@@ -164,6 +188,7 @@ void ProgramMemory::distrust_shadows() {
 }
 
 void ProgramMemory::drop_shadow(Block& block) {
+  originals_.erase(block.shadow);
   if (block.shadow != 0) dropped_.push_back(std::exchange(block.shadow, 0));
   block.shadow_is_current = false;
   outdated_.insert(block.context);

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "gpu/record/cuda/api_calls.hpp"
 #include "gpu/record/cuda/channel.hpp"
 #include "gpu/record/cuda/collector.hpp"
+#include "gpu/record/cuda/work.hpp"
 
 namespace gridscope::record {
 
@@ -14,8 +14,12 @@ struct Block {
   Allocated made;
   CUcontext context = nullptr;
   bool is_exposed = false;
-  bool is_named = false;         // the program has shown it, or made a texture of it
-  const void* module = nullptr;  // of a variable
+  bool is_named = false;       // the program has shown it, or made a texture of it
+  bool has_arrived = false;    // with contents, which have yet to be read
+  bool is_shared = false;      // another process, or another mapping, may write it
+  bool is_registered = false;  // host memory that the program pinned itself
+  bool is_pointed_to = false;
+  const void* owner = nullptr;  // a variable's module, or the graphics resource that is mapped
   CUdeviceptr shadow = 0;
   bool shadow_is_current = false;
   bool was_refused_shadow = false;
@@ -39,7 +43,7 @@ class ProgramMemory {
   explicit ProgramMemory(Channel& channel) : channel_(channel) {}
 
   Block& add(Allocated made, CUcontext context);
-  void remove(uint64_t address, uint64_t size_bytes = 1);
+  void remove(uint64_t address, uint64_t size_bytes = 1, Freed how = {});
   void forget(CUcontext context);                  // which has taken its memory with it
   uint64_t numbered() const { return numbered_; }  // the N of the newest "allocN"
   Block* find(uint64_t address);
@@ -50,11 +54,11 @@ class ProgramMemory {
   void follow_objects(const ApiCall& call, CUcontext context, uint32_t stack);
   // Variables are not reported as memory, so they are known from when their address is asked for.
   void follow_modules(const ApiCall& call, CUcontext context);
+  // Follows a successful call that maps memory, or shares it with another process or API.
+  void follow_sharing(const ApiCall& call, CUcontext context, uint32_t stack);
+  // For a block that such a call has just made.
+  void follow_arrival(const ApiCall& call, Block& block);
   Box box_of(const Side& side);
-  // Handles are small numbers, so a plain argument can pass for one.
-  bool may_be_texture(uint64_t word) const {
-    return textures_.contains(word) || surfaces_.contains(word);
-  }
   bool has_tensor_map(const Block& block) const { return mapped_.contains(block.made.region); }
 
   void give_shadow(Block& block);
@@ -62,6 +66,8 @@ class ProgramMemory {
   void update_shadows(Collector& collector, CUcontext context, bool makes_new = true);
   // Copies these addresses to their shadows.
   void refresh(Collector& collector, uint64_t begin, uint64_t end);
+  // Takes a stray access of a kernel's. Returns whether it landed in a shadow, which it mends.
+  bool mend_shadows(Collector& collector, uint64_t begin, uint64_t end);
   void distrust_shadows();
   void drop_shadows(CUcontext context);
   void free_dropped_shadows();
@@ -81,8 +87,20 @@ class ProgramMemory {
     Texels texels;
   };
 
-  void add_array(const void* handle, const CUDA_ARRAY3D_DESCRIPTOR& shape, uint32_t levels,
-                 CUcontext context, uint32_t stack);
+  // A mapping of physical memory, before the program makes it accessible.
+  struct Mapping {
+    uint64_t size_bytes;
+    CUmemGenericAllocationHandle memory;
+    bool has_contents;
+  };
+
+  void follow_mapping(const ApiCall& call);
+  void follow_import(const ApiCall& call, CUcontext context, uint32_t stack);
+  void share_mappings_of(CUmemGenericAllocationHandle memory);
+  void remove_owned_by(const void* owner);
+  // Returns null if the array is left out.
+  Block* add_array(const void* handle, const CUDA_ARRAY3D_DESCRIPTOR& shape, uint32_t levels,
+                   CUcontext context, uint32_t stack);
   void add_texture(const cuTexObjectCreate_params& call);
   std::vector<std::byte> read_texels(CUstream stream, const Block& block) const;
   void send_ranges(Collector& collector, Block& block);
@@ -98,8 +116,11 @@ class ProgramMemory {
   uint64_t next_array_address_ = first_array_address;
   std::map<const void*, Level> arrays_;  // arrays, mipmapped arrays and their levels
   std::map<CUsurfObject, uint64_t> surfaces_;
-  std::set<CUtexObject> textures_;
-  std::set<uint64_t> mapped_;
+  std::set<uint64_t> mapped_;               // the regions that have a tensor map
+  std::map<uint64_t, uint64_t> originals_;  // by the address of the shadow
+  std::map<uint64_t, Mapping> mappings_;    // by address
+  std::set<CUmemGenericAllocationHandle> never_mapped_;
+  std::set<CUmemGenericAllocationHandle> shared_memory_;
 };
 
 }  // namespace gridscope::record

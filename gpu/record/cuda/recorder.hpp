@@ -5,13 +5,15 @@
 
 #include "gpu/record/cuda/batch.hpp"
 #include "gpu/record/cuda/graphs.hpp"
-#include "gpu/record/cuda/sanitizer_api.hpp"
+#include "gpu/record/cuda/host_functions.hpp"
+#include "gpu/record/cuda/stacks.hpp"
 
 namespace gridscope::record {
 
 struct Settings {
   bool patches = true;
-  bool asks = false;  // before each operation, whether its contents are wanted
+  bool asks = false;  // before each operation, what is wanted of it
+  std::vector<std::string> libraries;
   std::vector<std::string> kernels;
   std::chrono::milliseconds patience{};
   std::string watched;
@@ -26,11 +28,13 @@ struct Call {
   int depth = 0;
   bool has_turn = false;
   bool is_recorded = false;  // it starts work, and not on a stream that is being captured
+  bool is_held = false;      // behind a host function of the recorder's
   bool wants_contents = false;
-  CUcontext context = nullptr;
+  bool wants_checks = false;
+  CUcontext context = nullptr;  // of its stream, if it has one
   const char* kernel = "";
   uint64_t table = 0;  // for its launches' hooks; 0 for none
-  std::optional<Work> work;
+  std::vector<Work> work;
   std::vector<Note> notes;
 };
 
@@ -45,8 +49,8 @@ class Recorder {
   // After a failure of its own. The program runs on.
   void give_up(const char* why);
 
-  void enter(const Sanitizer_CallbackData& data, Call& call);
-  void leave(const Sanitizer_CallbackData& data, Call& call);
+  void enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data, Call& call);
+  void leave(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data, Call& call);
   // `call` is null for what happens outside any call that the Sanitizer API knows.
   void note(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data, Call* call);
   void show(Shown shown);
@@ -59,31 +63,43 @@ class Recorder {
   Note note_node(const Sanitizer_GraphNodeLaunchData& node, const Call* call);
 
   bool is_idle(int own_turns) const { return turns_ == own_turns && !batch_.is_open(); }
+  Role role_of(Sanitizer_CallbackId id, const char* name);
   void prepare(const ApiCall& api, Call& call);
+  void prepare_host_function(const ApiCall& api, Call& call);
+  void catch_up_with_host(const ApiCall& api);
   void make_room(CUcontext context, uint64_t size_bytes);
+
   void take_strays();
   void take(Note& note, const ApiCall* api, const Call& call);
   void take_allocation(Note& note, const ApiCall& api, const Call& call);
+  void take_unknown_work(const Note& note);
   void take_work(Work work, const Call& call);
+  void take_operations(const ApiCall& api, CUresult result, Call& call);
+  void take_graph(const ApiCall& api, Call& call);
+  void take_unseen_call(const ApiCall& api, const Call& call);
   void take_call(const ApiCall& api, CUresult result, Call& call);
-  uint32_t stack();
+  void add_host_function(NodeRecord place);
   void watch_if(const std::string& name, uint64_t address, uint64_t end);
 
   const Settings settings_ = Settings::from_environment();
   SanitizerApi sanitizer_;
   std::atomic<uint32_t> launches_ = 0;
+  std::array<std::atomic<Role>, 2048> roles_{};  // by callback id; `unlisted` until first seen
   std::mutex strays_mutex_;
   std::vector<Note> strays_;  // notes from outside any call
 
   std::mutex mutex_;  // for all below. Never taken while the driver holds a lock
   std::condition_variable turn_is_free_;
-  int turns_ = 0;  // threads in calls that start work or free memory
-  int captures_ = 0;
+  int turns_ = 0;                // threads in calls that start work or free memory
+  bool has_held_batch_ = false;  // the open one can go on once the host functions are released
   Channel channel_;
+  Stacks stacks_{channel_};
   ProgramMemory memory_{channel_};
-  Batch batch_{channel_, memory_};
+  PinnedSources sources_{channel_};
+  Orderings orderings_{channel_, memory_, sources_};
+  HostFunctions host_functions_{channel_};
+  Batch batch_{channel_, memory_, sources_, orderings_, sanitizer_};
   Graphs graphs_;
-  std::map<std::vector<void*>, uint32_t> stacks_;
   Box watched_;
 };
 

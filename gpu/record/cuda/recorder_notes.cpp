@@ -13,11 +13,14 @@ const Data& as(const void* data) {
 }
 
 std::optional<Note> memory_note(Note::Kind kind, const Sanitizer_ResourceMemoryData& memory) {
-  constexpr uint32_t not_the_programs = SANITIZER_MEMORY_FLAG_PEER | SANITIZER_MEMORY_FLAG_MODULE |
-                                        SANITIZER_MEMORY_FLAG_CG_RUNTIME |
-                                        SANITIZER_MEMORY_FLAG_CNP;
-  if ((memory.flags & not_the_programs) != 0 || memory.size == 0) return std::nullopt;
+  const bool is_drivers =
+      (memory.flags & (SANITIZER_MEMORY_FLAG_MODULE | SANITIZER_MEMORY_FLAG_CG_RUNTIME |
+                       SANITIZER_MEMORY_FLAG_CNP)) != 0;
+  if ((memory.flags & SANITIZER_MEMORY_FLAG_PEER) != 0 || memory.size == 0 ||
+      (is_drivers && kind == Note::Kind::freed))
+    return std::nullopt;
   Note note{kind, {}, {.address = memory.address, .size_bytes = memory.size}, memory.context};
+  note.is_drivers = is_drivers;
   if (memory.memoryPool != nullptr) note.made.kind = MemoryKind::pooled;
   if ((memory.flags & SANITIZER_MEMORY_FLAG_HOST_PINNED) != 0) note.made.kind = MemoryKind::pinned;
   if ((memory.flags & SANITIZER_MEMORY_FLAG_MANAGED) != 0) note.made.kind = MemoryKind::managed;
@@ -36,10 +39,7 @@ bool Settings::wants(const char* kernel) const {
 std::optional<Note> Recorder::note_resource(Sanitizer_CallbackId id, const void* data) {
   switch (id) {
     case SANITIZER_CBID_RESOURCE_MODULE_LOADED:
-      if (settings_.patches) {
-        const auto& module = as<Sanitizer_ResourceModuleData>(data);
-        sanitizer_.patch(module.context, module.module);
-      }
+      if (settings_.patches) sanitizer_.patch(as<Sanitizer_ResourceModuleData>(data));
       return std::nullopt;
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
       sanitizer_.forget(as<Sanitizer_ResourceContextData>(data).context);
@@ -70,20 +70,27 @@ Note Recorder::note_launch(const Sanitizer_LaunchData& launch, bool in_graph, co
   kernel.name = launch.functionName != nullptr ? launch.functionName : "kernel";
   kernel.grid = {launch.gridDim_x, launch.gridDim_y, launch.gridDim_z};
   kernel.block = {launch.blockDim_x, launch.blockDim_y, launch.blockDim_z};
+  kernel.grid_id = static_cast<uint32_t>(launch.gridId);
   if (!settings_.patches) return note;
+  const bool wants_hooks =
+      call != nullptr && call->wants_checks && (in_graph || settings_.wants(kernel.name.c_str()));
   uint32_t number = 0;
-  if (call != nullptr && call->table != 0 && call->context == launch.context) {
+  if (wants_hooks && call->table != 0 && call->context == launch.context) {
     if (in_graph) {
       number = launch_in_graph;
-    } else if (settings_.wants(kernel.name.c_str()) && launches_ < launch_in_graph - 1024) {
+    } else if (launches_ < launch_in_graph - 1024) {
       number = ++launches_;
     }
   }
+  const std::optional<uint32_t> traits = sanitizer_.traits_of(launch.module, kernel.name);
   if (sanitizer_.set_launch_data(launch, in_graph, number == 0 ? 0 : call->table + number) &&
-      number != 0 && sanitizer_.is_patched(launch.module)) {
+      number != 0 && traits) {
     kernel.launch = in_graph ? launch_of_node(launch.gridId) : number;
+    kernel.traits = *traits;
+    kernel.unseen_traits = sanitizer_.unseen_among(*traits);
   }
   note.patch_failed = number != 0 && kernel.launch == 0;
+  note.had_no_table = wants_hooks && number == 0;
   return note;
 }
 
@@ -100,7 +107,6 @@ Note Recorder::note_node(const Sanitizer_GraphNodeLaunchData& node, const Call* 
     note = {Note::Kind::freed, {}, {.address = node.memFreeAddress, .size_bytes = 1}};
   }
   note.node = node.node;
-  note.node_type = node.nodeType;
   return note;
 }
 
@@ -118,10 +124,10 @@ void Recorder::note(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, co
     return;
   } else if (domain == SANITIZER_CB_DOMAIN_RESOURCE) {
     note = note_resource(id, data);
-  } else if (domain == SANITIZER_CB_DOMAIN_MEMCPY && (call == nullptr || !call->work)) {
+  } else if (domain == SANITIZER_CB_DOMAIN_MEMCPY && (call == nullptr || call->work.empty())) {
     note = {.work = work_of(as<Sanitizer_MemcpyData>(data))};
     note->work.stream = as<Sanitizer_MemcpyData>(data).apiStream;
-  } else if (domain == SANITIZER_CB_DOMAIN_BATCH_MEMOP && id == SANITIZER_CBID_BATCH_MEMOP_WRITE) {
+  } else if (domain == SANITIZER_CB_DOMAIN_BATCH_MEMOP) {
     const auto& write = as<Sanitizer_BatchMemopData>(data);
     const Box box{write.address, write.type == SANITIZER_BATCH_MEMOP_TYPE_32B ? 4U : 8U};
     note = {.work = {{.kind = Operation::Kind::copy}, {}, {box}, write.stream}};

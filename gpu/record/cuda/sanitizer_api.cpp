@@ -5,7 +5,9 @@
 #include <array>
 #include <stdexcept>
 
+#include "gpu/record/api_table.hpp"
 #include "gpu/record/cuda/images.hpp"
+#include "gpu/record/library_level.hpp"
 
 #define FIND(name) find<decltype(name)>(#name)
 
@@ -18,15 +20,26 @@ Function* SanitizerApi::find(const char* name) const {
   return reinterpret_cast<Function*>(function);
 }
 
-std::string SanitizerApi::subscribe(const char* library_path, Sanitizer_CallbackFunc callback,
-                                    void* data) {
+std::string SanitizerApi::subscribe(const std::vector<std::string>& libraries,
+                                    Sanitizer_CallbackFunc callback) {
+  int driver = 0;
+  cuDriverGetVersion(&driver);
+  if (driver < 12050)
+    return "recording needs a driver for CUDA 12.5 or later, which is 555 or newer";
+  if (libraries.empty()) return "no Sanitizer library was named";
+  // A library of CUDA 13 needs a driver of CUDA 13.
+  auto chosen = std::ranges::find_if(libraries, [&](const std::string& line) {
+    return driver >= 13000 || std::strtoul(line.c_str(), nullptr, 10) <= level::cuda_12_9;
+  });
+  if (chosen == libraries.end()) chosen = libraries.begin();
   // Another tool's copy would refuse us, where a second copy would fight it for the driver.
   library_ = dlopen("libsanitizer-public.so", RTLD_LAZY | RTLD_NOLOAD);
-  if (library_ == nullptr) library_ = dlopen(library_path, RTLD_LAZY);
+  if (library_ == nullptr)
+    library_ = dlopen(chosen->substr(chosen->find(' ') + 1).c_str(), RTLD_LAZY);
   if (library_ == nullptr) return std::string("the Sanitizer API did not load: ") + dlerror();
   set_launch_data_ = FIND(sanitizerSetLaunchCallbackData);
   Sanitizer_SubscriberHandle subscriber = nullptr;
-  const SanitizerResult result = FIND(sanitizerSubscribe)(&subscriber, callback, data);
+  const SanitizerResult result = FIND(sanitizerSubscribe)(&subscriber, callback, nullptr);
   if (result == SANITIZER_ERROR_MAX_LIMIT_REACHED) {
     return "another tool holds the Sanitizer API; run the program without compute-sanitizer, "
            "cuda-gdb or a profiler";
@@ -35,34 +48,55 @@ std::string SanitizerApi::subscribe(const char* library_path, Sanitizer_Callback
     return "the Sanitizer API failed to start, with error " + std::to_string(result) +
            "; another tool may hold it, or it may not suit this driver";
   }
-  for (const auto domain :
-       {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CB_DOMAIN_LAUNCH,
-        SANITIZER_CB_DOMAIN_MEMCPY, SANITIZER_CB_DOMAIN_BATCH_MEMOP, SANITIZER_CB_DOMAIN_GRAPHS,
-        SANITIZER_CB_DOMAIN_SYNCHRONIZE}) {
-    FIND(sanitizerEnableDomain)(1, subscriber, domain);
-  }
+  auto* state_of = FIND(sanitizerGetCallbackState);
+  uint32_t is_on = 0;
+  for (level_ = 1;
+       state_of(&is_on, subscriber, SANITIZER_CB_DOMAIN_DRIVER_API, level_) == SANITIZER_SUCCESS;)
+    ++level_;
+  is_behind_driver_ = level_ < level::for_driver(driver);
+  FIND(sanitizerEnableDomain)(1, subscriber, SANITIZER_CB_DOMAIN_DRIVER_API);
+  // An older library refuses those that it lacks.
+  for (const ReadCallback& one : read_callbacks)
+    FIND(sanitizerEnableCallback)(1, subscriber, static_cast<Sanitizer_CallbackDomain>(one.domain),
+                                  one.id);
   return "";
 }
 
-bool SanitizerApi::patch(CUcontext context, CUmodule module) {
-  constexpr std::array<std::pair<Sanitizer_InstructionId, const char*>, 5> hooks{
+uint32_t SanitizerApi::unseen_among(uint32_t traits) const {
+  traits &= ~(trait::fences | trait::addresses);
+  if (level_ >= level::cuda_13_3) traits &= ~trait::strong_accesses;
+  if (level_ >= level::cuda_13_4) traits &= ~(trait::dropped_exchanges | trait::tensor_loads);
+  if (level_ >= level::cuda_13_5) traits &= ~trait::zero_fills;
+  return traits;
+}
+
+void SanitizerApi::patch(const Sanitizer_ResourceModuleData& loaded) {
+  constexpr int tensor_load = 43;  // SANITIZER_INSTRUCTION_TMA_LOAD
+  constexpr std::array<std::pair<int, const char*>, 9> hooks{
       {{SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "gridscope_access"},
        {SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "gridscope_async_copy"},
        {SANITIZER_INSTRUCTION_BULK_COPY_GLOBAL_TO_SHARED, "gridscope_bulk_load"},
        {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_GLOBAL, "gridscope_bulk_store"},
-       {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_GLOBAL, "gridscope_bulk_reduce"}}};
+       {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_GLOBAL, "gridscope_bulk_reduce"},
+       {SANITIZER_INSTRUCTION_BARRIER_RELEASE, "gridscope_barrier_passed"},
+       {SANITIZER_INSTRUCTION_CUDA_BARRIER, "gridscope_other_barrier"},
+       {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_WAIT, "gridscope_other_barrier"},
+       {tensor_load, "gridscope_tensor_load"}}};
   const std::scoped_lock lock(patching_);
-  if (contexts_with_hooks_.insert(context).second)
-    FIND(sanitizerAddPatches)(hooks_image(), context);
+  if (contexts_with_hooks_.insert(loaded.context).second)
+    FIND(sanitizerAddPatches)(hooks_image(), loaded.context);
   bool done = true;
   for (const auto& [instruction, hook] : hooks) {
-    done = done && FIND(sanitizerPatchInstructions)(instruction, module, hook) == SANITIZER_SUCCESS;
+    if (instruction == tensor_load && level_ < level::cuda_13_4) continue;
+    done =
+        done && FIND(sanitizerPatchInstructions)(static_cast<Sanitizer_InstructionId>(instruction),
+                                                 loaded.module, hook) == SANITIZER_SUCCESS;
   }
-  done = done && FIND(sanitizerPatchModule)(module) == SANITIZER_SUCCESS;
+  ModuleTraits traits({loaded.pCubin, loaded.pCubin != nullptr ? loaded.cubinSize : 0});
+  done = done && FIND(sanitizerPatchModule)(loaded.module) == SANITIZER_SUCCESS;
   const std::scoped_lock list_lock(listing_);
-  patched_.erase(module);  // its address may be that of one that was unloaded
-  if (done) patched_.insert(module);
-  return done;
+  patched_.erase(loaded.module);  // its address may be that of one that was unloaded
+  if (done) patched_.emplace(loaded.module, std::move(traits));
 }
 
 void SanitizerApi::forget(CUcontext context) {
@@ -70,9 +104,10 @@ void SanitizerApi::forget(CUcontext context) {
   contexts_with_hooks_.erase(context);
 }
 
-bool SanitizerApi::is_patched(CUmodule module) {
+std::optional<uint32_t> SanitizerApi::traits_of(CUmodule module, const std::string& kernel) {
   const std::scoped_lock lock(listing_);
-  return patched_.contains(module);
+  const auto found = patched_.find(module);
+  return found != patched_.end() ? std::optional(found->second.of(kernel)) : std::nullopt;
 }
 
 bool SanitizerApi::set_launch_data(const Sanitizer_LaunchData& launch, bool in_graph,

@@ -3,21 +3,32 @@
 
 #include <sanitizer.h>
 
+#include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
+
+#include "gpu/record/kernel_traits.hpp"
 
 namespace gridscope::record {
 
 // Its functions may be called while the driver holds its own locks.
 class SanitizerApi {
  public:
-  // Returns what went wrong, or nothing.
-  std::string subscribe(const char* library_path, Sanitizer_CallbackFunc callback, void* data);
+  // `libraries` is as variable::sanitizer has them. Returns what went wrong, or nothing.
+  std::string subscribe(const std::vector<std::string>& libraries, Sanitizer_CallbackFunc callback);
+  uint32_t level() const { return level_; }
+  // The driver has calls that this library does not report at all.
+  bool is_behind_driver() const { return is_behind_driver_; }
+  // Those of a kernel's traits that its hooks do not report.
+  uint32_t unseen_among(uint32_t traits) const;
 
-  bool patch(CUcontext context, CUmodule module);
+  void patch(const Sanitizer_ResourceModuleData& loaded);
   void forget(CUcontext context);
-  bool is_patched(CUmodule module);
+  // Nothing if its module could not be patched.
+  std::optional<uint32_t> traits_of(CUmodule module, const std::string& kernel);
   bool set_launch_data(const Sanitizer_LaunchData& launch, bool in_graph, uint64_t data) const;
 
  private:
@@ -25,11 +36,13 @@ class SanitizerApi {
   Function* find(const char* name) const;
 
   void* library_ = nullptr;
+  uint32_t level_ = 0;
+  bool is_behind_driver_ = false;
   decltype(&sanitizerSetLaunchCallbackData) set_launch_data_ = nullptr;
   std::recursive_mutex patching_;
   std::set<CUcontext> contexts_with_hooks_;
   std::mutex listing_;
-  std::set<CUmodule> patched_;
+  std::map<CUmodule, ModuleTraits> patched_;
 };
 
 }  // namespace gridscope::record

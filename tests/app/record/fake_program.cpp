@@ -91,7 +91,7 @@ void FakeProgram::settle(bool with_contents) {
       send(Bytes{memory.region, 0, memory.bytes});
     }
   }
-  send(Settled{});
+  send(Settled{.saw_pointers = 1});
   launch_ = 0;
 }
 

@@ -14,6 +14,8 @@ class FakeProgram {
   static constexpr Stream first{2, 0, StreamKind::non_blocking};
   static constexpr Stream second{3, 0, StreamKind::non_blocking};
 
+  static constexpr uint64_t first_address = 0x7F0000000200;
+
   explicit FakeProgram(const std::string& rank = "") {
     send(Hello{.command = "fake", .rank = rank});
   }
@@ -58,7 +60,7 @@ class FakeProgram {
   std::string stream_;
   std::map<uint64_t, Memory> memory_;
   std::map<uint64_t, Tile> tiles_;
-  uint64_t next_address_ = 0x7F0000000200;
+  uint64_t next_address_ = first_address;
   uint32_t launch_ = 0;
 };
 

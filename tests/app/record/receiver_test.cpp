@@ -1,58 +1,14 @@
-// Streams of messages, through a socket and a saved capture, to what commands then reply.
-#include <sys/socket.h>
-#include <unistd.h>
-
+// The contents, names and calls that a stream of messages gives.
 #include <numeric>
 #include <random>
 
-#include "app/record/connection.hpp"
 #include "app/workspace/recording/live.hpp"
-#include "tests/app/record/fake_program.hpp"
-#include "tests/support/commands/command_test.hpp"
+#include "tests/app/record/received.hpp"
 
 namespace gridscope::record {
 namespace {
 
-using Order = Ordering::Kind;
-using Floats = std::vector<float>;
-
-class Receive : public CommandTest {
- protected:
-  Workspace receive(std::string_view stream) {
-    std::array<int, 2> ends{};
-    EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
-    options.output = folder.path() / "fake.gscap";
-    Connection connection(ends[0], options);
-    send(ends[1], stream.data(), stream.size(), MSG_NOSIGNAL);
-    close(ends[1]);
-    connection.finish();
-    connection.save(options.output);
-    return connection.workspace();
-  }
-  void open(std::string_view stream) {
-    receive(stream);
-    run("load fake.gscap");
-  }
-  void open() { open(program.stream()); }
-
-  uint64_t floats(const std::string& name, int64_t count) {
-    const uint64_t address = program.allocate(4 * count);
-    program.send(Shown{name, "float", address, {count}, {}, 4, 1});
-    return address;
-  }
-  void fill(uint64_t address, const Floats& values, Stream stream = FakeProgram::legacy) {
-    program.launch("fill", stream);
-    program.write(address, values);
-    program.settle();
-  }
-  Json value(const std::string& name, int index) {
-    return run(fmt::format("get {} --at {}", name, index))["value"][0];
-  }
-  std::string first_message() { return run("findings")["findings"][0]["message"]; }
-
-  FakeProgram program;
-  Options options;
-};
+class Receive : public Received {};
 
 TEST_P(Receive, EveryEventShowsTheBytesThatTheProgramHadThen) {
   constexpr int64_t size_bytes = 2 * chunk_bytes + 1000;
@@ -104,14 +60,6 @@ TEST_P(Receive, WhatWasNotCapturedIsNeverTakenForValues) {
   EXPECT_EQ(run("find a mismatch")["index"], Json{3});
   EXPECT_EQ(run("get errors --at 1")["unknown"], true);
   EXPECT_EQ(run("stats errors")["min"], 0);
-}
-
-TEST_P(Receive, AKernelThatCouldNotBePatchedIsAnError) {
-  program.send(Trouble{"no patch", 1});
-  fill(floats("a", 1), {1});
-  open();
-  EXPECT_EQ(finding_kinds(), Words{"not-checked"});
-  EXPECT_EQ(run("findings")["findings"][0]["severity"], "error");
 }
 
 TEST_P(Receive, PartsOfChunksThatWentStraightToDiskCanStillBeWritten) {
@@ -190,32 +138,6 @@ TEST_P(Receive, ANameThatDoesNotFitIsAFinding) {
       << first_message();
 }
 
-TEST_P(Receive, OnlyTheStreamsThatNothingOrdersRace) {
-  const auto races = [&](Stream earlier, Stream later, const std::vector<Ordering>& between) {
-    program = FakeProgram();
-    const uint64_t address = floats("a", 4);
-    fill(address, {1}, earlier);
-    for (const Ordering& ordering : between) program.send(ordering);
-    program.allocate(8);
-    fill(address, {2}, later);
-    open();
-    return finding_kinds() == Words{"race"};
-  };
-  const Stream one = FakeProgram::first;
-  const Stream two = FakeProgram::second;
-  EXPECT_TRUE(races(one, two, {}));
-  EXPECT_TRUE(races(FakeProgram::legacy, one, {}));
-  EXPECT_TRUE(races(one, two, {{Order::stream_done, two}}));
-  EXPECT_TRUE(races(one, two, {{Order::wait, two, 9}, {Order::record, one, 9}}));
-  EXPECT_FALSE(races(one, one, {}));
-  EXPECT_FALSE(races(FakeProgram::legacy, FakeProgram::blocking, {}));
-  EXPECT_FALSE(races(FakeProgram::blocking, FakeProgram::legacy, {}));
-  EXPECT_FALSE(races(one, two, {{Order::record, one, 9}, {Order::wait, two, 9}}));
-  EXPECT_FALSE(races(one, two, {{Order::record, one, 9}, {Order::event_done, {}, 9}}));
-  EXPECT_FALSE(races(one, two, {{Order::stream_done, one}}));
-  EXPECT_FALSE(races(one, two, {{Order::context_done}}));
-}
-
 TEST_P(Receive, ATimelineThatLeavesItsEventsToTheFileIsTheSame) {
   const uint64_t late = program.allocate(8);
   for (int step = 0; step < 20; ++step) {
@@ -246,89 +168,6 @@ TEST_P(Receive, ATimelineThatLeavesItsEventsToTheFileIsTheSame) {
   EXPECT_EQ(answers(), whole);
 }
 
-TEST_P(Receive, AtomicsRaceWithAMemsetButNotWithEachOther) {
-  const uint64_t total = floats("total", 1);
-  fill(total, {0});
-  program.send(Ordering{Order::context_done});
-  for (const Stream stream : {FakeProgram::first, FakeProgram::second}) {
-    program.launch("add", stream);
-    program.read(total, 4, TileReport::atomic);
-    program.write(total, {1}, TileReport::atomic);
-    program.settle();
-  }
-  open();
-  EXPECT_EQ(finding_kinds(), Words());
-  program.memset({total, 4}, 0, FakeProgram::first);
-  program.settle();
-  open();
-  EXPECT_EQ(finding_kinds().at(0), "race");
-}
-
-TEST_P(Receive, AWriteThatNoHookSawIsInferredAndRaisesNothingLater) {
-  const uint64_t address = floats("product", 8);
-  program.launch("gemm");
-  program.write_unseen(address, {1, 2});
-  program.expose(address);
-  program.settle();
-  program.launch("sum");
-  program.read(address, 32);
-  program.settle();
-  open();
-  EXPECT_EQ(finding_kinds(), Words());
-  EXPECT_EQ(run("call 2")["footprint"], "inferred");
-  EXPECT_EQ(run("call 3")["footprint"], "exact");
-  EXPECT_EQ(value("product", 1), 2);
-  EXPECT_EQ(run("get product --at 7")["hex"], "5a5a5a5a");
-}
-
-TEST_P(Receive, AWidenedLoadIsAMistakeOnlyIfNoneOfItWasWritten) {
-  const uint64_t address = floats("points", 8);
-  fill(address + 4, {1, 2, 3});
-  for (const uint64_t point : {address, address + 16}) {
-    program.launch("sum");
-    program.read(point, 16, TileReport::widened);
-    program.settle();
-  }
-  open();
-  EXPECT_EQ(run("call 3")["footprint"], "inferred");
-  EXPECT_EQ(finding_kinds(), Words{"uninitialised-read"});
-  EXPECT_EQ(run("findings")["findings"][0]["event"], 4);
-}
-
-TEST_P(Receive, StrayBytesCountOnlyBesideMemoryThatTheKernelUses) {
-  const uint64_t address = floats("a", 10);
-  const uint64_t freed = floats("gone", 10);
-  program.launch("uses_printf", {}, {address});
-  program.read(address + (1 << 30), 64);
-  program.settle();
-  program.free(freed);
-  program.launch("_Z4lateIfEvPT_", {}, {freed});
-  program.read(freed, 8);
-  program.settle();
-  program.launch("early", {}, {address});
-  program.read(address - 4, 4);
-  program.settle();
-  for (int repeat = 0; repeat < 2; ++repeat) fill(address + 36, {1, 2, 3});
-  open();
-  EXPECT_EQ(finding_kinds(), (Words{"use-after-free", "overrun", "overrun"}));
-  EXPECT_EQ(run("findings")["findings"][2]["message"],
-            "The kernel fill (event 7) writes 8 bytes past the end of a, which has 40 bytes, from "
-            "byte 40 on. Check the index against the count, or allocate more.");
-}
-
-TEST_P(Receive, AMemsetIsHeldToTheArrayThatItStartsAtInAPool) {
-  const uint64_t pool = program.allocate(1024);
-  program.send(Shown{"part", "float", pool, {16}, {}, 4, 1});
-  program.memset({pool, 1024}, 0);
-  program.settle();
-  open();
-  EXPECT_EQ(finding_kinds(), Words());
-  program.memset({pool, 256}, 0);
-  program.settle();
-  open();
-  EXPECT_EQ(finding_kinds(), Words{"overrun"});
-}
-
 TEST_P(Receive, WhatAGraphOverwritesIsUnknownUntilItDoes) {
   const uint64_t address = floats("a", 2);
   program.launch({.name = "both", .place = {1, 1, 0, 0}});
@@ -347,26 +186,6 @@ TEST_P(Receive, WhatAGraphOverwritesIsUnknownUntilItDoes) {
   EXPECT_EQ(run("stats a")["unknown_bytes"], 4);
   EXPECT_EQ(run("bytes a --offset 2 --count 4")["unknown_bytes"], 2);
   EXPECT_EQ(run("diff a a --b-at 3")["unknown_bytes"], 4);
-}
-
-TEST_P(Receive, PastTheBudgetContentsAreUnknownAndChecksGoOn) {
-  options.budget_bytes = 6000;
-  const uint64_t address = floats("a", 1024);
-  const uint64_t never = floats("never", 1);
-  std::mt19937 random(1);
-  Floats noise(1024);
-  for (int step = 0; step < 3; ++step) {
-    for (float& one : noise) one = static_cast<float>(random());
-    fill(address, noise);
-  }
-  program.launch("reader");
-  program.read(never, 4);
-  program.settle();
-  open();
-  EXPECT_EQ(finding_kinds(), (Words{"incomplete", "uninitialised-read"}));
-  EXPECT_TRUE(first_message().find("--budget") != std::string::npos);
-  EXPECT_EQ(run("get a --at 5")["unknown"], true);
-  EXPECT_EQ(run("seek 3\nget a --at 5")["unknown"], false);
 }
 
 TEST_P(Receive, AStreamThatIsCutAnywhereOpensUpToItsLastEvent) {

@@ -12,12 +12,12 @@ class MemoryMap : public OnEachDevice {
  protected:
   static constexpr int cell = 6;  // pixels: too small for lines between bytes
 
-  void paint(const Target& target, std::span<const Mark> marks, const MapStyle& style) {
+  void paint(const Target& target, std::span<const PlainAccess> accesses, const MapStyle& style) {
     grid_ = MapGrid::of(target);
     width_ = static_cast<int>(grid_.row_bytes * cell);
     const auto height = static_cast<int>(grid_.rows() * cell);
     const Picture picture{device().allocate(sizeof(Pixel) * width_ * height), width_, height};
-    paint_memory_map(device(), picture.view(), {0, 0, cell, cell}, grid_, target, marks, style);
+    paint_memory_map(device(), picture.view(), {0, 0, cell, cell}, grid_, target, accesses, style);
     pixels_ = device().download_vector(picture.view().pixels, picture.view().count());
   }
 
@@ -43,14 +43,15 @@ TEST_P(MemoryMap, ShowsValuesFieldsPaddingAndUnwrittenBytes) {
   const Buffer buffer = device().upload_vector(std::vector<float>{0, 0, 1, 0, 0, 0, 0, 0});
   const Type type = Type::parse("struct { char tag; alignas(8) float x; }");
   const Target target{"a", {buffer.data(), 32, type, Layout::dense(16, Index{2})}, true};
-  const std::array marks{Mark{{0, 1}, 2, ByteState::memset}, Mark{{8, 4}, 1, ByteState::copied}};
+  const std::array accesses{PlainAccess{{0, 1}, 2, ByteState::memset},
+                            PlainAccess{{8, 4}, 1, ByteState::copied}};
   const MapStyle by_value{.coloring = MapColoring::value};
-  paint(target, marks, by_value);
+  paint(target, accesses, by_value);
   EXPECT_TRUE(shows(0, {by_value.scale(0)}));
   EXPECT_TRUE(shows(3, palette.padding));
   EXPECT_TRUE(shows(10, {by_value.scale(1)}));
   EXPECT_TRUE(shows(24, palette.unwritten));
-  paint(target, marks, {.coloring = MapColoring::field});
+  paint(target, accesses, {.coloring = MapColoring::field});
   EXPECT_TRUE(shows(0, {palette.category(0)}));
   EXPECT_TRUE(shows(11, {palette.category(1)}));
 }
@@ -59,8 +60,8 @@ TEST_P(MemoryMap, AnImagesBytesTakeTheirPixelsColour) {
   const Buffer buffer = device().upload_vector(std::vector<uint8_t>{1, 2, 3, 200, 100, 50});
   const Target target{
       "a", {buffer.data(), 6, Type(), Layout::dense(1, Index{2, 1, 3}), true}, true};
-  const std::array marks{Mark{{0, 6}, 1, ByteState::copied}};
-  paint(target, marks,
+  const std::array accesses{PlainAccess{{0, 6}, 1, ByteState::copied}};
+  paint(target, accesses,
         {MapColoring::value, {Colormap::gray, 0, 255, false, palette}, palette, true});
   EXPECT_TRUE(shows(2, {rgba(1, 2, 3)}));
   EXPECT_TRUE(shows(4, {rgba(200, 100, 50)}));
@@ -70,9 +71,9 @@ TEST_P(MemoryMap, CellsGiveEachByteWithItsScalar) {
   const Buffer buffer = device().upload_vector(std::vector<float>{1, 2, 0, 3, -1.5, 0});
   const Target target{
       "a", {buffer.data(), 24, Type::parse("float"), Layout::pitched(4, Index{2, 2}, 12)}, true};
-  const std::array marks{Mark{{16, 4}, 1, ByteState::kernel}};
+  const std::array accesses{PlainAccess{{16, 4}, 1, ByteState::kernel}};
   const std::vector<MapCell> cells =
-      read_map_cells(device(), {3, 1, 6, 1}, MapGrid::of(target), target, marks, {});
+      read_map_cells(device(), {3, 1, 6, 1}, MapGrid::of(target), target, accesses, {});
   ASSERT_EQ(cells.size(), 6U);
   EXPECT_EQ(cells[0].state, ByteState::unwritten);
   EXPECT_EQ(cells[4].byte, 19);
@@ -92,17 +93,17 @@ TEST_P(MemoryMap, PruningByTileLosesNoWriterAtAnyCamera) {
   const MapGrid grid = MapGrid::of(target);
   for (unsigned seed = 0; seed < 12; ++seed) {
     std::mt19937 random(seed);
-    std::vector<Mark> marks;
+    std::vector<PlainAccess> accesses;
     std::vector<int64_t> writers(size_bytes);
     for (int64_t event = 1; event <= 200; ++event) {
       const Footprint where{pick(random, 0, size_bytes - 1000), pick(random, 1, 30),
                             pick(random, 1, 8), event % 4 == 0 ? pick(random, 30, 120) : 100};
-      marks.insert(marks.begin(), {where, event, ByteState::memset});
+      accesses.insert(accesses.begin(), {where, event, ByteState::memset});
       for (const int64_t byte : bytes_of(where)) writers[byte] = event;
     }
     const Viewport view{pick(random, -90, 400) / 7.0, pick(random, -90, 400) / 7.0,
                         pick(random, 2, 30) / 5.0, pick(random, 2, 30) / 5.0};
-    paint_memory_map(device(), picture.view(), view, grid, target, marks, {MapColoring::writer});
+    paint_memory_map(device(), picture.view(), view, grid, target, accesses, {MapColoring::writer});
     const std::vector<Pixel> pixels = device().download_vector(picture.view().pixels, side * side);
     for (int i = 0; i < side * side; ++i) {
       const int x = i % side;
@@ -130,19 +131,20 @@ TEST_P(MemoryMap, StatesAndWritersMatchAByteByByteModel) {
       bool unread = false;
     };
     std::vector<Byte> model(size_bytes);
-    std::vector<Mark> marks;
+    std::vector<PlainAccess> accesses;
     for (int64_t event = 1; event <= 60; ++event) {
-      const Mark mark{pool[random() % pool.size()], event,
-                      random() % 2 == 0 ? ByteState::unwritten : ByteState(pick(random, 1, 3))};
-      marks.insert(marks.begin(), mark);
-      for (const int64_t at : bytes_of(mark.footprint)) {
+      const PlainAccess access{
+          pool[random() % pool.size()], event,
+          random() % 2 == 0 ? ByteState::unwritten : ByteState(pick(random, 1, 3))};
+      accesses.insert(accesses.begin(), access);
+      for (const int64_t at : bytes_of(access.footprint)) {
         Byte& byte = model[at];
-        if (mark.writes()) byte = {byte.unread ? ByteState::overwritten : mark.leaves, event};
-        byte.unread = mark.writes();
+        if (access.writes()) byte = {byte.unread ? ByteState::overwritten : access.leaves, event};
+        byte.unread = access.writes();
       }
     }
     for (const MapColoring coloring : {MapColoring::state, MapColoring::writer}) {
-      paint(target, marks, {.coloring = coloring});
+      paint(target, accesses, {.coloring = coloring});
       for (int64_t at = 0; at < size_bytes; ++at) {
         const Pattern written{coloring == MapColoring::state ? color_of(model[at].state, palette)
                                                              : palette.category(model[at].writer)};

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "gpu/core/error.hpp"
-#include "gpu/mpm/material_parameters.hpp"
+#include "gpu/matter/material_parameters.hpp"
 
 namespace gridscope {
 namespace {

@@ -1,0 +1,29 @@
+#include "app/analysis/folded_findings.hpp"
+
+#include "gpu/core/text.hpp"
+
+namespace gridscope {
+
+std::string mention_of(const Event& event) {
+  return fmt::format("{} {} (event {})", name_of(event.kind), event.name, event.id);
+}
+
+std::string place_of(const Trace& trace, const Event& event, std::string_view fallback) {
+  const CallRef call = trace.call_of(event);
+  if (!call || call->site == 0) return fmt::format("{} {}", event.name, fallback);
+  // All the nodes of a graph are launched from one site.
+  return fmt::format("{} at {}.{}", event.name, call->site, call->node ? call->node->number : 0);
+}
+
+bool FoldedFindings::repeat(const std::string& place) {
+  const auto found = positions_.find(place);
+  if (found != positions_.end()) ++findings_[found->second].count;
+  return found != positions_.end();
+}
+
+void FoldedFindings::add(const std::string& place, Finding finding) {
+  positions_[place] = findings_.size();
+  findings_.push_back(std::move(finding));
+}
+
+}  // namespace gridscope

@@ -1,0 +1,29 @@
+// Tells the padding of structs from values that were never written.
+//
+// A kernel that stores a struct field by field leaves its padding as it was, and whatever copies
+// the struct then reads those bytes without using them. Nothing says where padding is, so it is
+// known by its shape: it fills up to the alignment of a member, and every element has it.
+#pragma once
+
+#include <string_view>
+
+#include "gpu/core/byte_set.hpp"
+
+namespace gridscope {
+
+// What the kernels that wrote an allocation have shown of its elements.
+struct ElementClues {
+  int widest_store_bytes = 0;  // 0 if the capture does not say
+  bool is_of_structs = false;  // one was given a pointer to something else than a number
+
+  // Takes the type of a pointer parameter, as the demangler spells it.
+  void add_pointer_type(std::string_view type);
+};
+
+// A struct with more gaps than this is not recognised.
+inline constexpr std::size_t most_padding_pieces = 64;
+
+// `unwritten` is the part of `read` that nothing wrote, with up to most_padding_pieces pieces.
+bool looks_like_padding(const Footprint& read, const Tally& unwritten, const ElementClues& clues);
+
+}  // namespace gridscope

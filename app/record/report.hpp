@@ -1,0 +1,36 @@
+// What a recording has to say of its program: findings, gaps in the capture, and limits of
+// checking.
+#pragma once
+
+#include <set>
+
+#include "app/analysis/folded_findings.hpp"
+
+namespace gridscope::record {
+
+class Report {
+ public:
+  // Repeats of a kind at the same place are counted, so that a loop raises a finding once.
+  void raise(Finding finding, const std::string& place);
+  // A reason why the capture is incomplete. It is an error if the program ran unchecked although
+  // the user had not asked for that.
+  void note_gap(const std::string& reason, Severity severity, EventId event);
+  // A kind of mistake that could not have been found, in a sentence.
+  void note_limit(std::string_view sentence);
+
+  void add_to(Trace& trace) const;
+
+ private:
+  struct Gap {
+    Severity severity;
+    EventId first;
+    int64_t count;
+  };
+
+  FoldedFindings findings_;
+  std::map<Severity, std::size_t> counts_;
+  std::map<std::string, Gap> gaps_;
+  std::vector<std::string> limits_;
+};
+
+}  // namespace gridscope::record

@@ -1,0 +1,116 @@
+// Threads of one launch that store to the same bytes, with and without something to order them.
+#include <cooperative_groups.h>
+
+#include "cases.cuh"
+
+constexpr int blocks = 16;
+constexpr int most_spins = 1 << 22;  // so that no tool can make a kernel wait for ever
+
+__device__ int total;
+
+__global__ void count_hits(int* hits, bool fixed) {
+  int* hit = hits + (threadIdx.x + blockIdx.x) % count;
+  if (fixed) atomicAdd(hit, 1);
+  if (!fixed) *hit += 1;
+}
+
+// Keys count from 1, and pairs of them want the same slot.
+__global__ void insert(int* keys, int* places, int* used, bool fixed) {
+  const int key = blockIdx.x * blockDim.x + threadIdx.x + 1;
+  for (int slot = key % count;; ++slot) {
+    if ((fixed ? atomicCAS(keys + slot, 0, key) : keys[slot]) != 0) continue;
+    if (!fixed) keys[slot] = key;
+    places[slot] = atomicAdd(used, 1);
+    return;
+  }
+}
+
+__global__ void add_in_one_warp(int* sum, bool fixed) {
+  for (unsigned turn = 0; turn < (fixed ? 32 : 1); ++turn) {
+    if (!fixed || turn == threadIdx.x) *sum += 1;
+    __syncwarp();
+  }
+}
+
+__global__ void report(int* found, bool fixed) { *found = fixed ? 1 : blockIdx.x; }
+
+__global__ void add_to_variable(bool fixed) {
+  if (fixed) atomicAdd(&total, 1);
+  if (!fixed) total += 1;
+}
+
+__global__ void in_two_phases(int* out, bool fixed) {
+  out[threadIdx.x] = 1;
+  if (fixed) __syncthreads();
+  out[(threadIdx.x + 32) % count] = 2;
+}
+
+// All threads read, and after a barrier all store the one result.
+__global__ void agree(int* value, bool fixed) {
+  const int next = *value + 1;
+  if (fixed) __syncthreads();
+  *value = next;
+}
+
+template <bool Fixed>
+__global__ void across_the_grid(int* out) {
+  out[blockIdx.x * count + threadIdx.x] = 1;
+  if (Fixed) cooperative_groups::this_grid().sync();
+  out[(blockIdx.x + 1) % blocks * count + threadIdx.x] = 2;
+}
+
+// The first thread of each warp adds.
+template <bool Fixed>
+__global__ void add_under_lock(int* sum, int* lock) {
+  if (threadIdx.x % 32 != 0) return;
+  for (int spin = 0; Fixed && atomicCAS(lock, 0, 1) != 0; ++spin) {
+    if (spin == most_spins) return;
+  }
+  if (Fixed) __threadfence();
+  *sum += 1;
+  if (Fixed) __threadfence();
+  if (Fixed) atomicExch(lock, 0);
+}
+
+// Blocks add in order, as the parts of a split matrix product do.
+template <bool Fixed>
+__global__ void add_in_turn(int* sums, volatile int* turn) {
+  for (int spin = 0; Fixed && threadIdx.x == 0 && *turn != blockIdx.x && spin < most_spins;) ++spin;
+  if (Fixed) __threadfence();
+  __syncthreads();
+  sums[threadIdx.x] += 1;
+  if (Fixed) __threadfence();
+  __syncthreads();
+  if (Fixed && threadIdx.x == 0) *turn = blockIdx.x + 1;
+}
+
+void grid_sync(bool fixed) {
+  int* out = zeros(size_t{blocks} * count);
+  void* arguments[] = {static_cast<void*>(&out)};
+  CHECK(cudaLaunchCooperativeKernel(fixed ? across_the_grid<true> : across_the_grid<false>, blocks,
+                                    count, arguments));
+}
+
+int main(int argc, char** argv) {
+  return run_cases(
+      argc, argv,
+      {{"lost-update", [](bool fixed) { count_hits<<<blocks, count>>>(zeros(), fixed); }},
+       {"hash-insert",
+        [](bool fixed) {
+          insert<<<2, count>>>(zeros(size_t{4} * count), zeros(size_t{4} * count), zeros(1), fixed);
+        }},
+       {"one-warp", [](bool fixed) { add_in_one_warp<<<1, 32>>>(zeros(1), fixed); }},
+       {"different-values", [](bool fixed) { report<<<blocks, count>>>(zeros(1), fixed); }},
+       {"variable", [](bool fixed) { add_to_variable<<<blocks, 1>>>(fixed); }},
+       {"barrier", [](bool fixed) { in_two_phases<<<1, count>>>(zeros(), fixed); }},
+       {"one-result", [](bool fixed) { agree<<<1, count>>>(zeros(1), fixed); }},
+       {"grid-sync", grid_sync},
+       {"lock",
+        [](bool fixed) {
+          (fixed ? add_under_lock<true> : add_under_lock<false>)<<<blocks, count>>>(zeros(1),
+                                                                                    zeros(1));
+        }},
+       {"turns", [](bool fixed) {
+          (fixed ? add_in_turn<true> : add_in_turn<false>)<<<blocks, count>>>(zeros(), zeros(1));
+        }}});
+}

@@ -1,0 +1,46 @@
+// Notices when the host changes pinned memory that an asynchronous copy may still be reading.
+//
+// The recorder waits for each copy, so the copy always gets the old bytes, and the program shows no
+// symptom. The source is hashed, and hashed again before the host waits or copies from it anew.
+#pragma once
+
+#include <map>
+
+#include "gpu/record/cuda/channel.hpp"
+
+namespace gridscope::record {
+
+class PinnedSources {
+ public:
+  explicit PinnedSources(Channel& channel) : channel_(channel) {}
+
+  // Returns the serial for the copy. The program may unmap memory that it `registered` as soon as
+  // it has waited in any way, so that is let go of sooner.
+  uint64_t watch(const Box& source, const Stream& stream, bool is_registered);
+  void check_all();
+  // These two stop watching the sources that meet the addresses.
+  void check_within(uint64_t begin, uint64_t end) { drop_within(begin, end, true); }
+  void forget_within(uint64_t begin, uint64_t end) { drop_within(begin, end, false); }
+  // Lets go of the sources whose copies the host has plainly waited for. The receiver knows the
+  // whole order, and judges any change to the others.
+  void follow(const Ordering& ordering);
+
+ private:
+  struct Source {
+    Box box;
+    Stream stream;
+    uint64_t serial;
+    uint64_t hash;
+    int waits_left;
+  };
+
+  void drop_within(uint64_t begin, uint64_t end, bool checks);
+  bool report_if_changed(const Source& source);
+
+  Channel& channel_;
+  std::map<uint64_t, Source> sources_;  // by address; their spans are disjoint
+  std::map<uint64_t, std::pair<Stream, uint64_t>> recorded_;  // by event, with the serial then
+  uint64_t serials_ = 0;
+};
+
+}  // namespace gridscope::record

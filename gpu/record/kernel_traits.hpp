@@ -1,0 +1,143 @@
+// Finds the kinds of instruction in a kernel's machine code that hooks do not report, or that only
+// newer libraries report in full. Verdicts claim nothing that depends on those.
+//
+// NVIDIA does not document the encoding. From Volta on, an instruction has 128 bits, and the lowest
+// 12 say which it is. A test compiles each kind for each architecture, and holds these to that.
+#pragma once
+
+#include <elf.h>
+
+#include <cstring>
+#include <map>
+#include <span>
+#include <string>
+
+namespace gridscope::record {
+
+namespace trait {
+inline constexpr uint32_t fences = 1;
+inline constexpr uint32_t strong_accesses = 2;  // volatile, or atomic loads and stores
+inline constexpr uint32_t dropped_exchanges = 4;
+inline constexpr uint32_t zero_fills = 8;  // cp.async with a source size
+inline constexpr uint32_t textures = 16;
+inline constexpr uint32_t surfaces = 32;
+inline constexpr uint32_t tensor_loads = 64;
+inline constexpr uint32_t tensor_stores = 128;
+inline constexpr uint32_t addresses = 256;  // numbers that could be the high half of one
+inline constexpr uint32_t launches = 512;   // other kernels, for all that the module shows
+// All that code from before Volta, which is not decoded, could have.
+inline constexpr uint32_t undecoded = fences | strong_accesses | textures | surfaces | addresses;
+}  // namespace trait
+
+// CUDA maps its allocations near the top of the 47 bits of address that a process has.
+constexpr bool may_be_half_an_address(uint64_t number) {
+  return number >= 0x7000 && number < 0x7FFF;
+}
+
+constexpr uint32_t trait_of_instruction(uint64_t low, uint64_t high, uint32_t architecture) {
+  // The three bits above these tell where the operands are.
+  const uint64_t operation = low & 0x1FF;
+  const uint64_t ordering = high >> 13 & 15;
+  const bool has_immediate = (low >> 9 & 7) == 4 && operation < 0x100;
+  if (has_immediate && may_be_half_an_address(low >> 32)) return trait::addresses;
+  switch (operation) {
+    case 0x192:  // MEMBAR
+      return trait::fences;
+    case 0x180:  // LD, LDG, ST, STG
+    case 0x181:
+    case 0x185:
+    case 0x186:
+      return ordering >= (architecture < 80 ? 8 : 5) ? trait::strong_accesses : 0;
+    case 0x18A:  // ATOM, ATOMG: EXCH into the zero register
+    case 0x1A8:
+      return (high >> 23 & 15) == 8 && (low >> 16 & 0xFF) == 0xFF ? trait::dropped_exchanges : 0;
+    case 0x1AE:  // LDGSTS
+      return (high >> 18 & 1) != 0 ? trait::zero_fills : 0;
+    case 0x1B4:  // UTMALDG
+      return architecture >= 90 ? trait::tensor_loads : 0;
+    case 0x1B5:  // UTMASTG, UTMAREDG
+    case 0x1B6:
+      return architecture >= 90 ? trait::tensor_stores : 0;
+    default:
+      if (operation >= 0x160 && operation <= 0x16D) return trait::textures;   // TEX to TXD
+      return operation >= 0x193 && operation <= 0x1A0 ? trait::surfaces : 0;  // SUATOM to SURED
+  }
+}
+
+class ModuleTraits {
+ public:
+  ModuleTraits() = default;
+  // A file that makes no sense counts as undecoded.
+  explicit ModuleTraits(std::span<const char> cubin) {
+    const auto header = read<Elf64_Ehdr>(cubin, 0);
+    const uint32_t architecture =
+        header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xFF;
+    if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || architecture < 70) return;
+    const auto section = [&](uint64_t number) {
+      return read<Elf64_Shdr>(cubin, header.e_shoff + number * sizeof(Elf64_Shdr));
+    };
+    // Large modules keep these two numbers in the first section.
+    const uint64_t count = header.e_shnum != 0 ? header.e_shnum : section(0).sh_size;
+    const uint64_t names_at =
+        section(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : section(0).sh_link).sh_offset;
+    if (count == 0 || header.e_shoff > cubin.size() ||
+        count > (cubin.size() - header.e_shoff) / sizeof(Elf64_Shdr))
+      return;
+    shared_ = 0;
+    std::map<std::string, uint32_t> functions;
+    for (uint64_t i = 0; i < count; ++i) {
+      const Elf64_Shdr part = section(i);
+      const std::span rest =
+          cubin.subspan(std::min<uint64_t>(names_at + part.sh_name, cubin.size()));
+      const std::string_view name(rest.data(), strnlen(rest.data(), rest.size()));
+      if (name.starts_with(".text.__cudaCDP")) shared_ |= trait::launches;
+      if (constexpr std::string_view start = ".nv.constant0."; name.starts_with(start))
+        kernels_.emplace(name.substr(start.size()), 0);  // only a kernel has parameters there
+      if (constexpr std::string_view start = ".text."; name.starts_with(start))
+        functions[std::string(name.substr(start.size()))] |= decode(cubin, part, architecture);
+      if (constexpr std::string_view start = ".nv.constant2."; name.starts_with(start))
+        functions[std::string(name.substr(start.size()))] |= search_literals(cubin, part);
+    }
+    for (const auto& [name, traits] : functions)
+      (kernels_.contains(name) ? kernels_[name] : shared_) |= traits;
+    std::erase_if(kernels_, [](const auto& kernel) { return kernel.second == 0; });
+  }
+
+  uint32_t of(const std::string& kernel) const {
+    const auto found = kernels_.find(kernel);
+    return shared_ | (found != kernels_.end() ? found->second : 0);
+  }
+
+ private:
+  // Zeros, past the end.
+  template <class T>
+  static T read(std::span<const char> bytes, uint64_t offset) {
+    T value{};
+    if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
+      std::memcpy(&value, &bytes[offset], sizeof value);
+    return value;
+  }
+
+  static uint32_t decode(std::span<const char> cubin, const Elf64_Shdr& code,
+                         uint32_t architecture) {
+    uint32_t traits = 0;
+    const uint64_t end = std::min<uint64_t>(code.sh_offset + code.sh_size, cubin.size());
+    for (uint64_t at = code.sh_offset; at < end; at += 16)
+      traits |= trait_of_instruction(read<uint64_t>(cubin, at), read<uint64_t>(cubin, at + 8),
+                                     architecture);
+    return traits;
+  }
+
+  static uint32_t search_literals(std::span<const char> cubin, const Elf64_Shdr& literals) {
+    const uint64_t end = std::min<uint64_t>(literals.sh_offset + literals.sh_size, cubin.size());
+    for (uint64_t at = literals.sh_offset; at < end; at += 4) {
+      if (may_be_half_an_address(read<uint32_t>(cubin, at))) return trait::addresses;
+    }
+    return 0;
+  }
+
+  std::map<std::string, uint32_t> kernels_;
+  uint32_t shared_ = trait::undecoded;  // of the functions that any kernel may call
+};
+
+}  // namespace gridscope::record

@@ -1,0 +1,59 @@
+// The reading of machine code, against what NVIDIA's compiler makes for each architecture.
+#include "gpu/record/kernel_traits.hpp"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <fstream>
+
+#include "tests/support/temporary_folder.hpp"
+
+namespace gridscope::record {
+namespace {
+
+std::string cubin_for(int architecture) {
+  const TemporaryFolder folder;
+  const std::filesystem::path cubin = folder.path() / "traits.cubin";
+  const std::string command = fmt::format(
+      "'{}' -w -Wno-deprecated-gpu-targets -x cu --cubin -arch=sm_{} -ccbin '{}' "
+      "'{}/tests/fixtures/traits.cu.txt' -o '{}'",
+      GRIDSCOPE_NVCC, architecture, GRIDSCOPE_CXX, GRIDSCOPE_SOURCE, cubin.string());
+  EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
+  std::ifstream file(cubin, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+TEST(KernelTraits, AreFoundOnEveryArchitecture) {
+  if (!std::filesystem::exists(GRIDSCOPE_NVCC)) GTEST_SKIP() << "no CUDA compiler";
+  struct Due {
+    const char* kernel;
+    uint32_t traits;
+    int since = 70;
+  };
+  for (const int architecture : {70, 75, 80, 89, 90, 100, 120}) {
+    const ModuleTraits found(cubin_for(architecture));
+    for (const auto& [kernel, traits, since] : {Due{"plain", 0},
+                                                {"fences", trait::fences},
+                                                {"strong_load", trait::strong_accesses},
+                                                {"strong_store", trait::strong_accesses},
+                                                {"dropped_exchange", trait::dropped_exchanges},
+                                                {"texture", trait::textures},
+                                                {"texel", trait::textures},
+                                                {"surface", trait::surfaces},
+                                                {"address", trait::addresses},
+                                                {"whole_copy", 0, 80},
+                                                {"zero_fill", trait::zero_fills, 80},
+                                                {"tensor_load", trait::tensor_loads, 90},
+                                                {"tensor_store", trait::tensor_stores, 90}}) {
+      EXPECT_EQ(found.of(kernel), architecture >= since ? traits : 0)
+          << kernel << " on " << architecture;
+    }
+  }
+  EXPECT_EQ(ModuleTraits(cubin_for(61)).of("plain"), trait::undecoded);
+  const std::string whole = cubin_for(90);
+  for (std::size_t size = 0; size < whole.size(); size += 61)
+    EXPECT_EQ(ModuleTraits(std::span(whole).first(size)).of("plain") & ~trait::undecoded, 0);
+}
+
+}  // namespace
+}  // namespace gridscope::record
