@@ -42,6 +42,7 @@ dependencies:
   - assimp=6.0.5
   - cmark-gfm=0.29.0.gfm.8
   - openssl=3.6.5
+  - elfutils=0.194
   # Tests and checks
   - gtest=1.17.0
   - rapidcheck=2023.4.13

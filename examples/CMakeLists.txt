@@ -10,7 +10,7 @@ function(gridscope_example name source)
 endfunction()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-foreach(name IN ITEMS bounds bulk conflicts contexts graphs hazards mistakes ordering sharing staging
+foreach(name IN ITEMS bounds bulk conflicts contexts graphs hazards mistakes ordering origins sharing staging
                       tour)
   gridscope_example(${name} ${name}.cu)
 endforeach()
@@ -18,8 +18,9 @@ foreach(name IN ITEMS contexts ordering sharing staging)
   target_link_libraries(example_${name} PRIVATE CUDA::cuda_driver)
 endforeach()
 set_target_properties(example_bulk example_staging PROPERTIES CUDA_ARCHITECTURES 90)
+target_compile_options(example_origins PRIVATE -g -lineinfo)
 gridscope_example(per_thread mistakes.cu)
 target_compile_options(example_per_thread PRIVATE --default-stream=per-thread)
 
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/gridscope/examples SYMBOLIC)
-install(FILES heat.py train.py DESTINATION share/gridscope/examples COMPONENT tests EXCLUDE_FROM_ALL)
+install(FILES heat.py pools.py train.py DESTINATION share/gridscope/examples COMPONENT tests EXCLUDE_FROM_ALL)

@@ -78,3 +78,20 @@ add_test(NAME PythonPackage COMMAND ${Python_EXECUTABLE} -B -m unittest discover
                                     ${CMAKE_CURRENT_SOURCE_DIR}/app/client)
 set_tests_properties(PythonPackage PROPERTIES
   ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/app/client/python)
+
+if(TARGET gridscope_injection)
+  file(GLOB host_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/gpu/record/host/*.cpp)
+  add_library(python_probe MODULE python/probe.cpp ${host_sources})
+  gridscope_unite(python_probe)
+  target_include_directories(python_probe PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(python_probe SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(python_probe PRIVATE ${CMAKE_DL_LIBS})
+  # With a C++ runtime of its own, as the recorder has, that PyTorch's exceptions must get past.
+  target_link_options(python_probe PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+  foreach(case IN ITEMS AnyPython WithPyTorch)
+    add_test(NAME Recorded${case} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python
+             COMMAND ${Python_EXECUTABLE} -B -m unittest test_recorded.${case})
+    set_tests_properties(Recorded${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped"
+      ENVIRONMENT GRIDSCOPE_PROBE=$<TARGET_FILE:python_probe>)
+  endforeach()
+endif()

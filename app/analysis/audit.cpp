@@ -1,16 +1,38 @@
 #include "app/analysis/audit.hpp"
 
-#include <bit>
-
 #include "app/analysis/byte_history.hpp"
+#include "app/analysis/origins.hpp"
 #include "gpu/core/progress.hpp"
 
 namespace gridscope {
 namespace {
 
-std::string array_name(const Trace& trace, AllocationId id) {
+// With the byte from which a message counts.
+struct Named {
+  std::string name;
+  int64_t origin_bytes = 0;
+  bool is_in_pool = false;
+};
+
+Named array_at(const Trace& trace, EventId event, AllocationId id, int64_t offset_bytes) {
+  if (trace.arrays.count_over(id) > 1 && !trace.recording.program.empty()) {
+    const Array* array = LivingArrays(trace, event).holding(id, {offset_bytes, offset_bytes + 1});
+    if (array != nullptr && array->from != 0)
+      return {array->name, array->layout.span().begin, true};
+  }
   const Array* array = first_array_over(trace, id);
-  return array != nullptr ? array->name : trace.allocation(id).made_by->name;
+  return {array != nullptr ? array->name : trace.allocation(id).made_by->name};
+}
+
+std::string reuse_message(const Race& race, const Event& earlier, const Event& later,
+                          const std::string& old_array, const std::string& new_array) {
+  return fmt::format(
+      "The {0} {1}s {2} on stream {3}. The pool has reused its block for {4}, which the {5} {6}s "
+      "on "
+      "stream {7} with nothing to order them: record_stream is missing. Call it on {2} with the "
+      "first of those streams, or keep {2} alive until that is done.",
+      mention_of(earlier), name_of(race.earlier_mode), old_array, earlier.stream, new_array,
+      mention_of(later), name_of(race.later->mode), later.stream);
 }
 
 // For ordering, to allocate or free on a stream is to write every byte.
@@ -49,26 +71,31 @@ bool shows_hooks(const Event& event) {
 }  // namespace
 
 Finding uninitialised_read(const Event& event, const std::string& array, int64_t read_bytes,
-                           const Tally& unwritten) {
+                           const Tally& unwritten, int64_t origin_bytes) {
   return {
       "uninitialised-read",
       Severity::error,
       fmt::format("The {} reads {} bytes of {}, and {} of them were never written, from byte {} "
                   "on. Clear or fill them first, or read only what was written.",
-                  mention_of(event), read_bytes, array, unwritten.bytes, unwritten.first_byte),
+                  mention_of(event), read_bytes, array, unwritten.bytes,
+                  unwritten.first_byte - origin_bytes),
       array,
       unwritten.first_byte,
       event.id};
 }
 
 int64_t Audit::backlog(const Trace& trace) const {
-  const bool continues = last_ && last_->id <= trace.present() && trace.event(last_->id) == last_;
+  const bool continues =
+      last_ && last_->id <= trace.present() && (is_growing_ || trace.event(last_->id) == last_);
   return trace.present() - (continues ? last_->id : 0);
 }
 
-std::vector<Finding> Audit::findings(const Trace& trace) {
+std::span<const Finding> Audit::advance(const Trace& trace) {
   const EventId first = trace.present() - backlog(trace) + 1;
-  if (first == 1) *this = {};
+  if (first == 1) *this = Audit(is_growing_);
+  const std::size_t known = findings_.all().size();
+  const SharedList<AllocationId>& pools = trace.recording.pools;
+  for (int64_t i = std::ssize(pools_); i < pools.size(); ++i) pools_.insert(pools[i]);
   for (EventId id = first; id <= trace.present(); ++id) {
     stop_if_cancelled();
     EventRef event = trace.event(id);
@@ -79,6 +106,11 @@ std::vector<Finding> Audit::findings(const Trace& trace) {
     for (const Access& access : event->accesses) check_access(trace, *event, access);
     last_ = std::move(event);
   }
+  return std::span(findings_.all()).subspan(known);
+}
+
+std::vector<Finding> Audit::findings(const Trace& trace) {
+  advance(trace);
   std::vector<Finding> found;
   for (std::size_t i = 0; i < concerned_.size(); ++i) {
     if (trace.arrays.count_over(concerned_[i]) == 0) continue;
@@ -98,6 +130,8 @@ std::vector<Finding> Audit::findings(const Trace& trace) {
 Scope Audit::scope(const Trace& trace) const {
   Scope scope = scope_;
   scope.limits = trace.recording.limits;
+  if (has_scratch_ && std::ranges::count(scope.limits, scratch_limit) == 0)
+    scope.limits.emplace_back(scratch_limit);
   if (!first_padding_.empty()) {
     scope.limits.push_back(fmt::format(
         "Unwritten bytes that lie as the padding of structs does were taken for padding, first "
@@ -127,28 +161,37 @@ void Audit::check_order(const Trace& trace, const Event& event) {
   std::set<std::string> places;  // an event counts once at each
   for (const Race& race : races_.add(event)) {
     const EventRef earlier = trace.event(race.earlier);
-    const std::string array = array_name(trace, race.later->allocation);
-    const std::string bytes = event.call == 0 ? race.describe("", "", array) : array;
-    const std::string place = fmt::format("race {} {} {} {}", place_of(trace, *earlier, bytes),
-                                          place_of(trace, event, bytes), race.may_be_ordered,
-                                          event.call == 0 ? race.later->allocation : 0);
+    const AllocationId allocation = race.later->allocation;
+    const CallRef call = trace.call_of(event);
+    const std::string bytes = call ? std::to_string(allocation)
+                                   : race.describe("", "", array_at(trace, 0, allocation, 0).name);
+    const std::string place =
+        fmt::format("race {} {} {} {}", place_of(trace, *earlier, bytes),
+                    place_of(trace, event, bytes), race.may_be_ordered, call ? 0 : allocation);
     if (!places.insert(place).second || findings_.repeat(place)) continue;
-    report(race.later->allocation, place,
+    const int64_t byte = race.shared.first_byte;
+    const Named before = array_at(trace, earlier->id, allocation, byte);
+    const Named now = array_at(trace, event.id, allocation, byte);
+    Race within = race;
+    within.shared.first_byte -= now.origin_bytes;
+    report(trace, allocation, place,
            {"race", race.may_be_ordered ? Severity::warning : Severity::error,
-            race_message(race, *earlier, event, array), array, race.shared.first_byte, event.id,
-            earlier->id});
+            before.is_in_pool && now.is_in_pool && before.name != now.name
+                ? reuse_message(race, *earlier, event, before.name, now.name)
+                : race_message(within, *earlier, event, now.name),
+            now.name, byte, event.id, earlier->id});
   }
 }
 
 void Audit::check_access(const Trace& trace, const Event& event, const Access& access) {
   Settled& settled = settled_[access.allocation];
   const Footprint& footprint = access.footprint;
-  if (settled.whole || (!access.writes() && access.certainty == Certainty::unknown)) return;
+  if (settled.whole || access.is_catch_up || pools_.contains(access.allocation) ||
+      (!access.writes() && access.certainty == Certainty::unknown))
+    return;
   if (access.writes()) {
     settled.written.add(footprint);
-    if (event.kind == EventKind::kernel) settled.last_kernel = event.id;
-    settled.widest_store_bytes =
-        std::max<int>(settled.widest_store_bytes, std::bit_floor(access.widths_bytes));
+    settled.writers.add(event, access);
     // A write that was inferred from changed bytes may have stored their old values in others.
     settled.whole = access.certainty == Certainty::inferred ||
                     footprint.size_bytes() == trace.allocation(access.allocation).size_bytes;
@@ -158,36 +201,39 @@ void Audit::check_access(const Trace& trace, const Event& event, const Access& a
   if (unwritten.bytes == 0) return;
   // An inferred read uses only some of its bytes, which is a sure mistake if it can find no value.
   if (access.certainty == Certainty::inferred && unwritten.bytes != footprint.size_bytes()) return;
-  const std::string array = array_name(trace, access.allocation);
-  if (is_padding(trace, access, unwritten)) {
+  const auto array = [&] {
+    return array_at(trace, event.id, access.allocation, unwritten.first_byte).name;
+  };
+  if (is_padding(trace, access, unwritten, settled.writers)) {
     if (first_padding_.empty())
-      first_padding_ = fmt::format("{} reads {}", mention_of(event), array);
+      first_padding_ = fmt::format("{} reads {}", mention_of(event), array());
+    return;
+  }
+  if (const CallRef maker =
+          event.op.empty() ? nullptr : trace.call_of(*trace.allocation(access.allocation).made_by);
+      maker && event.call != 0 &&
+      is_frameworks_scratch(*maker->stack, *trace.call_of(event)->stack)) {
+    has_scratch_ = true;
     return;
   }
   const std::string bytes =
       fmt::format("{} {}", access.allocation, event.call == 0 ? unwritten.first_byte : 0);
   const std::string place = "read " + place_of(trace, event, bytes);
   if (findings_.repeat(place)) return;
-  report(access.allocation, place,
-         uninitialised_read(event, array, footprint.size_bytes(), unwritten));
+  report(trace, access.allocation, place,
+         uninitialised_read(event, array(), footprint.size_bytes(), unwritten));
 }
 
-bool Audit::is_padding(const Trace& trace, const Access& read, const Tally& unwritten) {
-  const Settled& settled = settled_[read.allocation];
-  if (settled.last_kernel == 0) return false;
-  const CallRef call = trace.call_of(*trace.event(settled.last_kernel));
-  if (!call || !call->launch) return false;
-  ElementClues clues{settled.widest_store_bytes};
-  for (const Call::Argument& argument : call->launch->arguments) {
-    if (std::ranges::count(argument.pointers, read.allocation, &Call::Pointer::allocation) != 0)
-      clues.add_pointer_type(argument.type);
-  }
-  return looks_like_padding(read.footprint, unwritten, clues);
-}
-
-void Audit::report(AllocationId allocation, const std::string& place, Finding finding) {
+void Audit::report(const Trace& trace, AllocationId allocation, const std::string& place,
+                   Finding finding) {
   Settled& settled = settled_[allocation];
   if (settled.findings > most_findings) return;
+  const SharedList<Culprit>& culprits = trace.recording.culprits;
+  const auto culprit = std::ranges::find_if(culprits, [&](const Culprit& one) {
+    return one.event == finding.event && one.allocation == allocation &&
+           one.offset_bytes == finding.offset_bytes;
+  });
+  add_origins(finding, trace, culprit != culprits.end() ? &*culprit : nullptr);
   findings_.add(place, std::move(finding));
   concerned_.push_back(allocation);
   if (++settled.findings <= most_findings) return;

@@ -19,7 +19,7 @@ struct Scope {
 
 // The message of an `uninitialised-read`.
 Finding uninitialised_read(const Event& event, const std::string& array, int64_t read_bytes,
-                           const Tally& unwritten);
+                           const Tally& unwritten, int64_t origin_bytes = 0);
 
 // It looks only at events that are new since the last call, unless the timeline has been undone.
 // Errors come from exact footprints alone, and a place that repeats a mistake raises it once.
@@ -29,8 +29,13 @@ class Audit {
   // that one which is freed later cannot use up the share of the others.
   static constexpr std::size_t most_findings = 1000;
 
+  // A trace that is growing is never undone, though its events may be replaced.
+  explicit Audit(bool is_growing = false) : is_growing_(is_growing) {}
+
   // How many events `findings` would have to look at.
   int64_t backlog(const Trace& trace) const;
+  // Looks at those, and returns the findings that are new.
+  std::span<const Finding> advance(const Trace& trace);
   // Those of allocations that some array still shows.
   std::vector<Finding> findings(const Trace& trace);
   // As of the last call of `findings`.
@@ -40,17 +45,18 @@ class Audit {
   struct Settled {
     WrittenBytes written;
     bool whole = false;  // no read of it can be a finding any more
-    int widest_store_bytes = 0;
-    EventId last_kernel = 0;  // to write it
+    KernelWrites writers;
     std::size_t findings = 0;
   };
 
   void count_kernel(const Trace& trace, const Event& event);
   void check_order(const Trace& trace, const Event& event);
   void check_access(const Trace& trace, const Event& event, const Access& access);
-  bool is_padding(const Trace& trace, const Access& read, const Tally& unwritten);
-  void report(AllocationId allocation, const std::string& place, Finding finding);
+  void report(const Trace& trace, AllocationId allocation, const std::string& place,
+              Finding finding);
 
+  bool is_growing_;
+  std::set<AllocationId> pools_;
   EventRef last_;  // that it has looked at
   RaceFinder races_;
   std::unordered_map<AllocationId, Settled> settled_;
@@ -58,6 +64,7 @@ class Audit {
   std::vector<AllocationId> concerned_;             // by each finding
   std::vector<std::optional<bool>> checked_calls_;  // by id
   Scope scope_;
+  bool has_scratch_ = false;
   std::string first_padding_;  // the event and the array
 };
 

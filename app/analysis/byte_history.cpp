@@ -40,17 +40,18 @@ ByteState state_left_by(EventKind kind) {
 }
 
 std::vector<PlainAccess> plain_accesses(const Allocation& allocation, EventId until,
-                                        ByteRange range) {
+                                        ByteRange range, EventId from) {
   std::vector<PlainAccess> accesses;
   const AccessList& list = allocation.accesses;
   ByteStory of_every_byte;
-  list.scan(0, list.count_until(until), range, [&](int64_t position, const IndexEntry&) {
-    stop_if_cancelled();
-    accesses.push_back(plain_access(list[position]));
-    if (surely_contains(accesses.back().footprint, footprint_of(range)))
-      of_every_byte.take(accesses.back());
-    return !of_every_byte.settled || of_every_byte.state == ByteState::unknown;
-  });
+  list.scan(list.count_until(from - 1), list.count_until(until), range,
+            [&](int64_t position, const IndexEntry&) {
+              stop_if_cancelled();
+              accesses.push_back(plain_access(list[position]));
+              if (surely_contains(accesses.back().footprint, footprint_of(range)))
+                of_every_byte.take(accesses.back());
+              return !of_every_byte.settled || of_every_byte.state == ByteState::unknown;
+            });
   return accesses;
 }
 
@@ -74,14 +75,19 @@ std::vector<Footprint> writes_among(std::span<const PlainAccess> accesses, bool 
   return writes;
 }
 
-ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until) {
+ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until,
+                   EventId from) {
   ByteStory story;
+  bool was_caught_up = false;
   const AccessList& list = allocation.accesses;
-  list.scan(0, list.count_until(until), {offset_bytes, offset_bytes + 1},
+  list.scan(list.count_until(from - 1), list.count_until(until), {offset_bytes, offset_bytes + 1},
             [&](int64_t position, const IndexEntry& entry) {
               if (story.writer == 0 && !entry.writes()) return true;
               const AccessRef access = list[position];
-              if (access->footprint.contains(offset_bytes)) story.take(plain_access(access));
+              if (!access->footprint.contains(offset_bytes)) return true;
+              was_caught_up = was_caught_up || access->is_catch_up;
+              if (!access->is_catch_up && !(was_caught_up && access->is_uncaptured()))
+                story.take(plain_access(access));
               return !story.settled;
             });
   return story;
@@ -98,6 +104,31 @@ std::vector<int64_t> history_of(const Allocation& allocation, int64_t offset_byt
             });
   std::ranges::reverse(history);
   return history;
+}
+
+std::vector<Footprint> stale_pieces(const Trace& trace, const Array& array, EventId event) {
+  const AccessList& list = trace.allocation_of(array).accesses;
+  const Footprint span = footprint_of(array.layout.span());
+  std::vector<Cover> writes;  // newest first
+  list.scan(list.count_until(array.from - 1), list.count_until(event), span.span(),
+            [&](int64_t position, const IndexEntry& entry) {
+              if (!entry.writes()) return true;
+              writes.push_back({list[position]->footprint, entry.is_uncaptured()});
+              return !surely_contains(writes.back().footprint, span);
+            });
+  return bytes_under(span, writes, true, every_piece).pieces;
+}
+
+EventId reused_by(const Trace& trace, const Array& array, EventId until) {
+  if (array.until == 0 || until <= array.until) return 0;
+  const AccessList& list = trace.allocation_of(array).accesses;
+  EventId last = 0;
+  list.scan(list.count_until(array.until), list.count_until(until), array.layout.span(),
+            [&](int64_t position, const IndexEntry& entry) {
+              if (entry.writes() && !list[position]->is_catch_up) last = entry.event();
+              return last == 0;
+            });
+  return last;
 }
 
 std::vector<Footprint> uncaptured_pieces(const Trace& trace, const Array& array, EventId event) {
@@ -148,7 +179,7 @@ int64_t uncaptured_bytes(const Trace& trace, const Array& array, EventId event) 
 ArrayCoverage coverage_of(const Trace& trace, const Array& array, std::size_t gaps_wanted) {
   const Target target = target_of(trace, array);
   const std::vector<PlainAccess> accesses =
-      plain_accesses(trace.allocation_of(array), trace.cursor, target.extent());
+      plain_accesses(trace.allocation_of(array), trace.cursor, target.extent(), array.from);
   const std::vector<Footprint> known = writes_among(accesses, false);
   const std::vector<Footprint> possible = writes_among(accesses, true);
   ArrayCoverage coverage{coverage_of(target, known, gaps_wanted)};

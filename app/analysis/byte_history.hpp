@@ -17,9 +17,9 @@ const Array* first_array_over(const Trace& trace, AllocationId id);
 ByteState state_left_by(EventKind kind);
 
 // The accesses up to and with the event that may meet the range, newest first, as far back as they
-// can change the story of a byte in it.
+// can change the story of a byte in it, and no further than the event `from`.
 std::vector<PlainAccess> plain_accesses(const Allocation& allocation, EventId until,
-                                        ByteRange range);
+                                        ByteRange range, EventId from = 0);
 
 // Every access, newest first.
 std::vector<PlainAccess> all_plain_accesses(const Allocation& allocation);
@@ -27,10 +27,18 @@ std::vector<PlainAccess> all_plain_accesses(const Allocation& allocation);
 // The footprints of the writes among accesses: those known to have happened, or all.
 std::vector<Footprint> writes_among(std::span<const PlainAccess> accesses, bool with_unknown);
 
-ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until);
+ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId until,
+                   EventId from = 0);
 
 // The positions of every access to the byte, oldest first, those after the cursor included.
 std::vector<int64_t> history_of(const Allocation& allocation, int64_t offset_bytes);
+
+// Disjoint pieces of a tensor's span that nothing wrote in its life up to the event, or that the
+// recording lacks. They hold what others left.
+std::vector<Footprint> stale_pieces(const Trace& trace, const Array& array, EventId event);
+
+// The last event after the array's life, and up to `until`, that wrote in its span; 0 if none did.
+EventId reused_by(const Trace& trace, const Array& array, EventId until);
 
 // Disjoint pieces of the array's span whose contents a recording lacks, after the event.
 std::vector<Footprint> uncaptured_pieces(const Trace& trace, const Array& array, EventId event);

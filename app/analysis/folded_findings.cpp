@@ -5,6 +5,8 @@
 namespace gridscope {
 
 std::string mention_of(const Event& event) {
+  if (!event.op.empty())
+    return fmt::format("{} of {} (event {})", name_of(event.kind), event.op, event.id);
   return fmt::format("{} {} (event {})", name_of(event.kind), event.name, event.id);
 }
 

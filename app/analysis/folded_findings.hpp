@@ -21,6 +21,7 @@ class FoldedFindings {
   void add(const std::string& place, Finding finding);
 
   const std::vector<Finding>& all() const { return findings_; }
+  std::span<Finding> edit() { return findings_; }
 
  private:
   std::unordered_map<std::string, std::size_t> positions_;

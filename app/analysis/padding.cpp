@@ -35,4 +35,22 @@ bool looks_like_padding(const Footprint& read, const Tally& unwritten, const Ele
          gaps * each_bytes >= read.size_bytes() && (clues.is_of_structs || gaps > 1);
 }
 
+void KernelWrites::add(const Event& event, const Access& write) {
+  if (event.kind == EventKind::kernel) last_kernel = event.id;
+  widest_store_bytes = std::max<int>(widest_store_bytes, std::bit_floor(write.widths_bytes));
+}
+
+bool is_padding(const Trace& trace, const Access& read, const Tally& unwritten,
+                const KernelWrites& writes) {
+  if (writes.last_kernel == 0) return false;
+  const CallRef call = trace.call_of(*trace.event(writes.last_kernel));
+  if (!call || !call->launch) return false;
+  ElementClues clues{writes.widest_store_bytes};
+  for (const Call::Argument& argument : call->launch->arguments) {
+    if (std::ranges::count(argument.pointers, read.allocation, &Call::Pointer::allocation) != 0)
+      clues.add_pointer_type(argument.type);
+  }
+  return looks_like_padding(read.footprint, unwritten, clues);
+}
+
 }  // namespace gridscope

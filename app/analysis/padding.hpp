@@ -7,6 +7,7 @@
 
 #include <string_view>
 
+#include "app/trace/trace.hpp"
 #include "gpu/core/byte_set.hpp"
 
 namespace gridscope {
@@ -25,5 +26,16 @@ inline constexpr std::size_t most_padding_pieces = 64;
 
 // `unwritten` is the part of `read` that nothing wrote, with up to most_padding_pieces pieces.
 bool looks_like_padding(const Footprint& read, const Tally& unwritten, const ElementClues& clues);
+
+// What is kept of the writes to some memory, for those clues.
+struct KernelWrites {
+  int widest_store_bytes = 0;
+  EventId last_kernel = 0;
+
+  void add(const Event& event, const Access& write);
+};
+
+bool is_padding(const Trace& trace, const Access& read, const Tally& unwritten,
+                const KernelWrites& writes);
 
 }  // namespace gridscope

@@ -25,14 +25,17 @@ std::vector<std::string> names_in(const Trace& trace, const Finding& finding) {
     if (id < 1 || id > trace.present()) continue;
     const EventRef event = trace.event(id);
     names.push_back(event->name);
+    names.push_back(event->op);
     const CallRef call = trace.call_of(*event);
     if (!call) continue;
     if (call->launch) names.push_back(call->launch->function);
-    for (const SourcePlace& place : call->stack) {
+    for (const SourcePlace& place : call->stack->places) {
+      names.push_back(place.file);
       names.push_back(place.function);
       names.push_back(place.function.substr(0, place.function.find('(')));
     }
   }
+  std::erase(names, "");
   return names;
 }
 

@@ -56,7 +56,8 @@ Call::Argument argument_from_json(const Json& json) {
 Call call_from_json(const Json& json) {
   Call call{.footprint = json.value("footprint", Certainty::exact),
             .has_gaps = json.value("contents", "") == "unknown"};
-  if (json.contains("caller")) call.stack.push_back({json["caller"]});
+  if (json.contains("caller"))
+    call.stack = std::make_shared<CallStack>(std::vector{SourcePlace{json["caller"]}});
   if (json.contains("memory")) {
     call.allocating = Call::Allocating{json["memory"]};
     if (json.contains("address")) {

@@ -73,22 +73,14 @@ class FileArchive final : public Archive {
   CallRef call(CallId id) const override {
     const std::scoped_lock lock(mutex_);
     return refusing_damage([&] {
-      const auto read = [&](TableRows& row, int64_t wanted) {
-        row.restart({wanted});
-        if (!row.next()) refuse("it lacks a part of call {}", id);
-        row.integer();
-      };
-      TableRows call_row(*file_, "SELECT id, stack, fields, sum FROM calls WHERE id = ?");
-      TableRows stack(*file_, "SELECT id, places, sum FROM stacks WHERE id = ?");
-      TableRows place(*file_, "SELECT id, function, file, line, sum FROM places WHERE id = ?");
-      const auto text = [&] { return strings_[place.integer(1, std::ssize(strings_)) - 1]; };
-      read(call_row, id);
-      read(stack, call_row.integer());
-      Call call = unpack_call(Unpacker(call_row.bytes()), strings_);
-      for (const int64_t number : Unpacker(stack.bytes()).numbers()) {
-        read(place, number);
-        call.stack.push_back({text(), text(), place.integer()});
-      }
+      TableRows row(*file_, "SELECT id, stack, fields, sum FROM calls WHERE id = ?");
+      read_row(row, id);
+      const int64_t stack = row.integer();
+      Call call = unpack_call(Unpacker(row.bytes()), strings_);
+      constexpr std::size_t most_stacks = 4096;
+      if (stacks_.size() == most_stacks) stacks_.clear();
+      if (!stacks_.contains(stack)) stacks_.emplace(stack, read_stack(stack));
+      call.stack = stacks_.at(stack);
       return std::make_shared<const Call>(std::move(call));
     });
   }
@@ -104,6 +96,30 @@ class FileArchive final : public Archive {
       refuse("'{}' is damaged, or was changed since it was loaded: {}", file_->path().string(),
              error.what());
     }
+  }
+
+  static void read_row(TableRows& row, int64_t id) {
+    row.restart({id});
+    if (!row.next()) refuse("it lacks a part of a call");
+    row.integer();
+  }
+
+  std::shared_ptr<const CallStack> read_stack(int64_t id) const {
+    TableRows row(*file_, "SELECT id, places, sum FROM stacks WHERE id = ?");
+    TableRows place(*file_, "SELECT id, function, file, line, sum FROM places WHERE id = ?");
+    const auto text = [&] { return strings_[place.integer(1, std::ssize(strings_)) - 1]; };
+    read_row(row, id);
+    Unpacker from(row.bytes());
+    auto stack = std::make_shared<CallStack>();
+    for (const int64_t number : from.numbers()) {
+      read_row(place, number);
+      stack->places.push_back({text(), text(), place.integer()});
+    }
+    if (from.is_done()) return stack;
+    stack->own = from.number(-1, std::ssize(stack->places) - 1);
+    stack->op = from.run();
+    stack->module = from.run();
+    return stack;
   }
 
   void read_event() const {
@@ -128,6 +144,7 @@ class FileArchive final : public Archive {
   mutable std::mutex mutex_;
   mutable TableRows events_;
   mutable EventCache cache_;
+  mutable std::unordered_map<int64_t, std::shared_ptr<const CallStack>> stacks_;
   mutable std::pair<EventId, EventId> last_read_;
 };
 

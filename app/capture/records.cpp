@@ -1,5 +1,8 @@
 #include "app/capture/records.hpp"
 
+#include <bit>
+
+#include "app/trace/access_list.hpp"
 #include "app/trace/history.hpp"
 
 namespace gridscope {
@@ -11,6 +14,79 @@ constexpr int64_t atomic_bit = 2;
 constexpr int64_t fill_bit = 4;
 constexpr int64_t rows_bit = 8;
 constexpr int certainty_shift = 4;
+
+void pack_footprint(Packer& to, const Footprint& where) {
+  const auto [offset, width, rows, pitch, slices, slice_pitch] = where;
+  for (const int64_t value : {offset, width, rows, pitch, slices, slice_pitch}) to.number(value);
+}
+
+Footprint unpack_footprint(Unpacker& from) {
+  const Footprint where{from.number(0), from.number(0), from.number(1),
+                        from.number(),  from.number(1), from.number()};
+  check_footprint(where, IndexEntry::most_bytes);
+  return where;
+}
+
+void pack_summary(Packer& to, const WriteSummary& summary) {
+  for (const int64_t value : {summary.allocation, summary.origin_bytes, summary.size_bytes,
+                              static_cast<int64_t>(summary.hash),
+                              summary.scalar ? static_cast<int64_t>(*summary.scalar) : -1})
+    to.number(value);
+  if (!summary.scalar) return;
+  for (const int64_t value :
+       {summary.counts[0], summary.counts[1], summary.firsts_bytes[0], summary.firsts_bytes[1],
+        std::bit_cast<int64_t>(summary.least), std::bit_cast<int64_t>(summary.most)})
+    to.number(value);
+}
+
+WriteSummary unpack_summary(Unpacker& from, int64_t allocations) {
+  WriteSummary summary{from.number(1, allocations), from.number(0), from.number(0),
+                       static_cast<uint64_t>(from.number())};
+  const int64_t scalar = from.number(-1, names_of(Scalar()).size() - 1);
+  if (scalar < 0) return summary;
+  summary.scalar = static_cast<Scalar>(scalar);
+  summary.counts = {from.number(0), from.number(0)};
+  summary.firsts_bytes = {from.number(0), from.number(0)};
+  summary.least = std::bit_cast<double>(from.number());
+  summary.most = std::bit_cast<double>(from.number());
+  return summary;
+}
+
+void pack_origins(Packer& to, const Call::Launch& launch,
+                  const std::function<int64_t(const std::string&)>& number_of) {
+  to.number(launch.has_lines ? 1 : 0);
+  to.number(std::ssize(launch.stores));
+  for (const auto& [place, allocation, footprints] : launch.stores) {
+    for (const int64_t value :
+         {number_of(place.file), place.line, allocation, std::ssize(footprints)})
+      to.number(value);
+    for (const Footprint& footprint : footprints) pack_footprint(to, footprint);
+  }
+  to.number(std::ssize(launch.blocks));
+  for (const Call::BlockAccess& one : launch.blocks) {
+    for (const int64_t value : {one.block, one.allocation, static_cast<int64_t>(one.mode),
+                                static_cast<int64_t>(one.is_exact)})
+      to.number(value);
+    pack_footprint(to, one.footprint);
+  }
+}
+
+void unpack_origins(Unpacker& from, Call::Launch& launch,
+                    const std::function<std::string()>& text) {
+  launch.has_lines = from.number(0, 1) == 1;
+  launch.stores.resize(from.count());
+  for (Call::Store& store : launch.stores) {
+    store = {{"", text(), from.number(0)}, from.number(1)};
+    store.footprints.resize(from.count());
+    for (Footprint& footprint : store.footprints) footprint = unpack_footprint(from);
+  }
+  launch.blocks.resize(from.count());
+  for (Call::BlockAccess& one : launch.blocks) {
+    one = {from.number(0), from.number(1), static_cast<AccessMode>(from.number(0, 1))};
+    one.is_exact = from.number(0, 1) == 1;
+    one.footprint = unpack_footprint(from);
+  }
+}
 
 Access unpack_access(Unpacker& from, std::span<const int64_t> limits_bytes) {
   const int64_t bits = from.number(0, (3 << certainty_shift) - 1);
@@ -111,6 +187,12 @@ Packer pack_effects(const Event& event,
   to.number(event.allocation);
   to.numbers(event.may_follow);
   for (const Access& access : event.accesses) to.number(access.widths_bytes);
+  for (const Access& access : event.accesses) to.number(access.is_catch_up ? 1 : 0);
+  to.run(event.op);
+  to.number(std::ssize(event.ranges));
+  for (const std::string& range : event.ranges) to.run(range);
+  to.number(std::ssize(event.summaries));
+  for (const WriteSummary& summary : event.summaries) pack_summary(to, summary);
   return to;
 }
 
@@ -134,6 +216,14 @@ void unpack_effects(Unpacker from, Event& event, std::span<const int64_t> limits
   event.allocation = from.number(0, std::ssize(limits_bytes));
   event.may_follow = from.numbers(1, event.id - 1);
   for (Access& access : event.accesses) access.widths_bytes = from.number(0, UINT8_MAX);
+  if (from.is_done()) return;
+  for (Access& access : event.accesses) access.is_catch_up = from.number(0, 1) == 1;
+  event.op = from.run();
+  event.ranges.resize(from.count());
+  for (std::string& range : event.ranges) range = from.run();
+  event.summaries.resize(from.count());
+  for (WriteSummary& summary : event.summaries)
+    summary = unpack_summary(from, std::ssize(limits_bytes));
 }
 
 Packer pack_call(const Call& call, const std::function<int64_t(const std::string&)>& number_of) {
@@ -153,6 +243,7 @@ Packer pack_call(const Call& call, const std::function<int64_t(const std::string
   if (present(call.launch)) pack_launch(to, *call.launch, number_of);
   to.number(call.site);
   if (present(call.is_checked)) to.number(*call.is_checked ? 1 : 0);
+  if (call.launch) pack_origins(to, *call.launch, number_of);
   return to;
 }
 
@@ -167,6 +258,7 @@ Call unpack_call(Unpacker from, std::span<const std::string> strings) {
   if (from.is_done()) return call;
   call.site = from.number(0);
   if (present()) call.is_checked = present();
+  if (call.launch && !from.is_done()) unpack_origins(from, *call.launch, text);
   return call;
 }
 
@@ -174,11 +266,6 @@ ChunkHash digest_of(const Call& call) {
   Packer all;
   const Packer fields = pack_call(call, [&](const std::string& text) { return all.run(text), 0; });
   all.run(as_text(hash_of(fields.bytes())));
-  for (const SourcePlace& place : call.stack) {
-    all.run(place.function);
-    all.run(place.file);
-    all.number(place.line);
-  }
   return hash_of(all.bytes());
 }
 

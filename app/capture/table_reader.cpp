@@ -65,17 +65,24 @@ void read_arrays(CaptureFile& file, Workspace& workspace) {
     const Index shape = layout.numbers();
     const Index strides = layout.numbers();
     array.layout = Layout::strided(array.type.size_bytes(), shape, strides, layout.number());
+    if (!layout.is_done()) {
+      array.title = layout.run();
+      array.is_inferred = layout.number(0, 1) == 1;
+      array.is_summarised = layout.number(0, 1) == 1;
+      array.from = layout.number(0, workspace.present() + 1);
+      array.until = layout.number(0, workspace.present());
+      array.block_bytes = layout.number(0);
+      array.stream = layout.number(0);
+    }
     array.has_channels = row.integer(0, 1) == 1;
     array.source = row.text();
     load_array(std::move(array), workspace);
   }
 }
 
-void read_recording(CaptureFile& file, const Json& state, Recording& recording) {
+void read_recording(CaptureFile& file, const Json& state, Trace& trace) {
   if (state.is_null()) return;
-  recording.program = state.at("program");
-  recording.event_count = state.at("events");
-  recording.limits = state.value("limits", recording.limits);
+  Recording& recording = trace.recording = recording_from_json(state, trace);
   for (TableRows row(file, "SELECT id, event, array, sum FROM namings"); row.next();) {
     row.integer();
     recording.namings.push_back({row.integer(), row.text()});
@@ -131,7 +138,7 @@ LoadedTables read_tables(const std::shared_ptr<CaptureFile>& file) {
   for (int64_t i = 0; i < std::ssize(makers); ++i)
     workspace.allocations.edit(i).made_by = workspace.event(makers[i]);
   read_arrays(*file, workspace);
-  read_recording(*file, loaded.state("recording"), workspace.recording);
+  read_recording(*file, loaded.state("recording"), workspace);
   for (TableRows row(*file, "SELECT snapshot, number, chunk, hash, sum FROM snapshots");
        row.next();) {
     std::map<int64_t, ChunkRef>& chunks = unshare(loaded.snapshots[row.integer()]).chunks;

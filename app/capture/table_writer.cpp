@@ -9,18 +9,19 @@
 namespace gridscope {
 namespace {
 
-void put_arrays(CaptureFile& file, const Trace& trace) {
-  int64_t id = 0;
-  for (const Array& array : trace.arrays) {
-    Packer layout;
-    layout.numbers(array.layout.shape());
-    layout.numbers(array.layout.strides());
-    layout.number(array.layout.offset_bytes);
-    const Allocation& allocation = trace.allocation_of(array);
-    file.put_row("arrays", {++id, array.name, array.allocation, array.type.name(), layout.bytes(),
-                            int64_t{array.has_channels ? 1 : 0}, array.source.string(),
-                            allocation.made_by->id, allocation.freed_by});
-  }
+void put_array(CaptureFile& file, int64_t id, const Trace& trace, const Array& array) {
+  Packer layout;
+  layout.numbers(array.layout.shape());
+  layout.numbers(array.layout.strides());
+  layout.number(array.layout.offset_bytes);
+  layout.run(array.title);
+  for (const int64_t value :
+       {static_cast<int64_t>(array.is_inferred), static_cast<int64_t>(array.is_summarised),
+        array.from, array.until, array.block_bytes, array.stream})
+    layout.number(value);
+  file.put_row("arrays", {id, array.name, array.allocation, array.type.name(), layout.bytes(),
+                          int64_t{array.has_channels ? 1 : 0}, array.source.string(),
+                          trace.from(array), trace.until(array)});
 }
 
 void put_states(CaptureFile& file, const Workspace& workspace, const Json& states) {
@@ -31,11 +32,8 @@ void put_states(CaptureFile& file, const Workspace& workspace, const Json& state
   for (const auto& [key, state] : states.items()) {
     if (!state.is_null()) put(key, state);
   }
-  if (const Recording& recording = workspace.recording; !recording.program.empty()) {
-    put("recording", {{"program", recording.program},
-                      {"events", recording.event_count},
-                      {"limits", recording.limits}});
-  }
+  if (!workspace.recording.program.empty())
+    put("recording", recording_to_json(workspace.recording));
   put("checksum", file.seal);
   Json counts;
   for (const char* table : counted_tables) counts[table] = file.count_rows(table);
@@ -50,24 +48,48 @@ int64_t TableWriter::string_number(CaptureFile& file, const std::string& text) {
   return entry->second;
 }
 
-void TableWriter::put_call(CaptureFile& file, CallId id, const Call& call) {
+int64_t TableWriter::stack_number(CaptureFile& file,
+                                  const std::shared_ptr<const CallStack>& stack) {
+  if (const auto found = shared_stacks_.find(stack); found != shared_stacks_.end())
+    return found->second;
   std::vector<int64_t> places;
-  for (const SourcePlace& place : call.stack) {
+  for (const SourcePlace& place : stack->places) {
     const std::array key{string_number(file, place.function), string_number(file, place.file),
                          place.line};
     const auto [entry, is_new] = places_.try_emplace(key, std::ssize(places_) + 1);
     if (is_new) file.put_row("places", {entry->second, key[0], key[1], key[2]});
     places.push_back(entry->second);
   }
-  const auto [stack, is_new] = stacks_.try_emplace(places, std::ssize(stacks_) + 1);
-  if (is_new) {
-    Packer packed;
-    packed.numbers(places);
-    file.put_row("stacks", {stack->second, packed.bytes()});
+  Packer packed;
+  packed.numbers(places);
+  packed.number(stack->own);
+  packed.run(stack->op);
+  packed.run(stack->module);
+  const auto [entry, is_new] =
+      stacks_.try_emplace(hash_of(packed.bytes()), std::ssize(stacks_) + 1);
+  if (is_new) file.put_row("stacks", {entry->second, packed.bytes()});
+  if (!places.empty()) shared_stacks_[stack] = entry->second;
+  return entry->second;
+}
+
+// The last list is held, so an array that is at the same place in memory has not changed.
+void TableWriter::put_arrays(CaptureFile& file, const Trace& trace) {
+  Arrays filed = std::exchange(arrays_, trace.arrays);
+  auto old = filed.begin();
+  int64_t id = 0;
+  for (const Array& array : trace.arrays) {
+    const bool is_same = old != filed.end() && &*old++ == &array;
+    ++id;
+    if (!is_same || trace.allocation_of(array).freed_by > events_)
+      put_array(file, id, trace, array);
   }
+  file.database().exec(fmt::format("DELETE FROM arrays WHERE id > {}", id));
+}
+
+void TableWriter::put_call(CaptureFile& file, CallId id, const Call& call) {
   const Packer fields =
       pack_call(call, [&](const std::string& text) { return string_number(file, text); });
-  file.put_row("calls", {id, stack->second, fields.bytes()});
+  file.put_row("calls", {id, stack_number(file, call.stack), fields.bytes()});
 }
 
 void TableWriter::put_event(CaptureFile& file, const Event& event) const {
@@ -125,11 +147,13 @@ void TableWriter::put_recording(CaptureFile& file, const Recording& recording) {
 void TableWriter::write(CaptureFile& file, const Workspace& workspace, const Json& states) {
   for (; calls_ < workspace.calls.size(); ++calls_)
     put_call(file, calls_ + 1, *workspace.calls[calls_]);
+  put_arrays(file, workspace);
+  if (events_ > 0 && workspace.event(events_)->accesses.size() != last_accesses_) --events_;
   for (; events_ < workspace.present(); ++events_) put_event(file, *workspace.events[events_]);
+  if (events_ > 0) last_accesses_ = workspace.event(events_)->accesses.size();
   put_allocations(file, workspace);
   put_recording(file, workspace.recording);
-  file.database().exec("DELETE FROM arrays; DELETE FROM state");
-  put_arrays(file, workspace);
+  file.database().exec("DELETE FROM state");
   put_states(file, workspace, states);
 }
 

@@ -22,9 +22,11 @@ class TableWriter {
  private:
   void put_event(CaptureFile& file, const Event& event) const;
   void put_call(CaptureFile& file, CallId id, const Call& call);
+  void put_arrays(CaptureFile& file, const Trace& trace);
   void put_allocations(CaptureFile& file, const Trace& trace);
   void put_recording(CaptureFile& file, const Recording& recording);
   int64_t string_number(CaptureFile& file, const std::string& text);
+  int64_t stack_number(CaptureFile& file, const std::shared_ptr<const CallStack>& stack);
 
   struct Filed {
     EventRef maker;  // a recording renames it when the program names the memory
@@ -32,13 +34,16 @@ class TableWriter {
   };
 
   EventId events_ = 0;
+  std::size_t last_accesses_ = 0;  // of the last of those, which a recording may amend
+  Arrays arrays_;
   CallId calls_ = 0;
   int64_t namings_ = 0;
   int64_t thread_writes_ = 0;
   std::vector<Filed> allocations_;
   std::unordered_map<std::string, int64_t> strings_;
   std::map<std::array<int64_t, 3>, int64_t> places_;
-  std::map<std::vector<int64_t>, int64_t> stacks_;
+  std::map<ChunkHash, int64_t> stacks_;
+  std::map<std::shared_ptr<const CallStack>, int64_t> shared_stacks_;
 };
 
 }  // namespace gridscope

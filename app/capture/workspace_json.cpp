@@ -8,8 +8,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OrbitCamera, fitted, target, dis
                                                 pitch_degrees)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Pane, subject, view, flat, orbit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Selection, array, flat, offset_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourcePlace, function, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Culprit, event, allocation, offset_bytes, block, thread, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Onset, first, is_nan, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, severity, message, subject,
-                                                offset_bytes, event, other_event, count)
+                                                offset_bytes, event, other_event, count, source,
+                                                kernel_source, other_source)
 
 namespace {
 
@@ -81,6 +85,39 @@ void load_array(Array array, Workspace& workspace) {
   check_array(array, workspace);
   if (workspace.arrays.find(array.name) != nullptr) refuse("two arrays are named '{}'", array.name);
   workspace.arrays.put(std::move(array));
+}
+
+Json recording_to_json(const Recording& recording) {
+  const auto list = []<class Item>(const SharedList<Item>& items) {
+    return std::vector<Item>(items.begin(), items.end());
+  };
+  Json json{{"program", recording.program},         {"events", recording.event_count},
+            {"limits", recording.limits},           {"pools", list(recording.pools)},
+            {"culprits", list(recording.culprits)}, {"onsets", list(recording.onsets)}};
+  json["unopened"] = recording.is_unopened;
+  if (recording.sources) json["sources"] = *recording.sources;
+  return json;
+}
+
+Recording recording_from_json(const Json& json, const Trace& trace) {
+  Recording recording{.program = json.at("program"), .event_count = json.at("events")};
+  recording.is_unopened = json.value("unopened", false);
+  recording.limits = json.value("limits", recording.limits);
+  const auto checked = [&](const Culprit& one) {
+    if (one.event < 1 || one.event > trace.present() || one.allocation < 1 ||
+        one.allocation > trace.allocations.size())
+      refuse("it tells of allocation {} at event {}, which it lacks", one.allocation, one.event);
+    return one;
+  };
+  for (const Json& one : json.value("pools", Json::array())) recording.pools.push_back(one);
+  for (const Json& one : json.value("culprits", Json::array()))
+    recording.culprits.push_back(checked(one));
+  for (const Json& one : json.value("onsets", Json::array())) {
+    recording.onsets.push_back(one);
+    checked(recording.onsets.back().first);
+  }
+  if (json.contains("sources")) json.at("sources").get_to(unshare(recording.sources));
+  return recording;
 }
 
 Json workspace_to_json(const Workspace& workspace) {

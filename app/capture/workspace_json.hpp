@@ -18,4 +18,8 @@ Json workspace_to_json(const Workspace& workspace);
 // them.
 void workspace_from_json(const Json& json, Workspace& workspace);
 
+// All but its namings and the writes of its threads, which have tables.
+Json recording_to_json(const Recording& recording);
+Recording recording_from_json(const Json& json, const Trace& trace);
+
 }  // namespace gridscope

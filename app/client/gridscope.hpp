@@ -76,7 +76,29 @@ inline void show(const std::string& name, const std::string& type, const void* d
        1);
 }
 
+// The recorder is loaded here if need be, since a stretch may begin before CUDA starts.
+inline void mark_capture(int step) {
+#ifdef __linux__
+  const char* path = std::getenv("CUDA_INJECTION64_PATH");
+  if (path == nullptr || std::getenv("GRIDSCOPE_RECORD") == nullptr) return;
+  void* library = dlopen(path, RTLD_LAZY);
+  void* mark = library != nullptr ? dlsym(library, "gridscope_capture") : nullptr;
+  if (mark != nullptr) reinterpret_cast<void (*)(int)>(mark)(step);
+#else
+  static_cast<void>(step);
+#endif
+}
+
 }  // namespace client
+
+// For as long as one exists, a recording keeps contents, whatever --contents says.
+class Capture {
+ public:
+  Capture() { client::mark_capture(1); }
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture() { client::mark_capture(-1); }
+};
 
 // Shape and strides are slowest axis first. Strides are bytes; without them the array is dense.
 template <class T>

@@ -1,4 +1,5 @@
 // `gridscope check`: the findings of captures, as a compiler prints its warnings.
+#include "app/analysis/origins.hpp"
 #include "app/analysis/suppressions.hpp"
 #include "app/commands/core/verdict.hpp"
 #include "app/commands/language/script.hpp"
@@ -57,6 +58,9 @@ void print_verdict(const std::string& path, const Verdict& verdict) {
   for (const Finding& finding : verdict.findings) {
     print_line(fmt::format("{}: {}: {} [{}]", path, name_of(finding.severity),
                            finding_text(finding), finding.kind));
+    for (const FindingPlace& one : places_of(finding))
+      print_line(fmt::format("{}: note: {}", one.place.file.empty() ? path : place_text(one.place),
+                             one.what));
   }
   if (verdict.findings.empty()) print_line(path + ": no findings");
   if (verdict.suppressed != 0)

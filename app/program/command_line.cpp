@@ -71,6 +71,12 @@ void add_record_options(CLI::App& command, record::Options& options, bool& live)
       "Leave kernels as they are: writes are inferred, and reads unknown");
   command.add_flag_callback(
       "--no-pool", [&] { options.pools = false; }, "Turn the memory pools of PyTorch and JAX off");
+  command
+      .add_option_function<std::string>(
+          "--contents", [&](const std::string& which) { options.keeps_all = which == "all"; },
+          "Keep all contents within the budget, or only those at findings and at the end")
+      ->transform(CLI::IsMember({"all", "findings"}, CLI::ignore_case).description(""))
+      ->type_name("all|findings");
   command.add_option("--kernels", options.kernels, "Only kernels whose names contain one of these")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -184,6 +190,13 @@ Action parse_command_line(int argc, char** argv) {
   std::filesystem::path suppress;
   check->add_option("--suppress", suppress, "Leave out the findings that match a rule of this file")
       ->option_text("FILE");
+  CLI::App* diverge = add_subcommand(
+      "diverge", "Find the first write in which two recordings differ", "Print the reply as JSON");
+  diverge->add_option("CAPTURE", words, "Two .gscap files")->required()->expected(2);
+  std::array<std::string, 2> tolerances{"0", "0"};
+  diverge->add_option("--atol", tolerances[0], "The absolute tolerance")->type_name("X");
+  diverge->add_option("--rtol", tolerances[1], "The relative tolerance")->type_name("X");
+  diverge->footer("It exits with 1 if the runs differ.");
   CLI::App* lesson = add_subcommand("lesson", "List the lessons, or open one", nullptr);
   lesson->add_option("NAME", words, "A lesson's name, or a Markdown file")->expected(0, 1);
   CLI::App* bench = add_subcommand("bench", "Measure this machine", "Print the figures as JSON");
@@ -202,6 +215,7 @@ Action parse_command_line(int argc, char** argv) {
   if (scripts->parsed()) return [=] { return run_scripts(options, run); };
   if (record->parsed()) return [=] { return record_program(options, recording, live); };
   if (check->parsed()) return [=] { return check_captures(options, words, suppress); };
+  if (diverge->parsed()) return [=] { return compare_runs(options, words, tolerances); };
   if (lesson->parsed()) return [=] { return open_lesson(options, words); };
   if (bench->parsed()) return [=] { return run_benchmarks(options, words); };
   if (doctor->parsed()) return [=] { return run_doctor(options); };

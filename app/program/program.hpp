@@ -44,6 +44,9 @@ int run_scripts(const ProgramOptions& options, const RunOptions& run);
 // `suppress` is a file of rules, or empty.
 int check_captures(const ProgramOptions& options, const std::vector<std::string>& paths,
                    const std::filesystem::path& suppress);
+// The tolerances are --atol and --rtol, as they were typed.
+int compare_runs(const ProgramOptions& options, const std::vector<std::string>& paths,
+                 const std::array<std::string, 2>& tolerances);
 int record_program(const ProgramOptions& options, const record::Options& recording, bool live);
 int run_benchmarks(const ProgramOptions& options, const std::vector<std::string>& filters);
 int run_doctor(const ProgramOptions& options);

@@ -1,5 +1,7 @@
 gridscope_layer(gridscope_record ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gridscope_record PUBLIC gridscope_capture)
+find_library(DW_LIBRARY dw REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)
+target_link_libraries(gridscope_record PUBLIC gridscope_capture PRIVATE ${DW_LIBRARY} ${ELF_LIBRARY})
 gridscope_precompile(gridscope_record)
 if(TARGET gridscope_injection)
   add_dependencies(gridscope_record gridscope_injection)

@@ -1,30 +1,15 @@
 #include "app/record/callers.hpp"
 
-#include <elf.h>
-
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
+#include "app/analysis/origins.hpp"
 #include "gpu/record/demangle.hpp"
 
 namespace gridscope::record {
 namespace {
 
 constexpr std::string_view anonymous = "(anonymous namespace)";
-
-// Empty if the file does not have that many.
-template <class T>
-std::vector<T> read_items(std::ifstream& file, uint64_t offset_bytes, uint64_t count) {
-  const auto size_bytes = static_cast<uint64_t>(file.seekg(0, std::ios::end).tellg());
-  if (!file || offset_bytes > size_bytes || count > (size_bytes - offset_bytes) / sizeof(T)) {
-    return {};
-  }
-  std::vector<T> items(count);
-  file.seekg(offset_bytes).read(reinterpret_cast<char*>(items.data()), count * sizeof(T));
-  return items;
-}
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
@@ -39,6 +24,18 @@ bool is_cuda_file(const std::filesystem::path& path) {
 bool is_cuda_function(std::string_view name) {
   if (name.starts_with("cuda") && name.size() > 4 && std::isupper(name[4]) != 0) return true;
   return starts_with_any(name, {"__cuda", "libcudart", "__device_stub", "__wrapper__device_stub"});
+}
+
+// What follows `start`, up to the next scope; empty if the function starts otherwise.
+std::string_view scope_after(std::string_view start, std::string_view function) {
+  if (!function.starts_with(start)) return "";
+  return function.substr(start.size(), function.find("::", start.size()) - start.size());
+}
+
+bool is_interpreter(const Frame& frame, std::span<const SourcePlace> places) {
+  return starts_with_any(std::filesystem::path(frame.file).filename().string(),
+                         {"python", "libpython"}) ||
+         (!places.empty() && places.back().function.starts_with("_PyEval"));
 }
 
 }  // namespace
@@ -87,36 +84,17 @@ std::string functor_of(std::string_view demangled) {
   return "";
 }
 
-Callers::Symbols Callers::read_symbols(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  const auto header = read_items<Elf64_Ehdr>(file, 0, 1);
-  if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0) return {};
-  const auto sections = read_items<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum);
-  auto table = std::ranges::find(sections, Elf64_Word{SHT_SYMTAB}, &Elf64_Shdr::sh_type);
-  if (table == sections.end()) {
-    table = std::ranges::find(sections, Elf64_Word{SHT_DYNSYM}, &Elf64_Shdr::sh_type);
+const std::vector<SourcePlace>& Callers::places_at(const Frame& frame) {
+  constexpr std::size_t most_name_bytes = 400;  // a template's can have thousands
+  const auto [entry, is_new] = places_.try_emplace({frame.file, frame.offset});
+  if (!is_new) return entry->second;
+  entry->second = file_at(frame.file).places_at(frame.offset);
+  for (SourcePlace& place : entry->second) {
+    place.function = demangled(place.function);
+    if (place.function.size() > most_name_bytes && !place.function.starts_with("at::_ops::"))
+      place.function = short_name(place.function) + "<…>";
   }
-  if (table == sections.end() || table->sh_link >= sections.size()) return {};
-  const Elf64_Shdr& strings = sections[table->sh_link];
-  std::vector<char> names = read_items<char>(file, strings.sh_offset, strings.sh_size);
-  names.push_back('\0');
-  Symbols symbols;
-  for (const Elf64_Sym& symbol :
-       read_items<Elf64_Sym>(file, table->sh_offset, table->sh_size / sizeof(Elf64_Sym))) {
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_name < names.size()) {
-      symbols.try_emplace(symbol.st_value, Symbol{symbol.st_size, &names[symbol.st_name]});
-    }
-  }
-  return symbols;
-}
-
-std::string Callers::symbol_at(const Frame& frame) {
-  if (!files_.contains(frame.file)) files_[frame.file] = read_symbols(frame.file);
-  const Symbols& symbols = files_[frame.file];
-  auto found = symbols.upper_bound(frame.offset);
-  if (found == symbols.begin()) return "";
-  --found;
-  return frame.offset - found->first < found->second.size_bytes ? found->second.name : "";
+  return entry->second;
 }
 
 Pool Callers::pool_of(uint64_t stack) const {
@@ -131,22 +109,59 @@ Pool Callers::pool_of(uint64_t stack) const {
   return Pool::none;
 }
 
-std::string Callers::caller_of(uint32_t stack, const std::string& kernel) {
-  if (stack == 0 || stack > stacks_.size()) return "";
-  Known& known = stacks_[stack - 1];
-  const auto [entry, is_new] = known.callers.try_emplace(kernel);
-  if (!is_new) return entry->second;
-  std::string file;  // the program's innermost; a name from further out would mislead
-  for (const Frame& frame : known.stack.frames) {
+void Callers::add_native(const Stack& stack, const std::string& kernel, CallStack& into) {
+  const std::string launched = demangled(kernel);
+  const std::string plain = short_name(launched);
+  for (const Frame& frame : stack.frames) {
     if (is_cuda_file(frame.file)) continue;
-    if (file.empty()) file = frame.file;
-    if (frame.file != file) break;
-    const std::string symbol = symbol_at(frame);
-    if (symbol.empty() || symbol == kernel || symbol == "_start") continue;
-    const std::string name = demangled(symbol);
-    if (!is_cuda_function(short_name(name))) return entry->second = name;
+    const std::vector<SourcePlace>& places = places_at(frame);
+    if (!stack.python.empty() && is_interpreter(frame, places)) return;
+    for (const SourcePlace& place : places) {
+      const std::string& name = place.function;
+      if (starts_with_any(name, {"__libc_start", "_start", "start_thread", "clone", "__clone"}))
+        return;
+      const bool is_stub = name == launched || name == plain || name == plain + "<…>";
+      if (into.places.empty() && (is_stub || is_cuda_function(short_name(name)))) continue;
+      if (const auto op = scope_after("at::_ops::", name); !op.empty())
+        into.op = file_at(frame.file).aten_name(op);
+      if (const auto node = scope_after("torch::autograd::generated::", name);
+          node.find("Backward") != node.npos)
+        into.module = node;
+      // The layers of PyTorch's dispatcher have no lines, and are most of its frames.
+      if (!place.file.empty() || !(name.find("c10::impl::") != name.npos || name.ends_with("<…>")))
+        into.places.push_back(place);
+    }
   }
-  return "";
+}
+
+std::shared_ptr<const CallStack> Callers::stack_of(uint32_t stack, const std::string& kernel) {
+  if (stack == 0 || stack > stacks_.size()) return std::make_shared<CallStack>();
+  Known& known = stacks_[stack - 1];
+  const auto [entry, is_new] = known.by_kernel.try_emplace(kernel);
+  if (!is_new) return entry->second;
+  CallStack made{.module = known.stack.module};
+  add_native(known.stack, kernel, made);
+  for (const auto& [function, file, line] : known.stack.python) {
+    if (file.find("/_gridscope_recorded/") == file.npos)
+      made.places.push_back({function, file, std::max<int64_t>(line, 0)});
+  }
+  // Generated Python has names like those of a script that was typed in.
+  const auto is_own = [&](const SourcePlace& place) {
+    return is_users_file(place.file) &&
+           (!place.file.starts_with('<') || &place == &made.places.back());
+  };
+  if (const auto own = std::ranges::find_if(made.places, is_own); own != made.places.end())
+    made.own = own - made.places.begin();
+  return entry->second = std::make_shared<const CallStack>(std::move(made));
+}
+
+std::optional<Type> Callers::struct_named(const std::string& name, uint32_t stack) {
+  if (stack == 0 || stack > stacks_.size()) return {};
+  for (const Frame& frame : stacks_[stack - 1].stack.frames) {
+    if (is_cuda_file(frame.file)) continue;
+    return file_at(frame.file).struct_named(name);  // the file that holds the kernel
+  }
+  return {};
 }
 
 }  // namespace gridscope::record

@@ -1,8 +1,8 @@
-// Names kernels, and the function of the program that made a CUDA call.
+// Names kernels, and the functions and lines of the program that made a CUDA call.
 #pragma once
 
-#include <map>
-
+#include "app/record/program_file.hpp"
+#include "app/trace/call.hpp"
 #include "gpu/record/messages.hpp"
 
 namespace gridscope::record {
@@ -20,28 +20,28 @@ enum class Pool { none, pytorch, cupy, jax };
 class Callers {
  public:
   void add(Stack stack) { stacks_.push_back({std::move(stack)}); }
-  // The innermost function outside CUDA's own code and the stub that launches `kernel`. Empty
-  // where the files have no symbols.
-  std::string caller_of(uint32_t stack, const std::string& kernel = "");
+  // Without CUDA's own frames, the stub that launches `kernel`, and those of Python's interpreter.
+  std::shared_ptr<const CallStack> stack_of(uint32_t stack, const std::string& kernel = "");
+  // From the debug information of the files on the stack.
+  std::optional<Type> struct_named(const std::string& name, uint32_t stack);
   // The framework whose allocator made the call.
   Pool pool_of(uint64_t stack) const;
 
  private:
-  struct Symbol {
-    uint64_t size_bytes;
-    std::string name;
-  };
-  using Symbols = std::map<uint64_t, Symbol>;
   struct Known {
     Stack stack;
-    std::map<std::string, std::string> callers;  // by kernel
+    std::map<std::string, std::shared_ptr<const CallStack>> by_kernel;
   };
 
-  static Symbols read_symbols(const std::string& path);
-  std::string symbol_at(const Frame& frame);
+  ProgramFile& file_at(const std::string& path) {
+    return files_.try_emplace(path, path).first->second;
+  }
+  const std::vector<SourcePlace>& places_at(const Frame& frame);
+  void add_native(const Stack& stack, const std::string& kernel, CallStack& into);
 
   std::vector<Known> stacks_;
-  std::map<std::string, Symbols> files_;
+  std::map<std::string, ProgramFile> files_;
+  std::map<std::pair<std::string, uint64_t>, std::vector<SourcePlace>> places_;
 };
 
 }  // namespace gridscope::record

@@ -15,6 +15,12 @@ Connection::Connection(int socket, const Options& options)
     : socket_(socket), options_(options), spool_(options.output, options.budget_bytes) {
   Timeline& timeline = receiver_.timeline();
   timeline.has_pools = options.pools;
+  if (!options.keeps_all) {
+    spool_.keep_only_evidence();
+    last_reply_ = Wanted::checks;
+    timeline.note_gap("with --contents findings, it has contents only at findings and at the end",
+                      Severity::note);
+  }
   if (!options.patches) {
     timeline.note_gap(
         "with --no-patch a kernel's writes are inferred and its reads are unknown, so "
@@ -86,20 +92,29 @@ bool Connection::read_exactly(std::span<std::byte> to) {
   return true;
 }
 
-void Connection::reply(Wanted wanted) const {
+void Connection::reply(Wanted wanted) {
+  last_reply_ = wanted;
   send(socket_, &wanted, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+Wanted Connection::answer(const Ask& ask) {
+  Timeline& timeline = receiver_.timeline();
+  const bool is_filtered = options_.events || !options_.kernels.empty();
+  if (ask.is_last != 0 && !spool_.keeps_all() && !is_filtered) return Wanted::evidence;
+  if (timeline.take_wish_for_evidence() && !spool_.keeps_all() && ask.is_last == 0)
+    return Wanted::evidence;
+  const EventRange range = options_.events.value_or(EventRange());
+  if (timeline.present() + 1 < range.first || timeline.present() >= range.last)
+    return Wanted::nothing;
+  return spool_.keeps_all() ? Wanted::contents : Wanted::checks;
 }
 
 void Connection::take(Message message) {
   const std::scoped_lock lock(mutex_);
-  const bool is_full = !spool_.why_full().empty();
-  if (std::holds_alternative<Ask>(message)) {
-    const EventId next = receiver_.timeline().present() + 1;
-    const EventRange range = options_.events.value_or(EventRange());
-    if (next < range.first || next > range.last) return reply(Wanted::nothing);
-    return reply(is_full ? Wanted::checks : Wanted::contents);
-  }
-  if (is_full && !options_.events && !std::exchange(said_full_, true)) reply(Wanted::checks);
+  if (const auto* ask = std::get_if<Ask>(&message)) return reply(answer(*ask));
+  if (const auto* stretch = std::get_if<CaptureStretch>(&message))
+    return spool_.set_is_in_stretch(stretch->is_open != 0);
+  if (!spool_.keeps_all() && last_reply_ == Wanted::contents) reply(Wanted::no_more_contents);
   if (const auto* bytes = std::get_if<RingBytes>(&message)) {
     if (ring_ == nullptr || bytes->size_bytes > Ring::slot_bytes) refuse("bytes outside the ring");
     const std::byte* slot = ring_->slots[ring_->taken % Ring::slot_count];

@@ -41,12 +41,13 @@ class Connection {
   void read_all();
   bool read_exactly(std::span<std::byte> to);
   void map_ring(int file);
+  Wanted answer(const Ask& ask);
   void take(Message message);
-  void reply(Wanted wanted) const;
+  void reply(Wanted wanted);
 
   int socket_;
   Ring* ring_ = nullptr;
-  bool said_full_ = false;
+  Wanted last_reply_ = Wanted::contents;
   std::atomic<bool> has_unsaved_ = false;
   Options options_;
   std::mutex mutex_;

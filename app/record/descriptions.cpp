@@ -47,7 +47,7 @@ std::string detail_of(const Draft& draft) {
       return "changes to managed or mapped memory since the last call";
     case Kind::outside_write:
       return "what another process, another mapping or a call that is not followed has written";
-    case Kind::catch_up:
+    default:
       break;
   }
   return "what earlier events left, and was not captured with them";
@@ -90,15 +90,25 @@ std::vector<Call::Argument> arguments_of(const Draft& draft, const std::string& 
   return arguments;
 }
 
+template <class Part>
+std::vector<Part> with_allocations(const InRegions<Part>& all) {
+  std::vector<Part> parts;
+  for (const auto& [region, part] : all) {
+    if (region->allocation != 0) parts.emplace_back(part).allocation = region->allocation;
+  }
+  return parts;
+}
+
 }  // namespace
 
 Event event_of(const Draft& draft) {
   const Operation& operation = draft.operation;
   Event event{.kind = EventKind::copy, .name = operation.name, .detail = detail_of(draft)};
+  event.ranges = operation.ranges;
   if (operation.kind == Kind::memset) event.kind = EventKind::memset;
   if (operation.kind == Kind::host_write) event.name = "host writes";
   if (operation.kind == Kind::outside_write) event.name = "outside writes";
-  if (operation.kind == Kind::catch_up) event.name = "catch up";
+  if (operation.kind >= Kind::catch_up) event.name = "catch up";
   if (draft.is_kernel()) {
     event.kind = EventKind::kernel;
     const std::string function = demangled(operation.name);
@@ -124,6 +134,9 @@ Call call_of(const Draft& draft) {
     std::ranges::copy(operation.grid, launch.grid.begin());
     std::ranges::copy(operation.block, launch.block.begin());
     launch.arguments = arguments_of(draft, launch.function);
+    launch.has_lines = operation.code != 0;
+    launch.stores = with_allocations(draft.stores);
+    launch.blocks = with_allocations(draft.blocks);
   }
   if (const GraphPlace& place = operation.place; place.graph != 0) {
     call.node = {

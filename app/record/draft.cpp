@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "app/record/footprint_fitter.hpp"
 #include "app/record/strays.hpp"
 #include "gpu/core/byte_set.hpp"
 
@@ -22,13 +21,16 @@ void resolve_kernel(Draft& draft, const Regions& regions, const Tiles& tiles) {
   if (kernel.launch == 0) return;
   draft.is_checked = true;
   for (const AccessMode mode : {AccessMode::read, AccessMode::write}) {
-    TileAccesses found =
-        accesses_in_tiles(tiles, kernel.launch, kernel.unseen_traits, mode, regions);
+    TileAccesses found = accesses_in_tiles(
+        tiles, {kernel.launch, kernel.unseen_traits, kernel.captured}, mode, regions);
     std::ranges::move(found.accesses, std::back_inserter(draft.accesses));
     std::ranges::move(found.scattered, std::back_inserter(draft.scattered));
     draft.tile_flags = found.flags;
     find_strays_outside(draft, found.outside, mode, regions);
   }
+  std::ranges::copy_if(
+      tiles.witnesses, std::back_inserter(draft.witnesses),
+      [&](const WitnessedTile& one) { return one.key >> launch_shift == kernel.launch; });
   if ((draft.tile_flags & TileReport::unknown_tensor_map) != 0)
     draft.certainty = Certainty::inferred;
   for (const RegionAccess& one : draft.accesses) {
@@ -80,6 +82,8 @@ void resolve_box(Draft& draft, const Regions& regions, const Box& box, AccessMod
   if (box.end() <= region->end()) {
     draft.accesses.push_back(
         {region, {0, footprint_in(*region, box), mode, Certainty::exact, fill}});
+    draft.accesses.back().tenant =
+        region->tenants.find(region->offset_of(box.address), operation.captured);
     return;
   }
   // Mappings of virtual memory may lie end to end, and one call may span several.
@@ -91,14 +95,6 @@ void resolve_box(Draft& draft, const Regions& regions, const Box& box, AccessMod
          {0, footprint_in(*part, {begin, end - begin}), mode,
           is_dense ? Certainty::exact : Certainty::unknown, is_dense ? fill : std::nullopt}});
   });
-}
-
-bool may_write_unseen(const Draft& draft, const Region& region) {
-  const Operation& operation = draft.operation;
-  if (!draft.is_kernel()) return operation.kind > Operation::Kind::copy;
-  const uint32_t way =
-      region.made.kind == MemoryKind::array ? trait::surfaces : trait::tensor_stores;
-  return !draft.is_checked || operation.is_conditional != 0 || (operation.unseen_traits & way) != 0;
 }
 
 // The first and the last of the operations that are most likely to have changed these bytes.
@@ -117,25 +113,27 @@ std::pair<Draft*, Draft*> suspects(std::span<Draft> drafts, const Region& region
 
 }  // namespace
 
+bool may_write_unseen(const Draft& draft, const Region& region) {
+  const Operation& operation = draft.operation;
+  if (!draft.is_kernel()) return operation.kind > Operation::Kind::copy;
+  const uint32_t way =
+      region.made.kind == MemoryKind::array ? trait::surfaces : trait::tensor_stores;
+  return !draft.is_checked || operation.is_conditional != 0 || (operation.unseen_traits & way) != 0;
+}
+
 void resolve(Draft& draft, const Regions& regions, const Tiles& tiles) {
   if (draft.is_kernel()) return resolve_kernel(draft, regions, tiles);
   resolve_box(draft, regions, draft.operation.from, AccessMode::read);
   resolve_box(draft, regions, draft.operation.to, AccessMode::write);
-  if (draft.operation.kind != Operation::Kind::catch_up) return;
-  draft.certainty = Certainty::inferred;
-  for (Region* region : regions.live() | std::views::values) {
-    FootprintFitter fitter;
-    for (const ByteRange range : region->mirror.received()) fitter.add(range);
-    for (const Footprint& footprint : fitter.finish().footprints) {
-      draft.accesses.push_back({region, {0, footprint, AccessMode::write, Certainty::inferred}});
-    }
-  }
 }
 
 void share_changes(std::span<Draft> drafts, const Regions& regions, const Tiles& tiles,
                    Draft& outside) {
-  for (RegionAccess& change : accesses_in_tiles(tiles, 0, 0, AccessMode::write, regions).accesses) {
+  for (RegionAccess& change : accesses_in_tiles(tiles, {}, AccessMode::write, regions).accesses) {
     auto [first, last] = suspects(drafts, *change.region);
+    if (first != nullptr && first->operation.captured != 0)
+      change.tenant = change.region->tenants.find(change.access.footprint.offset_bytes,
+                                                  first->operation.captured);
     if (first == nullptr) first = last = &outside;
     change.access.certainty = first == last ? Certainty::inferred : Certainty::unknown;
     for (Draft* draft : std::set{first, last}) {

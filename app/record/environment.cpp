@@ -44,9 +44,15 @@ std::vector<std::string> environment_for(const Options& options, const std::stri
       {variable::no_patch, options.patches ? "0" : "1"},
       {variable::kernels, fmt::to_string(fmt::join(options.kernels, "\n"))},
       {variable::ask, options.events ? "1" : "0"},
+      {variable::no_contents, options.keeps_all ? "0" : "1"},
       {variable::wait_ms, fmt::format("{:.0f}", options.wait_seconds * 1000)},
       {variable::watch, options.watched},
       {variable::watch_offset, std::to_string(options.watched_offset)}};
+  if (constexpr const char* name = "NVTX_INJECTION64_PATH"; std::getenv(name) == nullptr)
+    set[name] = library;
+  set["PYTHONPATH"] = asset_path("recorded");
+  if (const char* own = std::getenv("PYTHONPATH"); own != nullptr && *own != '\0')
+    set["PYTHONPATH"] += fmt::format(":{}", own);
   if (!options.pools) {
     set["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
     set["XLA_PYTHON_CLIENT_ALLOCATOR"] = "cuda_async";  // "platform" rounds sizes up to 2 MiB

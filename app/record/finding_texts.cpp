@@ -1,6 +1,7 @@
 #include "app/record/finding_texts.hpp"
 
 #include "app/analysis/folded_findings.hpp"
+#include "app/analysis/origins.hpp"
 #include "gpu/core/text.hpp"
 
 namespace gridscope::record {
@@ -9,12 +10,21 @@ namespace {
 using Triple = std::array<int64_t, 3>;
 
 Triple coordinates_in(uint64_t number, const std::array<uint32_t, 3>& sizes) {
-  Triple at{};
-  for (int axis = 0; axis < 3; ++axis) {
-    at.at(axis) = static_cast<int64_t>(number % std::max(sizes.at(axis), 1U));
-    number /= std::max(sizes.at(axis), 1U);
-  }
-  return at;
+  return coordinates_of(static_cast<int64_t>(number), {sizes[0], sizes[1], sizes[2]});
+}
+
+std::string victim_text(const Stray& stray) {
+  const std::string name = stray.victim_tenant       ? stray.victim_tenant->name
+                           : stray.victim != nullptr ? stray.victim->name
+                                                     : "";
+  if (name.empty())
+    return stray.tenant && !stray.was_freed &&
+                   stray.tenant->bytes.end + stray.size_bytes <= stray.tenant->block_end
+               ? " They lie in the rounding of its block, so only some sizes show the damage."
+               : "";
+  if (stray.was_freed)
+    return fmt::format(" The pool has given its block to {}, which is alive.", name);
+  return fmt::format(" They reach into {}, which it was not given.", name);
 }
 
 // Without the axes that the launch does not use.
@@ -34,17 +44,25 @@ std::string thread_text(const Operation& kernel, uint64_t block, uint32_t thread
 
 Finding finding_of(const Stray& stray, const Draft& draft, const Event& event) {
   const Region& region = *stray.region;
-  const int64_t size_bytes = region.whole().width_bytes;
+  const Holder& holder = stray.tenant ? static_cast<const Holder&>(*stray.tenant) : region;
+  const int64_t size_bytes = holder.bytes.size();
   const bool was_refused = !draft.operation.refusal.empty();
   const std::string start =
       fmt::format("The {} {}{}{} {} bytes", mention_of(event), was_refused ? "would " : "",
                   name_of(stray.mode), was_refused ? "" : "s", format_count(stray.size_bytes));
   Finding finding{.kind = "overrun", .severity = Severity::error, .event = event.id};
-  if (region.allocation != 0) finding.subject = region.name;
-  const std::string name = region.allocation != 0 ? region.name : "a block of host memory";
+  if (region.allocation != 0) finding.subject = holder.name;
+  const std::string name = region.allocation != 0 ? holder.name : "a block of host memory";
   if (stray.was_freed) {
     finding.kind = "use-after-free";
-    finding.message = fmt::format("{} of {}, which has been freed. Free it later.", start, name);
+    finding.message =
+        fmt::format("{} of {}, which {}", start, name,
+                    !stray.tenant ? "has been freed. Free it later."
+                    : draft.operation.place.graph != 0
+                        ? "is a dead tensor: the graph still has its address. Keep the tensor "
+                          "alive for as long as the graph is launched."
+                        : "is a dead tensor: its block has gone back to the pool. Keep the tensor "
+                          "alive for as long as its address is used.");
   } else if (stray.offset_bytes < 0) {
     finding.message = fmt::format("{} before the start of {}, from byte {} on. Check the index.",
                                   start, name, stray.offset_bytes);
@@ -58,17 +76,15 @@ Finding finding_of(const Stray& stray, const Draft& draft, const Event& event) {
         "count, or allocate more.",
         start, name, format_count(size_bytes), format_count(stray.offset_bytes));
   }
-  if (stray.victim != nullptr)
-    finding.message +=
-        fmt::format(" They reach into {}, which it was not given.", stray.victim->name);
-  if (region.allocation != 0) {
-    finding.offset_bytes = std::clamp<int64_t>(stray.offset_bytes, 0, size_bytes - 1);
-  }
+  finding.message += victim_text(stray);
+  if (region.allocation != 0)
+    finding.offset_bytes =
+        holder.bytes.begin + std::clamp<int64_t>(stray.offset_bytes, 0, size_bytes - 1);
   return finding;
 }
 
-Finding finding_of(const Conflict& conflict, const Region* region, const Draft& draft,
-                   const Event& event) {
+Finding finding_of(const Conflict& conflict, const Region* region, const Holder* holder,
+                   const Draft& draft, const Event& event) {
   const Operation& kernel = draft.operation;
   Finding finding{.kind = "write-conflict",
                   .event = event.id,
@@ -76,9 +92,10 @@ Finding finding_of(const Conflict& conflict, const Region* region, const Draft& 
                   .thread = coordinates_in(conflict.thread, kernel.block)};
   std::string bytes = "the same bytes of a __device__ variable or the heap";
   if (region != nullptr) {
-    finding.subject = region->name;
-    finding.offset_bytes = static_cast<int64_t>(conflict.address - region->made.address);
-    bytes = fmt::format("byte {} of {}", format_count(finding.offset_bytes), region->name);
+    finding.subject = holder->name;
+    finding.offset_bytes = region->offset_of(conflict.address);
+    bytes = fmt::format("byte {} of {},", format_count(finding.offset_bytes - holder->bytes.begin),
+                        holder->name);
   }
   const bool knows_other =
       uint64_t{kernel.grid[0]} * kernel.grid[1] * kernel.grid[2] <= distinct_blocks;
@@ -93,6 +110,48 @@ Finding finding_of(const Conflict& conflict, const Region* region, const Draft& 
       conflict.was_read != 0 ? "an update can be lost" : "either may win",
       format_count(static_cast<int64_t>(conflict.count)));
   return finding;
+}
+
+Finding first_nan(const Onset& onset, const Array& array, const Event& event, const Call& call) {
+  const int64_t flat = ElementLocator(array.layout).locate(onset.first.offset_bytes).flat;
+  const std::string type = array.type.name();
+  std::string message = fmt::format(
+      "The {}{} computes the first NaN, from inputs that have none, in {} ({} [{}])",
+      mention_of(event),
+      call.node ? fmt::format(", node {} of graph {},", call.node->number, call.node->instance)
+                : "",
+      array.name,
+      type == "float"    ? "float32"
+      : type == "double" ? "float64"
+                         : type,
+      fmt::join(array.layout.shape(), ", "));
+  if (onset.count == 0) {
+    message += ". A later node overwrote it; record without the graph to see the values.";
+  } else if (flat >= 0) {
+    message +=
+        fmt::format(" at [{}]. NaNs that it writes there: {}.",
+                    fmt::join(array.layout.index_of_flat(flat), ", "), format_count(onset.count));
+  } else {
+    message += '.';
+  }
+  return {"first-nan", Severity::warning, message, array.name, onset.first.offset_bytes, event.id};
+}
+
+Finding narrow_access(const RegionAccess& one, const std::string& parameter, const Array& array,
+                      const Event& event) {
+  return {"width-mismatch",
+          Severity::warning,
+          fmt::format("The {} makes {}-byte accesses to {}, whose elements are {} of {} bytes, and "
+                      "{}s {} of its {} bytes. "
+                      "Convert it to the type of the kernel's parameter{}.",
+                      mention_of(event), one.access.widths_bytes, array.name, array.type.name(),
+                      array.type.size_bytes(), name_of(one.access.mode),
+                      format_count(one.access.footprint.size_bytes()),
+                      format_count(one.tenant->bytes.size()),
+                      parameter.empty() ? "" : ", " + parameter),
+          array.name,
+          one.access.footprint.offset_bytes,
+          event.id};
 }
 
 Finding texture_overrun(const Region& region, const Footprint& texels, bool is_pitched,

@@ -40,13 +40,26 @@ void note_limits(const Draft& kernel, Report& report) {
           "Kernels use memory that the host neither allocated nor copied to, such as __device__ "
           "variables and the device's heap. Only write conflicts were looked for there.");
   note_if(kernel.has_unjudged_reach,
-          "A kernel reaches an allocation that it was not given, and may have found its address "
+          "A kernel reaches an allocation or a tensor that it was not given, and may have found "
+          "its address "
           "where the recorder cannot look. That is not taken for an overrun.");
   note_if(kernel.operation.is_conditional != 0,
           "The bodies of conditional nodes may run any number of times, so they were checked only "
           "in part.");
-  note_if(std::ranges::any_of(kernel.accesses,
-                              [](const RegionAccess& one) { return one.region->is_hosts(); }),
+  const auto has_access = [&](const auto& is_such) {
+    return std::ranges::any_of(kernel.accesses, is_such);
+  };
+  note_if(has_access([](const RegionAccess& one) { return one.region->tenants.is_for_graphs; }),
+          "Graphs use blocks that the pool counts as free, so the tensors in their own pools were "
+          "not held to their bounds and lives.");
+  note_if(
+      has_access([](const RegionAccess& one) {
+        return one.region->is_frameworks && !one.region->is_checked_by_block;
+      }),
+      "A framework keeps its arrays in a pool whose blocks could not be followed, so an overrun "
+      "from one into the next, or a read of a dead array's bytes, is not found, and a NaN only "
+      "by `first`. For JAX and PyTorch, record with --no-pool.");
+  note_if(has_access([](const RegionAccess& one) { return one.region->is_hosts(); }),
           "Kernels use managed or mapped memory. The host's reads of it cannot be seen, and all of "
           "it counts as written.");
 }

@@ -17,6 +17,7 @@ struct Options {
   std::vector<std::string> command;
   bool patches = true;
   bool pools = true;
+  bool keeps_all = true;             // contents, or only those around findings and at the end
   std::vector<std::string> kernels;  // parts of names; empty for all
   std::optional<EventRange> events;
   int64_t budget_bytes = int64_t{4} << 30;  // of compressed contents, for each process

@@ -1,6 +1,8 @@
 #include "app/record/receiver.hpp"
 
+#include "app/record/pool_strays.hpp"
 #include "app/record/strays.hpp"
+#include "app/record/write_summaries.hpp"
 #include "gpu/record/join_tiles.hpp"
 
 namespace gridscope::record {
@@ -19,6 +21,8 @@ void add_tiles(Tiles& all, const Tiles& more) {
     all.reports.push_back(report);
   }
   all.bits.insert(all.bits.end(), more.bits.begin(), more.bits.end());
+  all.summaries.insert(all.summaries.end(), more.summaries.begin(), more.summaries.end());
+  all.witnesses.insert(all.witnesses.end(), more.witnesses.begin(), more.witnesses.end());
   // Runs go on from one message to the next.
   if (all.reports.size() <= few_reports) join_tiles(all.reports);
 }
@@ -78,7 +82,7 @@ void Receiver::take(Message message) {
   };
   const auto on_bytes = [&](Bytes& bytes) {
     Region& region = regions_.at(bytes.region);
-    if (!spool_.why_full().empty()) return;
+    if (!spool_.has_room()) return;
     batch_.received.insert(&region);
     const uint64_t address = region.made.address + bytes.offset_bytes;
     region.mirror.receive(
@@ -87,13 +91,20 @@ void Receiver::take(Message message) {
   };
   const auto in_turn = [&]<class Other>(Other& other) {
     if constexpr (std::is_same_v<Other, Allocated>) regions_.add(other);
+    if constexpr (std::is_same_v<Other, Operation>)
+      spool_.set_is_evidence(other.kind == Operation::Kind::evidence);
     const bool must_wait = !batch_.waiting.empty() || std::is_same_v<Other, Operation>;
     batch_.waiting.emplace_back(std::move(other));
     if (!must_wait) settle({});
   };
   std::visit(Overloaded{on_hello, on_bytes, in_turn, [](Ask&) {}, [](RingBytes&) {},
                         [&](Stack& stack) { timeline_.callers.add(std::move(stack)); },
-                        [&](Tiles& tiles) { add_tiles(batch_.tiles, tiles); },
+                        [&](Code& code) { timeline_.origins.add(std::move(code)); },
+                        [&](Tiles& tiles) {
+                          for (const HashedSiteSheet& sheet : tiles.site_sheets)
+                            timeline_.origins.add(sheet);
+                          add_tiles(batch_.tiles, tiles);
+                        },
                         [&](Exposed& one) { batch_.exposed.push_back(&regions_.at(one.region)); },
                         [&](Lost& one) { batch_.lost.push_back(&regions_.at(one.region)); },
                         [&](Writers& writers) { batch_.writers = std::move(writers); },
@@ -113,7 +124,7 @@ bool Receiver::will_keep(const Region& region, uint64_t begin, uint64_t end) con
     const auto* operation = std::get_if<Operation>(&message);
     if (operation == nullptr) continue;
     const Box& to = operation->to;
-    if (operation->kind == Operation::Kind::catch_up ||
+    if (operation->kind >= Operation::Kind::catch_up ||
         (to.rows == 1 && to.slices == 1 && to.address <= begin && end <= to.end())) {
       return true;
     }
@@ -149,11 +160,13 @@ void Receiver::settle(const Settled& settled) {
     steps.emplace_back([&] { log(drafts.back()); });
   }
   find_overwritten(drafts);
+  if (!overlapped) share_summaries(drafts, batch_.tiles);
   if (!outside.accesses.empty()) log(outside);
   const EventId first = timeline_.present() + 1;
   for (const auto& step : steps) step();
   for (Region* region : batch_.received) region->mirror.end_batch();
   batch_ = {};
+  spool_.set_is_evidence(false);
   note_gaps(drafts, settled, first);
 }
 
@@ -184,8 +197,15 @@ void Receiver::note_gaps(std::span<const Draft> drafts, const Settled& settled, 
 
 void Receiver::plan_operation(Operation operation, const Settled& settled,
                               std::vector<Draft>& drafts, Steps& steps) {
+  if (operation.kind >= Operation::Kind::catch_up) {
+    steps.emplace_back([this] { timeline_.catch_up(batch_.received); });
+    return;
+  }
   Draft& draft = drafts.emplace_back(Draft{std::move(operation), operations_++});
   resolve(draft, regions_, batch_.tiles);
+  find_pool_strays(draft);
+  timeline_.origins.find_stores(draft, regions_, batch_.tiles);
+  if (settled.dropped_blocks == 0) KernelOrigins::find_blocks(draft, regions_, batch_.tiles);
   for (const Conflict& conflict : batch_.conflicts) {
     if (conflict.launch == draft.operation.launch)
       draft.conflicts.emplace_back(conflict, regions_.find(conflict.address));
@@ -214,8 +234,13 @@ void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>
     regions_.unmap(region);
     steps.emplace_back([this, &region, freed] { timeline_.free(region, *freed); });
   } else if (const auto* shown = std::get_if<Shown>(&message)) {
-    steps.emplace_back(
-        [this, shown, region = regions_.find(shown->address)] { timeline_.show(region, *shown); });
+    plan_shown(*shown, steps);
+  } else if (const auto* block = std::get_if<BlockTaken>(&message)) {
+    plan_block(*block, steps);
+  } else if (const auto* returned = std::get_if<BlockReturned>(&message)) {
+    plan_return(returned->address, steps);
+  } else if (std::holds_alternative<Captured>(message)) {
+    ++captured_;
   } else if (const auto* texture = std::get_if<TextureMade>(&message)) {
     steps.emplace_back([this, texture, region = regions_.find(texture->address)] {
       timeline_.add_texture(region, *texture);

@@ -36,6 +36,12 @@ class Receiver {
   void plan(Message& message, const Settled& settled, std::vector<Draft>& drafts, Steps& steps);
   void plan_operation(Operation operation, const Settled& settled, std::vector<Draft>& drafts,
                       Steps& steps);
+  // These are in receiver_pools.cpp.
+  void plan_block(const BlockTaken& block, Steps& steps);
+  void plan_return(uint64_t address, Steps& steps);
+  void plan_shown(const Shown& shown, Steps& steps);
+  TenantRef add_tenant(Region& region, ByteRange bytes, int64_t block_end, Steps& steps,
+                       const std::optional<Stream>& stream = {});
   // Returns the writes that came from outside the batch.
   Draft blame(std::span<Draft> drafts, const Settled& settled, bool overlapped);
   void note_gaps(std::span<const Draft> drafts, const Settled& settled, EventId first);
@@ -47,6 +53,8 @@ class Receiver {
   Regions regions_;
   Batch batch_;
   int64_t operations_ = 0;
+  int64_t captured_ = 0;
+  int64_t tenants_ = 0;
 };
 
 }  // namespace gridscope::record

@@ -26,8 +26,12 @@ Region& Regions::add(const Allocated& made) {
     refuse("an allocation of {} bytes that cannot be", made.size_bytes);
   }
   const auto size_bytes = static_cast<int64_t>(made.size_bytes);
-  return by_id_[made.region] = {
-             .made = made, .mirror = Mirror(size_bytes), .unwritten = Unwritten(size_bytes)};
+  Region& region = by_id_[made.region];
+  region.made = made;
+  region.mirror = Mirror(size_bytes);
+  region.bytes = {0, size_bytes};
+  region.unwritten = Unwritten(region.bytes);
+  return region;
 }
 
 Region& Regions::at(uint64_t id) {

@@ -4,28 +4,35 @@
 #include <functional>
 
 #include "app/record/mirror.hpp"
-#include "app/record/unwritten.hpp"
+#include "app/record/tenants.hpp"
 #include "gpu/record/messages.hpp"
 
 namespace gridscope::record {
 
-struct Region {
+struct Region : Holder {
   Allocated made;
   Mirror mirror;
-  std::string name;
+  Tenants tenants;
   AllocationId allocation = 0;  // 0 while it is dormant
   bool is_named = false;        // by the program
   // Operations are numbered as they come. It exists for those in [born, died).
   int64_t born = 0;
   int64_t died = INT64_MAX;
-  Unwritten unwritten;
-  bool is_pointed_to = false;  // from memory that kernels can read
-  bool is_blank = false;       // all of it is unknown already
+  bool is_frameworks = false;  // it is a pool, whether or not its blocks are known
+  bool is_checked_by_block = false;
+  int type_clue = 0;             // how good the clue was that its type was inferred from
+  Index shape_bytes;             // as inferred, with the last axis in bytes
+  bool lacks_summaries = false;  // by its type, of some write
+  std::vector<std::pair<EventId, Summary>> untyped;  // of the last writes before it had a type
+  std::map<int64_t, int64_t> blanks;  // end by begin: bounds of what the capture lacks
+  bool is_pointed_to = false;         // from memory that kernels can read
+  bool is_blank = false;              // all of it is unknown already
 
   uint64_t end() const { return made.address + made.size_bytes; }
   bool is_hosts() const {
     return made.kind == MemoryKind::pinned || made.kind == MemoryKind::managed;
   }
+  int64_t offset_of(uint64_t address) const { return static_cast<int64_t>(address - made.address); }
   Footprint whole() const { return {0, static_cast<int64_t>(made.size_bytes)}; }
 };
 

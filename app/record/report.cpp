@@ -1,17 +1,41 @@
 #include "app/record/report.hpp"
 
+#include "app/analysis/origins.hpp"
 #include "gpu/core/text.hpp"
 
 namespace gridscope::record {
 
-void Report::raise(Finding finding, const std::string& place) {
+bool Report::raise(Finding finding, const std::string& place,
+                   const std::optional<Culprit>& culprit) {
   constexpr std::size_t most_findings = 1000;
   const std::string key = finding.kind + ' ' + place;
-  if (findings_.repeat(key)) return;
+  if (findings_.repeat(key)) return false;
   // Each severity has its own share, so that warnings cannot crowd out an error.
-  if (++counts_[finding.severity] <= most_findings) return findings_.add(key, std::move(finding));
-  note_gap(fmt::format("only the first {} {}s were kept", most_findings, name_of(finding.severity)),
-           Severity::warning, finding.event);
+  if (++counts_[finding.severity] > most_findings) {
+    note_gap(
+        fmt::format("only the first {} {}s were kept", most_findings, name_of(finding.severity)),
+        Severity::warning, finding.event);
+    return false;
+  }
+  Culprit own = culprit.value_or(Culprit());
+  own.event = finding.event;
+  add_origins(finding, trace_, culprit ? &own : nullptr);
+  findings_.add(key, std::move(finding));
+  return true;
+}
+
+// A message names an array after one of a few words, and a name such as "sum" may occur elsewhere.
+void Report::rename(const std::string& old_name, const std::string& new_name) {
+  for (Finding& finding : findings_.edit()) {
+    if (finding.subject == old_name) finding.subject = new_name;
+    for (const std::string before : {" of ", " into ", " in ", " to "}) {
+      for (const std::string after : {", ", ". ", " ("}) {
+        const std::size_t at = finding.message.find(fmt::format("{}{}{}", before, old_name, after));
+        if (at != std::string::npos)
+          finding.message.replace(at + before.size(), old_name.size(), new_name);
+      }
+    }
+  }
 }
 
 void Report::note_gap(const std::string& reason, Severity severity, EventId event) {

@@ -10,8 +10,14 @@ namespace gridscope::record {
 
 class Report {
  public:
+  explicit Report(const Trace& trace) : trace_(trace) {}
+
   // Repeats of a kind at the same place are counted, so that a loop raises a finding once.
-  void raise(Finding finding, const std::string& place);
+  // Returns whether it is the first there.
+  bool raise(Finding finding, const std::string& place, const std::optional<Culprit>& culprit = {});
+  std::size_t count() const { return findings_.all().size(); }
+  // For an array that findings may have named.
+  void rename(const std::string& old_name, const std::string& new_name);
   // A reason why the capture is incomplete. It is an error if the program ran unchecked although
   // the user had not asked for that.
   void note_gap(const std::string& reason, Severity severity, EventId event);
@@ -27,6 +33,7 @@ class Report {
     int64_t count;
   };
 
+  const Trace& trace_;
   FoldedFindings findings_;
   std::map<Severity, std::size_t> counts_;
   std::map<std::string, Gap> gaps_;

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "app/analysis/audit.hpp"
 #include "app/analysis/byte_history.hpp"
 #include "app/record/finding_texts.hpp"
 #include "app/record/limits.hpp"
@@ -22,11 +21,6 @@ std::vector<uint64_t> possible_handles(const Operation& kernel, const Call& call
       std::memcpy(&words.emplace_back(), &bytes[at], 8);
   }
   return words;
-}
-
-void add_missing(Tally& all, const Tally& more) {
-  if (all.first_byte < 0) all.first_byte = more.first_byte;
-  all.bytes += more.bytes;
 }
 
 }  // namespace
@@ -56,58 +50,70 @@ TextureMade Reviewer::add_texture(Region& region, TextureMade made) {
   return made;
 }
 
-void Reviewer::review(const Draft& draft, const Event& event) {
-  if (draft.operation.kind > Operation::Kind::copy) return;
-  for (const Stray& stray : draft.strays) {
-    const std::string what =
-        fmt::format("{} {} {}", stray.was_freed, name_of(stray.mode), stray.offset_bytes < 0);
-    report_.raise(finding_of(stray, draft, event),
-                  what + place_of(trace_, event, stray.region->name));
-  }
+bool Reviewer::review(const Draft& draft, const Event& event) {
+  const std::size_t known = report_.count();
+  const bool is_call = draft.operation.kind <= Operation::Kind::copy;
+  review_onsets(draft, event, is_call && review_reads(draft, event));
+  if (!is_call) return false;
+  review_strays(draft, event);
   review_escapes(draft, event);
   if (!draft.is_kernel()) {
     review_transfer(draft, event);
   } else if (draft.operation.launch != 0) {
     review_conflicts(draft, event);
     review_textures(draft, event);
+    review_widths(draft, event);
     note_limits(draft, report_);
   }
-  review_scattered_reads(draft, event);
+  return run_audit(draft, event) || report_.count() != known;
 }
 
-void Reviewer::review_scattered_reads(const Draft& draft, const Event& event) {
-  const auto raise = [&](const Region& region, int64_t read_bytes, const Tally& unwritten) {
-    if (unwritten.bytes == 0 || region.allocation == 0) return;
-    report_.raise(uninitialised_read(event, region.name, read_bytes, unwritten),
-                  place_of(trace_, event, region.name));
-  };
-  // Scattered structs cannot show their padding by its pattern, so only a gap that is too long for
-  // padding counts, or a read that finds nothing at all.
-  const auto missing_from = [](Region& region, const Footprint& read) {
-    constexpr int64_t most_padding_bytes = 7;
-    const Tally unwritten = region.unwritten.within(read, most_padding_pieces);
-    const bool is_sure = unwritten.bytes == read.size_bytes() ||
-                         std::ranges::any_of(unwritten.pieces, [](const Footprint& gap) {
-                           return gap.width_bytes > most_padding_bytes;
-                         });
-    return is_sure ? unwritten : Tally();
-  };
-  for (const auto& [region, mode, bounds, runs] : draft.scattered) {
-    if (mode != AccessMode::read) continue;
-    Tally unwritten;
-    int64_t read_bytes = 0;
-    for (const ByteRange run : runs) {
-      add_missing(unwritten, missing_from(*region, footprint_of(run)));
-      read_bytes += run.size();
+void Reviewer::review_strays(const Draft& draft, const Event& event) {
+  for (const Stray& stray : draft.strays) {
+    const std::string what =
+        fmt::format("{} {} {}", stray.was_freed, name_of(stray.mode), stray.offset_bytes < 0);
+    const uint64_t first = stray.region->made.address + stray.offset_bytes +
+                           (stray.tenant ? stray.tenant->bytes.begin : 0);
+    const auto is_stray = [&](uint64_t address) {
+      return address >= first && address <= stray.last_address;
+    };
+    for (const TenantRef& tenant : {stray.tenant, stray.victim_tenant}) {
+      if (tenant) tenant->is_mentioned = true;
     }
-    raise(*region, read_bytes, unwritten);
+    report_.raise(finding_of(stray, draft, event),
+                  what + place_of(trace_, event, stray.region->name),
+                  origins_.find_culprit(draft, stray.mode, is_stray));
   }
-  for (const RegionAccess& one : draft.accesses) {
-    const Footprint& where = one.access.footprint;
-    if (!one.access.writes() && one.access.certainty == Certainty::exact &&
-        one.region->unwritten.is_hidden_by_bounds(where))
-      raise(*one.region, where.size_bytes(), missing_from(*one.region, where));
+}
+
+bool Reviewer::run_audit(const Draft& draft, const Event& event) {
+  const std::span<const Finding> found = audit_.advance(trace_);
+  for (const Finding& finding : found) {
+    const auto one = std::ranges::find_if(draft.accesses, [&](const RegionAccess& access) {
+      const Array* subject = trace_.arrays.find(finding.subject);
+      return subject != nullptr && subject->allocation == access.region->allocation &&
+             access.access.footprint.contains(finding.offset_bytes) &&
+             (finding.other_event != 0 || !access.access.writes());
+    });
+    if (finding.event != event.id || one == draft.accesses.end()) continue;
+    const Region& region = *one->region;
+    const auto is_shared = [&](uint64_t address) {
+      const auto has_it = [&](const Access& other) {
+        return other.allocation == region.allocation && (other.writes() || one->access.writes()) &&
+               other.footprint.contains(region.offset_of(address));
+      };
+      return std::ranges::any_of(trace_.event(finding.other_event)->accesses, has_it);
+    };
+    std::optional<Culprit> culprit = finding.other_event != 0
+                                         ? origins_.find_culprit(draft, one->access.mode, is_shared)
+                                         : unwritten_reader(draft, region, *one->region);
+    if (!culprit) continue;
+    culprit->event = event.id;
+    culprit->allocation = region.allocation;
+    culprit->offset_bytes = finding.offset_bytes;
+    trace_.recording.culprits.push_back(*std::move(culprit));
   }
+  return !found.empty();
 }
 
 void Reviewer::review_conflicts(const Draft& draft, const Event& event) {
@@ -134,7 +140,15 @@ void Reviewer::review_conflicts(const Draft& draft, const Event& event) {
     const auto pointer = std::ranges::find(draft.pointers, region, &Pointer::region);
     const std::string which =
         std::to_string(pointer != draft.pointers.end() ? pointer->argument : -1);
-    report_.raise(finding_of(conflict, region, draft, event), which + place_of(trace_, event, ""));
+    const auto write = std::ranges::find_if(draft.accesses, [&](const RegionAccess& one) {
+      return one.region == region &&
+             one.access.footprint.contains(region->offset_of(conflict.address));
+    });
+    const Holder* holder = write != draft.accesses.end() ? &write->holder() : region;
+    if (write != draft.accesses.end() && write->tenant) write->tenant->is_mentioned = true;
+    report_.raise(finding_of(conflict, region, holder, draft, event),
+                  which + place_of(trace_, event, ""),
+                  Culprit{.place = origins_.place_of(kernel.code, conflict.site)});
   }
 }
 

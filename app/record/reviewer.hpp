@@ -1,14 +1,17 @@
 // The checks that need more than a capture keeps, and so run while the program is recorded.
 #pragma once
 
+#include "app/analysis/audit.hpp"
 #include "app/record/draft.hpp"
+#include "app/record/kernel_origins.hpp"
 #include "app/record/report.hpp"
 
 namespace gridscope::record {
 
 class Reviewer {
  public:
-  Reviewer(const Trace& trace, Report& report) : trace_(trace), report_(report) {}
+  Reviewer(Trace& trace, Report& report, KernelOrigins& origins)
+      : trace_(trace), report_(report), origins_(origins) {}
 
   // The array has its memory for good, so a memset or copy that starts there is meant for it.
   void add_lasting(const Array& array) {
@@ -19,7 +22,8 @@ class Reviewer {
   void drop_texture(uint64_t handle) { textures_.erase(handle); }
 
   // The event is in the trace, and its writes are not yet among its regions' written bytes.
-  void review(const Draft& draft, const Event& event);
+  // Returns whether it has a finding that is new at its place, the audit's included.
+  bool review(const Draft& draft, const Event& event);
 
  private:
   struct BoundTexture {
@@ -33,13 +37,25 @@ class Reviewer {
   };
 
   void review_transfer(const Draft& draft, const Event& event);
-  void review_scattered_reads(const Draft& draft, const Event& event);
+  void review_strays(const Draft& draft, const Event& event);
+  // These are in reviewer_values.cpp. The first returns whether unwritten bytes were read.
+  bool review_reads(const Draft& draft, const Event& event);
+  void raise_unwritten(const Draft& draft, const Event& event, const RegionAccess& read,
+                       int64_t read_bytes, const Tally& unwritten);
+  std::optional<Culprit> unwritten_reader(const Draft& draft, const Region& region, Holder& holder);
+  void review_onsets(const Draft& draft, const Event& event, bool reads_unwritten);
+  void review_widths(const Draft& draft, const Event& event);
+  // Keeps who did what the audit finds, which a capture could not tell later.
+  bool run_audit(const Draft& draft, const Event& event);
   void review_conflicts(const Draft& draft, const Event& event);
   void review_textures(const Draft& draft, const Event& event);
   void review_escapes(const Draft& draft, const Event& event);
 
-  const Trace& trace_;
+  Trace& trace_;
   Report& report_;
+  KernelOrigins& origins_;
+  Audit audit_{true};
+  bool has_first_nan_ = false;
   std::map<std::pair<AllocationId, int64_t>, Array> lasting_;  // by where they start
   std::map<uint64_t, BoundTexture> textures_;                  // by handle
   std::multimap<uint32_t, Escape> escapes_;                    // by capture

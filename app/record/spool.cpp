@@ -109,6 +109,7 @@ bool Spool::finish_writing() {
   } catch (const std::exception& error) {
     why_full_ = fmt::format("writing in '{}' failed: {}", fs::path(path_).parent_path().string(),
                             error.what());
+    has_no_room_ = true;
     return false;
   }
 }
@@ -166,15 +167,19 @@ std::shared_ptr<const Archive> Spool::archive(const Workspace& workspace) {
 
 ChunkRef Spool::add(const ChunkHash& hash, std::vector<std::byte> packed) {
   const int64_t size_bytes = std::ssize(packed);
-  if (!why_full_.empty()) return nullptr;
-  if (size_bytes_ + size_bytes > budget_bytes_) {
+  if (!has_room()) return nullptr;
+  const int64_t extra_bytes =
+      is_evidence_ || is_in_stretch_ ? std::max(budget_bytes_, int64_t{4} << 30) : 0;
+  if (size_bytes_ + size_bytes - extra_bytes > budget_bytes_) {
     why_full_ = fmt::format("the contents reached the budget of {}; raise it with --budget",
                             format_bytes(budget_bytes_));
+    has_no_room_ = extra_bytes != 0;
   } else if (size_bytes_ + size_bytes > room_bytes_) {
     why_full_ = fmt::format("the disk of '{}' was full after {} of contents",
                             fs::path(path_).parent_path().string(), format_bytes(size_bytes_));
+    has_no_room_ = true;
   }
-  if (!why_full_.empty()) return nullptr;
+  if (!has_room()) return nullptr;
   const auto chunk = std::make_shared<SpooledChunk>(hash, file_, std::move(packed));
   waiting_.push_back(chunk);
   size_bytes_ += size_bytes;
@@ -189,7 +194,7 @@ std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> ch
   parallel_for(std::ssize(chunks), 1, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       hashes[i] = hash_of(chunks[i]);
-      if (why_full_.empty() && !known_.contains(hashes[i])) packed[i] = pack(chunks[i]);
+      if (has_room() && !known_.contains(hashes[i])) packed[i] = pack(chunks[i]);
     }
   });
   std::vector<ChunkRef> kept;
@@ -198,6 +203,7 @@ std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> ch
     const auto [entry, is_new] = known_.try_emplace(hashes[i]);
     if (is_new) entry->second = add(hashes[i], std::move(packed[i]));
     kept.push_back(entry->second);
+    if (!kept.back()) known_.erase(entry);
   }
   return kept;
 }

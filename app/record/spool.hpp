@@ -21,7 +21,16 @@ class Spool {
 
   // Null for each chunk that there was no room for.
   std::vector<ChunkRef> keep(std::span<const std::span<const std::byte>> chunks);
-  // Why it takes no more; empty while it does.
+  // Evidence may go past the budget, by as much again or 4 GiB, whichever is more.
+  void set_is_evidence(bool is_evidence) { is_evidence_ = is_evidence; }
+  void keep_only_evidence() { keeps_all_ = false; }
+  // Inside a stretch that the program asks for, everything is evidence.
+  void set_is_in_stretch(bool is_in_stretch) { is_in_stretch_ = is_in_stretch; }
+  bool keeps_all() const {
+    return is_in_stretch_ ? !has_no_room_ : keeps_all_ && why_full_.empty();
+  }
+  bool has_room() const { return is_evidence_ ? !has_no_room_ : keeps_all(); }
+  // Why it takes no more but evidence; empty unless that was forced on it.
   const std::string& why_full() const { return why_full_; }
 
   std::filesystem::path path() const { return path_; }
@@ -54,6 +63,10 @@ class Spool {
   int64_t room_bytes_ = 0;     // what size_bytes_ may grow to on this disk
   int64_t size_bytes_ = 0;
   std::string why_full_;
+  bool keeps_all_ = true;
+  bool is_evidence_ = false;
+  bool is_in_stretch_ = false;
+  bool has_no_room_ = false;  // for evidence either
   std::vector<std::shared_ptr<SpooledChunk>> waiting_;
   int64_t waiting_bytes_ = 0;
   std::atomic<std::chrono::steady_clock::time_point> last_checkpoint_{};

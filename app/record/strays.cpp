@@ -53,18 +53,6 @@ bool lies_between_allocations(uint64_t address, const Regions& regions) {
           shares_page(*std::prev(next)->second, std::prev(next)->second->end() - 1));
 }
 
-void add_stray(Draft& draft, Stray stray) {
-  const auto same = std::ranges::find_if(draft.strays, [&](const Stray& other) {
-    return other.region == stray.region && other.mode == stray.mode &&
-           (other.offset_bytes < 0) == (stray.offset_bytes < 0);
-  });
-  if (same == draft.strays.end()) return draft.strays.push_back(stray);
-  same->size_bytes += stray.size_bytes;
-  if (std::abs(stray.offset_bytes) < std::abs(same->offset_bytes))
-    same->offset_bytes = stray.offset_bytes;
-  if (same->victim == nullptr) same->victim = stray.victim;
-}
-
 // A pointer that the kernel does not use where it points may have been moved off its array, as
 // for indices that count from 1.
 void add_moved_pointers(const Draft& draft, const Regions& regions, RegionSet& given) {
@@ -101,11 +89,27 @@ bool has_unsearched_source(const Draft& draft, std::span<Region* const> unsearch
 
 }  // namespace
 
+void add_stray(Draft& draft, const Stray& stray) {
+  const auto same = std::ranges::find_if(draft.strays, [&](const Stray& other) {
+    return other.region == stray.region && other.tenant == stray.tenant &&
+           other.mode == stray.mode && (other.offset_bytes < 0) == (stray.offset_bytes < 0);
+  });
+  if (same == draft.strays.end()) return draft.strays.push_back(stray);
+  same->size_bytes += stray.size_bytes;
+  if (std::abs(stray.offset_bytes) < std::abs(same->offset_bytes)) {
+    same->offset_bytes = stray.offset_bytes;
+    same->last_address = stray.last_address;
+  }
+  if (!same->victim_tenant) same->victim_tenant = stray.victim_tenant;
+  if (same->victim == nullptr) same->victim = stray.victim;
+}
+
 void find_pointers(Draft& draft, const Regions& regions) {
   each_word(draft.operation, [&](int argument, int at_bytes, uint64_t word) {
-    if (const Region* region = regions.find(word)) {
-      draft.pointers.push_back(
-          {argument, at_bytes, region, static_cast<int64_t>(word - region->made.address)});
+    if (Region* region = regions.find(word)) {
+      const int64_t offset_bytes = region->offset_of(word);
+      draft.pointers.push_back({argument, at_bytes, region, offset_bytes,
+                                region->tenants.find(offset_bytes, draft.operation.captured)});
     } else if (const Region* gone = regions.find_freed(word)) {
       draft.freed.insert(gone);
     }
@@ -140,8 +144,15 @@ void find_strays_outside(Draft& draft, std::span<const OutsideRun> runs, AccessM
           end == (begin + 15) / 16 * 16)
         continue;
     }
-    add_stray(draft, {source, mode, static_cast<int64_t>(begin - source->made.address),
-                      static_cast<int64_t>(end - begin), was_freed});
+    add_stray(draft, {source,
+                      mode,
+                      static_cast<int64_t>(begin - source->made.address),
+                      static_cast<int64_t>(end - begin),
+                      was_freed,
+                      nullptr,
+                      {},
+                      {},
+                      end - 1});
   }
 }
 
@@ -164,14 +175,21 @@ void find_strays_inside(std::span<Draft> drafts, const Regions& regions,
     add_moved_pointers(draft, regions, given);
     draft.has_unjudged_reach =
         has_unsearched_source(draft, unsearched) || draft.operation.is_conditional != 0;
-    for (const RegionAccess& one : draft.accesses) {
+    for (RegionAccess& one : draft.accesses) {
       if (draft.has_unjudged_reach || !is_ungiven(one)) continue;
+      one.is_stray = true;
       const Footprint& where = one.access.footprint;
       const uint64_t address = one.region->made.address + where.offset_bytes;
       const Region* source = likeliest_source(own, address);
-      add_stray(draft,
-                {source, one.access.mode, static_cast<int64_t>(address - source->made.address),
-                 where.size_bytes(), false, one.region});
+      add_stray(draft, {source,
+                        one.access.mode,
+                        static_cast<int64_t>(address - source->made.address),
+                        where.size_bytes(),
+                        false,
+                        one.region,
+                        {},
+                        one.tenant,
+                        one.region->made.address + where.span().end - 1});
     }
   }
 }

@@ -5,6 +5,9 @@
 
 namespace gridscope::record {
 
+// Runs on one side of an array count as one stray.
+void add_stray(Draft& draft, const Stray& stray);
+
 // Fills in the draft's pointers from its arguments.
 void find_pointers(Draft& draft, const Regions& regions);
 

@@ -24,6 +24,12 @@ class StreamOrder {
   // Sets the stream and the dependencies of the event, which has its id.
   Placed place(const Operation& operation, Event& event);
 
+  // 0 until the stream has had an event.
+  int64_t number_of(const Stream& stream) const {
+    const auto found = tracks_.find(stream);
+    return found != tracks_.end() ? found->second.lanes[0].number : 0;
+  }
+
   // Both give the program the benefit of any doubt about its host functions.
   bool has_host_waited_for(Placed earlier) const;
   bool is_before(Placed earlier, EventId later) const;

@@ -40,28 +40,53 @@ void runs_in_tile(const Tiles& tiles, const TileReport& report, AccessMode mode,
   take(begin, end);
 }
 
-// Accesses are fitted apart by their region's address, and by the flags `atomic` and `widened`.
+// Addresses that all belong to one tensor, or to one allocation outside any tensor.
+struct Stretch {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  Region* region = nullptr;  // null outside them all
+  TenantRef tenant;
+};
+
+// Accesses are fitted apart by where their stretches end, and by the flags `atomic` and `widened`.
 using Group = std::pair<uint64_t, uint32_t>;
 
 struct Walk {
   const Tiles& tiles;
-  uint32_t launch;
-  uint32_t unseen_traits;
+  LaunchInTiles launch;
   AccessMode mode;
   const Regions& regions;
 
-  // Calls take(region, begin, end, flags) for each run, with a null region outside them all.
-  void each_run(const std::function<void(Region*, uint64_t, uint64_t, uint32_t)>& take) const {
+  Stretch stretch_from(uint64_t address) const {
+    Region* region = regions.find(address);
+    if (region == nullptr) {
+      const auto next = regions.live().upper_bound(address);
+      return {address, next != regions.live().end() ? next->first : UINT64_MAX};
+    }
+    const int64_t offset_bytes = region->offset_of(address);
+    const int64_t end =
+        std::min(region->tenants.border_after(offset_bytes, launch.captured), region->bytes.end);
+    return {address, region->made.address + end, region,
+            region->tenants.find(offset_bytes, launch.captured)};
+  }
+
+  // Calls take(stretch, begin, end, flags) for each run.
+  template <class Take>
+  void each_run(const Take& take) const {
+    Stretch stretch;
+    uint32_t flags = 0;
+    const TakeRun split = [&](uint64_t begin, uint64_t end) {
+      for (; begin < end; begin = stretch.end) {
+        if (begin < stretch.begin || begin >= stretch.end) stretch = stretch_from(begin);
+        take(stretch, begin, std::min(end, stretch.end), flags);
+      }
+    };
     for (const TileReport& report :
-         std::ranges::equal_range(tiles.reports, launch, {}, &TileReport::launch)) {
-      uint32_t flags = report.flags;
-      if ((flags & TileReport::async_copy) != 0 && (unseen_traits & trait::zero_fills) != 0)
+         std::ranges::equal_range(tiles.reports, launch.number, {}, &TileReport::launch)) {
+      flags = report.flags;
+      if ((flags & TileReport::async_copy) != 0 && (launch.unseen_traits & trait::zero_fills) != 0)
         flags |= TileReport::widened;
       if (mode == AccessMode::write) flags &= ~TileReport::widened;
-      const std::function add = [&](Region* region, uint64_t begin, uint64_t end) {
-        take(region, begin, end, flags);
-      };
-      const auto split = [&](uint64_t begin, uint64_t end) { regions.split(begin, end, add); };
       runs_in_tile(tiles, report, mode, false, split);
       if ((flags & TileReport::mixed) == 0) continue;
       flags |= TileReport::atomic;
@@ -70,14 +95,19 @@ struct Walk {
   }
 };
 
-Group group_of(const Region& region, uint32_t flags) {
-  return {region.made.address, flags & (TileReport::atomic | TileReport::widened)};
+Group group_of(const Stretch& stretch, uint32_t flags) {
+  return {stretch.end, flags & (TileReport::atomic | TileReport::widened)};
 }
 
 ByteRange range_in(const Region& region, uint64_t begin, uint64_t end) {
-  return {static_cast<int64_t>(begin - region.made.address),
-          static_cast<int64_t>(end - region.made.address)};
+  return {region.offset_of(begin), region.offset_of(end)};
 }
+
+struct Fitting {
+  Stretch stretch;
+  FootprintFitter fitter;
+  uint32_t flags = 0;  // of all its tiles
+};
 
 void add_outside(std::vector<OutsideRun>& outside, const OutsideRun& run) {
   constexpr std::size_t most_outside = 1024;
@@ -92,30 +122,35 @@ void add_outside(std::vector<OutsideRun>& outside, const OutsideRun& run) {
 // Scattered runs are many, so they are listed only where they can matter, in a second walk.
 void list_runs(const Walk& walk, std::map<Group, ScatteredAccess>& scattered) {
   if (scattered.empty()) return;
-  walk.each_run([&](Region* region, uint64_t begin, uint64_t end, uint32_t flags) {
-    const auto found =
-        region != nullptr ? scattered.find(group_of(*region, flags)) : scattered.end();
+  walk.each_run([&](const Stretch& stretch, uint64_t begin, uint64_t end, uint32_t flags) {
+    const auto found = scattered.find(group_of(stretch, flags));
     if (found != scattered.end() && std::ssize(found->second.runs) <= Unwritten::most_pieces)
-      found->second.runs.push_back(range_in(*region, begin, end));
+      found->second.runs.push_back(range_in(*stretch.region, begin, end));
   });
 }
 
 }  // namespace
 
-TileAccesses accesses_in_tiles(const Tiles& tiles, uint32_t launch, uint32_t unseen_traits,
-                               AccessMode mode, const Regions& regions) {
-  const Walk walk{tiles, launch, unseen_traits, mode, regions};
+void each_written_run(const Tiles& tiles, const TileReport& report, const TakeRun& take) {
+  TileReport unmixed = report;
+  unmixed.flags &= ~TileReport::mixed;
+  runs_in_tile(tiles, unmixed, AccessMode::write, false, take);
+}
+
+TileAccesses accesses_in_tiles(const Tiles& tiles, LaunchInTiles launch, AccessMode mode,
+                               const Regions& regions) {
+  const Walk walk{tiles, launch, mode, regions};
   const bool reads = mode == AccessMode::read;
   TileAccesses found;
-  std::map<Group, std::pair<FootprintFitter, uint32_t>> fitters;  // with all their flags
-  walk.each_run([&](Region* region, uint64_t begin, uint64_t end, uint32_t flags) {
-    if (region == nullptr) return add_outside(found.outside, {begin, end, flags});
-    auto& [fitter, all_flags] = fitters[group_of(*region, flags)];
-    fitter.add(range_in(*region, begin, end));
-    all_flags |= flags;
+  std::map<Group, Fitting> fitters;
+  walk.each_run([&](const Stretch& stretch, uint64_t begin, uint64_t end, uint32_t flags) {
+    if (stretch.region == nullptr) return add_outside(found.outside, {begin, end, flags});
+    Fitting& fitting = fitters.try_emplace(group_of(stretch, flags), stretch).first->second;
+    fitting.fitter.add(range_in(*stretch.region, begin, end));
+    fitting.flags |= flags;
   });
   for (const TileReport& report :
-       std::ranges::equal_range(tiles.reports, launch, {}, &TileReport::launch))
+       std::ranges::equal_range(tiles.reports, launch.number, {}, &TileReport::launch))
     found.flags |= report.flags;
 
   std::map<Group, ScatteredAccess> scattered;
@@ -123,21 +158,27 @@ TileAccesses accesses_in_tiles(const Tiles& tiles, uint32_t launch, uint32_t uns
     const bool is_atomic = (group.second & TileReport::atomic) != 0;
     const bool is_widened = (group.second & TileReport::widened) != 0;
     // Some of those reads may be exchanges that look at nothing.
-    if (reads && is_atomic && (unseen_traits & trait::dropped_exchanges) != 0) continue;
-    Region* region = regions.find(group.first);
-    const Fitted fitted = fitting.first.finish();
+    if (reads && is_atomic && (launch.unseen_traits & trait::dropped_exchanges) != 0) continue;
+    Region* region = fitting.stretch.region;
+    const TenantRef& tenant = fitting.stretch.tenant;
+    const Fitted fitted = fitting.fitter.finish();
     Access access{.mode = mode,
                   .certainty = is_widened ? Certainty::inferred : Certainty::exact,
                   .is_atomic = is_atomic};
     access.widths_bytes =
-        fitting.second >> (reads ? TileReport::load_widths_shift : TileReport::store_widths_shift);
+        fitting.flags >> (reads ? TileReport::load_widths_shift : TileReport::store_widths_shift);
     if (!fitted.is_exact) access.certainty = Certainty::unknown;
     const bool is_listed =
-        !fitted.is_exact && !is_widened && launch != 0 && region->unwritten.may_have_any();
-    if (is_listed) scattered[group] = {region, mode, fitted.footprints};
+        !fitted.is_exact && !is_widened && launch.number != 0 &&
+        (region->unwritten.may_have_any() || (tenant && tenant->unwritten.may_have_any()));
+    if (is_listed) scattered[group] = {region, mode, fitted.footprints, {}, tenant};
     for (const Footprint& footprint : fitted.footprints) {
       access.footprint = footprint;
-      found.accesses.push_back({.region = region, .access = access, .has_runs = is_listed});
+      found.accesses.push_back({.region = region,
+                                .access = access,
+                                .has_runs = is_listed,
+                                .tenant = tenant,
+                                .nan_kinds = fitting.flags >> TileReport::nans_shift});
     }
   }
   list_runs(walk, scattered);

@@ -1,7 +1,7 @@
-// The timeline's allocations and names. Its operations are in timeline_operations.cpp.
+// The timeline's allocations and textures. Its operations are in timeline_operations.cpp.
 #include "app/record/timeline.hpp"
 
-#include "app/capture/names.hpp"
+#include "app/analysis/opening.hpp"
 #include "app/record/declarations.hpp"
 
 namespace gridscope::record {
@@ -10,29 +10,10 @@ namespace {
 constexpr std::array memory_kinds{"device memory",      "from a memory pool",  "managed memory",
                                   "mapped host memory", "a module's variable", "CUDA array"};
 
-// It has the allocation to itself, but for padding.
-bool fills(const Array& array, const Region& region) {
-  const ByteRange span = array.layout.span();
-  const int64_t slack_bytes = region.made.pitch_bytes - region.made.row_bytes;
-  return span.begin == 0 && span.end + slack_bytes >= region.whole().width_bytes;
-}
-
-// The first array that the program named, or else the memory that was used last: the first is
-// often a library's own, and never written.
-std::string most_telling(const Workspace& workspace) {
-  std::string found;
-  EventId latest = -1;
-  for (const Array& array : workspace.arrays) {
-    const Allocation& allocation = workspace.allocation_of(array);
-    if (allocation.made_by->id > workspace.cursor) continue;
-    if (!workspace.recording.is_unnamed(array.name)) return array.name;
-    const int64_t count = allocation.accesses.count_until(workspace.cursor);
-    const EventId used = count == 0 ? 0 : allocation.accesses.entry(count - 1).event();
-    if (used <= latest) continue;
-    latest = used;
-    found = array.name;
-  }
-  return found;
+void keep_sources(const Call& call, Sources& sources) {
+  for (const SourcePlace& place : call.stack->places) sources.keep(place);
+  if (!call.launch) return;
+  for (const Call::Store& store : call.launch->stores) sources.keep(store.place);
 }
 
 }  // namespace
@@ -41,8 +22,9 @@ Workspace Timeline::workspace() const {
   Workspace copy = workspace_;
   report.add_to(copy);
   if (first_lost_ > 1) copy.cursor = first_lost_ - 1;
-  copy.panes[0].subject = most_telling(copy);
+  copy.panes[0].subject = most_telling_array(copy);
   copy.panel = "Timeline";
+  copy.recording.is_unopened = first_lost_ == 0;
   return copy;
 }
 
@@ -64,24 +46,19 @@ EventRef Timeline::append(Event event, std::optional<Call> call) {
   if (call) {
     const auto [entry, is_new] =
         call_ids_.try_emplace(digest_of(*call), workspace_.calls.size() + 1);
-    if (is_new) workspace_.calls.push_back(std::make_shared<const Call>(*std::move(call)));
+    if (is_new) {
+      keep_sources(*call, sources);
+      workspace_.calls.push_back(std::make_shared<const Call>(*std::move(call)));
+    }
     event.call = entry->second;
   }
   ++workspace_.recording.event_count;
   return workspace_.append(std::move(event));
 }
 
-std::string Timeline::free_name(const std::string& wanted) {
-  std::string name = wanted;
-  int64_t& count = counts_["@" + wanted];
-  while (!names_.insert(name).second) name = fmt::format("{}@{}", wanted, ++count + 1);
-  return name;
-}
-
 Call Timeline::call_from(uint32_t stack, const std::string& kernel, Call call) {
   call.site = stack;
-  if (std::string caller = callers.caller_of(stack, kernel); !caller.empty())
-    call.stack = {{std::move(caller)}};
+  call.stack = callers.stack_of(stack, kernel);
   return call;
 }
 
@@ -106,10 +83,9 @@ void Timeline::allocate(Region& region) {
   const std::string stem(made.kind == MemoryKind::pinned   ? host_stem
                          : made.kind == MemoryKind::module ? symbol_stem
                                                            : device_stem);
-  region.name = fmt::format("{}{}", stem, ++counts_[stem]);
-  if (!names_.insert(region.name).second) region.name = free_name(region.name);
+  region.name = arrays.next_name(stem);
   region.allocation = workspace_.allocations.size() + 1;
-  const Array array = array_of(region);
+  array_of(region);  // refuses texels that cannot be shown
 
   std::string detail = format_count(region.whole().width_bytes) + " bytes";
   if (made.pitch_bytes != 0) detail += fmt::format(", pitch {}", made.pitch_bytes);
@@ -117,13 +93,9 @@ void Timeline::allocate(Region& region) {
   if (made.kind != MemoryKind::device) detail += fmt::format(", {}", memory);
   Call call{.allocating = Call::Allocating{memory}};
   if (made.kind != MemoryKind::array) call.allocating->address = static_cast<int64_t>(made.address);
-  if (const Pool pool = callers.pool_of(made.stack);
-      pool == Pool::cupy || (pool != Pool::none && has_pools)) {
-    report.note_limit(
-        "A framework keeps its arrays in a pool, so an overrun from one into the next, or a read "
-        "of "
-        "a dead array's bytes, is not found. For PyTorch and JAX, record with --no-pool.");
-  }
+  const Pool pool = callers.pool_of(made.stack);
+  region.is_frameworks =
+      pool == Pool::cupy || (pool != Pool::none && has_pools && made.kind == MemoryKind::device);
   Event event = lifetime_event(EventKind::alloc, region, made.stream);
   event.detail = detail;
   const EventRef maker = append(std::move(event), call_from(made.stack, "", std::move(call)));
@@ -132,11 +104,17 @@ void Timeline::allocate(Region& region) {
                                     .pitch_bytes = static_cast<int64_t>(made.pitch_bytes),
                                     .row_bytes = static_cast<int64_t>(made.row_bytes),
                                     .made_by = maker});
-  workspace_.arrays.put(array);
+  arrays.add(region);
 }
 
 void Timeline::free(Region& region, const Freed& how) {
-  region.mirror = Mirror();
+  for (const TenantRef& tenant : region.tenants.blocks() | std::views::values) arrays.end(*tenant);
+  region.tenants = Tenants();
+  if (region.blanks.empty()) {
+    region.mirror = Mirror();
+  } else {
+    freed_.push_back(&region);
+  }
   region.unwritten = Unwritten();
   host_memory.forget(region);
   if (region.allocation == 0) return;
@@ -146,49 +124,30 @@ void Timeline::free(Region& region, const Freed& how) {
   workspace_.allocations.edit(region.allocation - 1).freed_by = event;
 }
 
-void Timeline::rename(Region& region, const Array& array) {
-  workspace_.arrays.replace(std::exchange(region.name, array.name), array);
-  region.is_named = true;
-  EventRef& maker = workspace_.allocations.edit(region.allocation - 1).made_by;
-  Event renamed = *maker;
-  renamed.name = array.name;
-  maker = std::make_shared<const Event>(std::move(renamed));
-  workspace_.events.replace(maker->id - 1, maker);  // or else the file gets it later
+void Timeline::add_pool(Region& region) {
+  allocate(region);
+  if (!std::exchange(region.is_checked_by_block, true))
+    workspace_.recording.pools.push_back(region.allocation);
 }
 
-void Timeline::show(Region* region, const Shown& shown) {
-  const std::string key =
-      fmt::format("{} {} {} {} {} {}", region != nullptr ? region->made.region : 0, shown.address,
-                  shown.shape, shown.strides_bytes, shown.type, shown.name);
-  const auto [entry, is_new] = declared_.try_emplace(key);
-  if (is_new) entry->second = declare(region, shown);
-  if (shown.lasting == 0 && !entry->second.empty()) {
-    workspace_.recording.namings.push_back({present(), entry->second});
-  }
+void Timeline::begin(const TenantRef& tenant, const std::optional<Stream>& stream) {
+  arrays.begin(tenant, stream ? order.number_of(*stream) : 0);
 }
 
-std::string Timeline::declare(Region* region, const Shown& shown) {
-  try {
-    check_spelling(shown.name);
-    if (region == nullptr) refuse("{:#x} is not in memory that CUDA allocated", shown.address);
-    allocate(*region);
-    Array array = array_of(*region, shown);
-    array.name = free_name(shown.name);
-    if (shown.lasting != 0) reviewer.add_lasting(array);
-    if (!region->is_named && fills(array, *region)) {
-      rename(*region, array);
-    } else {
-      workspace_.arrays.put(array);
-    }
-    return array.name;
-  } catch (const Error& error) {
-    report.raise(
-        {.kind = "not-shown",
-         .message = fmt::format("The array {:?} was left out: {}.", shown.name, error.what()),
-         .event = present()},
-        shown.name);
-    return "";
+void Timeline::show(Region* region, const TenantRef& tenant, const Shown& shown) {
+  if (region != nullptr) allocate(*region);
+  if (shown.by == Shown::By::program) {
+    const Array* array = arrays.show(region, tenant, shown);
+    if (array != nullptr && shown.lasting != 0) reviewer.add_lasting(*array);
+    return;
   }
+  // Such an array never changes, so it began with the last write to its first byte.
+  if (tenant->is_found && tenant->name.empty()) {
+    const AccessRef last =
+        workspace_.allocation(region->allocation).last_write(tenant->bytes.begin, present());
+    if (last) tenant->from = last.event->id;
+  }
+  arrays.describe(*region, tenant, shown);
 }
 
 void Timeline::add_texture(Region* region, const TextureMade& made) {
@@ -202,8 +161,8 @@ void Timeline::add_texture(Region* region, const TextureMade& made) {
              other.description == texture.description;
     };
     if (std::ranges::any_of(workspace_.get<Textures>().all, is_same)) return;
-    texture.name = fmt::format("{}{}", texture_stem, ++counts_[std::string(texture_stem)]);
-    if (!names_.insert(texture.name).second) texture.name = free_name(texture.name);
+    arrays.infer_from_texture(*region, texture.elements);
+    texture.name = arrays.next_name(texture_stem);
     texture.made_at = present();
     workspace_.edit<Textures>().all.put(std::move(texture));
   } catch (const Error& error) {

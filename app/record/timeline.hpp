@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "app/record/callers.hpp"
+#include "app/record/array_book.hpp"
 #include "app/record/host_memory_races.hpp"
 #include "app/record/reviewer.hpp"
 #include "app/workspace/workspace.hpp"
@@ -23,8 +23,11 @@ class Timeline {
 
   Callers callers;
   StreamOrder order;
-  Report report;
-  Reviewer reviewer{workspace_, report};
+  Report report{workspace_};
+  KernelOrigins origins;
+  Sources sources{workspace_.recording};
+  ArrayBook arrays{workspace_, report, callers, sources};
+  Reviewer reviewer{workspace_, report, origins};
   HostMemoryRaces host_memory{workspace_, order, report};
   bool has_pools = true;  // or the recorder has turned those of frameworks off
 
@@ -38,11 +41,17 @@ class Timeline {
   void allocate(Region& region);  // does nothing the second time
   void free(Region& region, const Freed& how);
   void take(const Ordering& ordering);
-  // The region is null if the address is in none.
-  void show(Region* region, const Shown& shown);
+  void add_pool(Region& region);
+  void begin(const TenantRef& tenant, const std::optional<Stream>& stream);
+  // The region is null if the address is in none, and the tenant if it is in no block.
+  void show(Region* region, const TenantRef& tenant, const Shown& shown);
   void add_texture(Region* region, const TextureMade& made);
   // Returns 0 if there was nothing to log.
   EventId log(Draft& draft);
+  // Gives the last event the contents that were received for what the capture lacked.
+  void catch_up(const std::set<Region*>& received);
+  // Whether a call since the last time had a new finding and lacks contents.
+  bool take_wish_for_evidence() { return std::exchange(wants_evidence_, false); }
   void add_writer(const Region& region, int64_t offset_bytes, EventId event, ByteWriter writer);
 
   // At the newest event.
@@ -60,20 +69,17 @@ class Timeline {
   Event lifetime_event(EventKind kind, const Region& region, const std::optional<Stream>& stream);
   Call call_from(uint32_t stack, const std::string& kernel, Call call);
   std::vector<RegionAccess> all_accesses(const Draft& draft);
-  std::string free_name(const std::string& wanted);
-  // Returns the name that the array gets; empty if it is left out.
-  std::string declare(Region* region, const Shown& shown);
-  void rename(Region& region, const Array& array);
-  std::vector<RegionAccess> with_contents(const Draft& draft, Stored& stored);
+  std::vector<RegionAccess> with_contents(std::vector<RegionAccess> accesses, Stored& stored);
   static void attach(Event& event, std::span<const RegionAccess> accesses, Stored& stored);
   void note_gaps(const Draft& draft, bool has_gaps);
 
-  std::map<std::string, int64_t> counts_;  // of the names that are numbered
-  std::set<std::string> names_;
-  std::map<std::string, std::string> declared_;  // the names that they were given
-  std::map<ChunkHash, CallId> call_ids_;         // by digest
+  std::vector<Region*> unchanged_;        // whose mirrors count as received for one event
+  std::vector<Region*> freed_;            // since the last kernel, so their last state may yet come
+  std::map<ChunkHash, CallId> call_ids_;  // by digest
   EventId first_lost_ = 0;
   bool cannot_spill_ = false;
+  bool wants_evidence_ = false;
+  int evidence_left_ = 16;
 };
 
 }  // namespace gridscope::record

@@ -4,7 +4,7 @@ namespace gridscope::record {
 
 void Unwritten::write(const Footprint& footprint) {
   if (!may_have_any_) return;
-  if (footprint.size_bytes() == size_bytes_) {
+  if (surely_contains(footprint, all_)) {
     *this = Unwritten();
     return;
   }
@@ -24,7 +24,7 @@ void Unwritten::write_scattered(std::span<const Footprint> bounds,
 std::vector<Footprint> Unwritten::give_up(std::size_t pieces_wanted) {
   if (!may_have_any_) return {};
   std::vector<Footprint> pieces =
-      (bounds_ ? *bounds_ : exact_).missing_from({0, size_bytes_}, pieces_wanted).pieces;
+      (bounds_ ? *bounds_ : exact_).missing_from(all_, pieces_wanted).pieces;
   *this = Unwritten();
   return pieces;
 }

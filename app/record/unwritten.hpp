@@ -1,4 +1,4 @@
-// The bytes of one allocation that nothing has written yet.
+// The bytes of one allocation, or of a block of a pool, that nothing has written yet.
 //
 // A capture keeps only the bounds of a kernel's accesses where they are very scattered, so its
 // audit cannot judge reads there. While recording, every byte is still known, and this judges them.
@@ -13,10 +13,11 @@ class Unwritten {
   // Past so many pieces, scattered writes count as their bounds.
   static constexpr int64_t most_pieces = 4 << 20;
 
-  explicit Unwritten(int64_t size_bytes = 0)
-      : size_bytes_(size_bytes), may_have_any_(size_bytes != 0) {}
+  explicit Unwritten(ByteRange all = {})
+      : all_(footprint_of(all)), may_have_any_(all.size() != 0) {}
 
   bool may_have_any() const { return may_have_any_; }
+  void set_bounds(ByteRange all) { all_ = footprint_of(all); }
   void write(const Footprint& footprint);
   // `bounds` hold all of the `runs`.
   void write_scattered(std::span<const Footprint> bounds, std::span<const ByteRange> runs);
@@ -28,7 +29,7 @@ class Unwritten {
   bool is_hidden_by_bounds(const Footprint& read);
 
  private:
-  int64_t size_bytes_;
+  Footprint all_;
   bool may_have_any_;
   WrittenBytes exact_;
   std::optional<WrittenBytes> bounds_;  // once they differ from that

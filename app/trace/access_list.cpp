@@ -22,7 +22,7 @@ IndexEntry::IndexEntry(const Event& event, int64_t index) {
   if (access.writes()) when_ |= writing;
   if (span().size() == access.footprint.size_bytes()) when_ |= solid;
   if (access.is_uncaptured()) when_ |= uncaptured;
-  if (event.kind == EventKind::memset) when_ |= memset;
+  if (event.kind == EventKind::memset && !access.is_catch_up) when_ |= memset;
 }
 
 AccessRef AccessList::operator[](int64_t position) const {

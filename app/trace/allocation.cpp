@@ -5,8 +5,11 @@ namespace gridscope {
 AccessRef Allocation::last_write(int64_t offset_bytes, EventId until) const {
   AccessRef last;
   accesses.scan_writes(until, {offset_bytes, offset_bytes + 1}, [&](const AccessRef& write) {
-    if (write->footprint.contains(offset_bytes)) last = write;
-    return !last;
+    if (write->is_catch_up || !write->footprint.contains(offset_bytes)) return true;
+    // A write whose result was not captured is followed by one that says so.
+    if (last && last.event->id != write.event->id) return false;
+    last = write;
+    return write->is_uncaptured();
   });
   return last;
 }

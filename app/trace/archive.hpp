@@ -1,6 +1,8 @@
 // Events and calls that stay in a capture's file until they are asked for.
 #pragma once
 
+#include <map>
+
 #include "app/trace/call.hpp"
 #include "app/trace/shared_list.hpp"
 
@@ -27,21 +29,21 @@ class ArchivedList {
   int64_t size_in_memory() const { return added_.size(); }
   bool empty() const { return size() == 0; }
   Ref operator[](int64_t i) const {
-    return i < archived_ ? ((*archive_).*Fetch)(i + 1) : added_[i - archived_];
+    if (i >= archived_) return added_[i - archived_];
+    return replaced_ && replaced_->contains(i) ? replaced_->at(i) : ((*archive_).*Fetch)(i + 1);
   }
   Ref back() const { return (*this)[size() - 1]; }
 
   void push_back(Ref item) { added_.push_back(std::move(item)); }
-  // False, with nothing changed, for an item of the archive.
-  bool replace(int64_t i, Ref item) {
-    if (i >= archived_) added_.edit(i - archived_) = std::move(item);
-    return i >= archived_;
+  void replace(int64_t i, Ref item) {
+    (i >= archived_ ? added_.edit(i - archived_) : unshare(replaced_)[i]) = std::move(item);
   }
 
  private:
   std::shared_ptr<const Archive> archive_;
   int64_t archived_ = 0;
   SharedList<Ref> added_;
+  std::shared_ptr<std::map<int64_t, Ref>> replaced_;  // of the archive's
 };
 
 using Events = ArchivedList<EventRef, &Archive::event>;

@@ -17,6 +17,16 @@ struct Array {
   Layout layout;
   bool has_channels = false;     // an image: the last axis holds a pixel's channels
   std::filesystem::path source;  // the file that it came from, if any
+
+  // The rest is for recordings.
+  std::string title;           // the variable or the line that made it
+  bool is_inferred = false;    // its type and shape are gridscope's guess
+  bool is_summarised = false;  // every write's summary reads it as this type
+  // A block of a pool has a life of its own. Others have 0 here, and live as their allocations do.
+  EventId from = 0;         // the first event that could use it
+  EventId until = 0;        // the last; 0 while it lives
+  int64_t block_bytes = 0;  // with the pool's rounding
+  int64_t stream = 0;       // that the pool took it for; 0 if that is not known
 };
 
 // Refuses a layout that leaves an allocation of this size, naming the array.

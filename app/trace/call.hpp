@@ -2,13 +2,18 @@
 #pragma once
 
 #include "app/trace/event.hpp"
+#include "gpu/core/finding.hpp"
 
 namespace gridscope {
 
-struct SourcePlace {
-  std::string function;
-  std::string file;  // empty where it is not known
-  int64_t line = 0;
+// Where a program was when it made a call. Many calls share one.
+struct CallStack {
+  std::vector<SourcePlace> places;  // innermost first, with Python's after the native ones
+  int64_t own = -1;                 // the innermost in the user's own code; -1 if none is known
+  std::string op;                   // the framework's operation: "aten::div"
+  std::string module;               // PyTorch's by its path, or the node of a backward pass
+
+  SourcePlace source() const { return own < 0 ? SourcePlace() : places[own]; }
 };
 
 struct Call {
@@ -24,11 +29,28 @@ struct Call {
     std::string type;   // empty unless the function's name gives it
     std::vector<Pointer> pointers;
   };
+  // The bytes that one line of a kernel was the last to store.
+  struct Store {
+    SourcePlace place;
+    AllocationId allocation = 0;
+    std::vector<Footprint> footprints;  // they may take in bytes that the kernel did not write
+  };
+  // What one block of a kernel read or wrote.
+  struct BlockAccess {
+    int64_t block = 0;  // counting x first
+    AllocationId allocation = 0;
+    AccessMode mode = AccessMode::read;
+    Footprint footprint;
+    bool is_exact = true;
+  };
   struct Launch {
     std::string function;  // demangled
     std::array<int64_t, 3> grid{};
     std::array<int64_t, 3> block{};
     std::vector<Argument> arguments;
+    bool has_lines = false;
+    std::vector<Store> stores;
+    std::vector<BlockAccess> blocks;  // empty unless the recording followed this launch's
   };
   struct Node {
     int64_t instance = 0;
@@ -41,7 +63,7 @@ struct Call {
     std::optional<int64_t> address;  // a CUDA array has none
   };
 
-  std::vector<SourcePlace> stack;  // innermost first
+  std::shared_ptr<const CallStack> stack = std::make_shared<CallStack>();
   std::optional<Allocating> allocating;
   std::optional<Launch> launch;
   std::optional<Node> node;  // of a graph
@@ -53,6 +75,17 @@ struct Call {
   // Whether hooks followed a kernel from start to end. Captures before version 3 do not say.
   std::optional<bool> is_checked;
 };
+
+// Unknown where the kernel has no line information, or stored the byte in a way that no hook saw.
+inline SourcePlace store_of(const Call& call, AllocationId allocation, int64_t offset_bytes) {
+  if (!call.launch) return {};
+  for (const Call::Store& store : call.launch->stores) {
+    for (const Footprint& footprint : store.footprints) {
+      if (store.allocation == allocation && footprint.contains(offset_bytes)) return store.place;
+    }
+  }
+  return {};
+}
 
 using CallRef = std::shared_ptr<const Call>;
 

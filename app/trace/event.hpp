@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpu/core/footprint.hpp"
+#include "gpu/core/scalar.hpp"
 
 namespace gridscope {
 
@@ -50,12 +51,30 @@ struct Access {
   bool is_atomic = false;  // two atomic accesses do not race
   // The sizes of a kernel's loads or stores, which are powers of two, added up. 0 if not known.
   uint8_t widths_bytes = 0;
+  // Not the event's own doing: it brings in bytes that earlier events left and a recording lacked.
+  bool is_catch_up = false;
   // For a write, the chunks as it left them. History fills this in later, on the worker's thread.
   std::shared_ptr<Contents> contents;
 
   bool writes() const { return mode == AccessMode::write; }
   // A write whose result a recording lacks. Its bytes hold 0xCD, and must never pass for values.
   bool is_uncaptured() const { return certainty == Certainty::unknown && fill.has_value(); }
+};
+
+// What an event wrote to one array, as the device summed it up. A recording has this also where it
+// lacks the contents.
+struct WriteSummary {
+  AllocationId allocation = 0;
+  int64_t origin_bytes = 0;  // where the array starts
+  int64_t size_bytes = 0;    // that were written
+  // Of those bytes and their places in the array. 0 where they were inferred from what changed.
+  uint64_t hash = 0;
+  std::optional<Scalar> scalar;  // the float that the rest is about
+  // NaNs first and infinities second, with the offset of the first of each.
+  std::array<int64_t, 2> counts{};
+  std::array<int64_t, 2> firsts_bytes{};
+  double least = 0;  // of the finite values; above `most` if there are none
+  double most = 0;
 };
 
 struct Event {
@@ -74,6 +93,9 @@ struct Event {
   AllocationId allocation = 0;
   // From this event on, the host may have known these to be done, in a way that cannot be seen.
   std::vector<EventId> may_follow;
+  std::string op;                   // a framework's operation, as in its call's stack
+  std::vector<std::string> ranges;  // NVTX's that were open, outermost first
+  std::vector<WriteSummary> summaries;
 };
 
 // An event is known by this pointer, since its id recurs after an undo and in other captures.

@@ -19,6 +19,20 @@ EventRef Trace::append(Event event) {
   return shared;
 }
 
+EventRef Trace::amend(EventId id, std::span<const Access> more) {
+  auto amended = std::make_shared<Event>(*event(id));
+  int64_t index = std::ssize(amended->accesses);
+  amended->accesses.insert(amended->accesses.end(), more.begin(), more.end());
+  events.replace(id - 1, amended);
+  if (amended->kind == EventKind::alloc && allocations.back().made_by->id == id)
+    allocations.edit(allocations.size() - 1).made_by = amended;
+  for (; index < std::ssize(amended->accesses); ++index) {
+    Allocation& allocation = allocations.edit(amended->accesses[index].allocation - 1);
+    allocation.accesses.push_back(amended, index, allocation.size_bytes);
+  }
+  return amended;
+}
+
 void Trace::raise(Finding finding) {
   if (std::ranges::find(findings, finding) == findings.end()) {
     findings.push_back(std::move(finding));

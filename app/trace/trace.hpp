@@ -29,9 +29,22 @@ class Trace {
   const Allocation& allocation(AllocationId id) const { return allocations[id - 1]; }
   const Allocation& allocation_of(const Array& array) const { return allocation(array.allocation); }
 
+  // The first and the last event of its life. The last is 0 if it lives on.
+  EventId from(const Array& array) const {
+    return array.from != 0 ? array.from : allocation_of(array).made_by->id;
+  }
+  EventId until(const Array& array) const {
+    return array.until != 0 ? array.until : allocation_of(array).freed_by;
+  }
+  bool is_alive(const Array& array, EventId event) const {
+    return from(array) <= event && (until(array) == 0 || event <= until(array));
+  }
+
   // Gives the event its id, lists its accesses with their allocations, and moves the cursor to it.
   // This is bookkeeping only: Engine::record also looks after the bytes.
   EventRef append(Event event);
+  // Adds accesses to an event. Their allocations must have none after it.
+  EventRef amend(EventId id, std::span<const Access> more);
   // Adds a finding, unless it is there already.
   void raise(Finding finding);
   // Lets go of all events and calls, which the archive has.

@@ -31,7 +31,7 @@ void open_file(Ui& ui, const std::filesystem::path& path) {
   remember(ui.shared<Library>(), absolute(path));
   if (extension == ".gscap" || extension.starts_with(".partial-") ||
       path.string().ends_with(".gscap.old")) {
-    ui.post("load " + word);
+    ui.post("load " + word + "\nreveal");
   } else if (extension == ".gs") {
     ui.post("source " + word);
   } else if (extension == ".md") {

@@ -30,6 +30,10 @@ const Parts& all_parts() {
     add_byte_history_panel(parts);
     add_coverage_panel(parts);
     add_timeline_panel(parts);
+    add_streams_panel(parts);
+    add_lives_panel(parts);
+    add_source_panel(parts);
+    add_cause_panels(parts);
 
     add_grid_parts(parts);
 

@@ -1,10 +1,14 @@
 #include "app/workspace/element.hpp"
 
+#include "gpu/core/byte_set.hpp"
+
 namespace gridscope {
 namespace {
 
-void find_writers(const Allocation& allocation, EventId cursor, const Type& type,
+void find_writers(const Allocation& allocation, EventId cursor, const Array& array,
                   Element& element) {
+  const Type& type = array.type;
+  std::vector<Footprint> caught_up;
   std::vector<int64_t> unwritten;
   for (const Lane& lane : type.lanes()) {
     for (int i = 0; i < size_of(lane.scalar); ++i) {
@@ -14,9 +18,13 @@ void find_writers(const Allocation& allocation, EventId cursor, const Type& type
   const ByteRange bytes{element.offset_bytes, element.offset_bytes + type.size_bytes()};
   allocation.accesses.scan_writes(cursor, bytes, [&](const AccessRef& write) {
     const auto covered = [&](int64_t byte) { return write->footprint.contains(byte); };
-    if (std::erase_if(unwritten, covered) == 0) return true;
+    if (write->is_catch_up) caught_up.push_back(write->footprint);
+    if (write.event->id < array.from) return false;
+    if (write->is_catch_up || std::erase_if(unwritten, covered) == 0) return true;
     if (!element.writer) element.writer = write.event;
-    element.is_unknown = element.is_unknown || write->is_uncaptured();
+    element.is_unknown =
+        element.is_unknown ||
+        (write->is_uncaptured() && uncovered_bytes(footprint_of(bytes), caught_up).bytes != 0);
     return !unwritten.empty();
   });
   element.written = (unwritten.empty() && !element.is_unknown) || !allocation.owner.empty();
@@ -30,7 +38,7 @@ Element read_element(Engine& engine, const Array& array, int64_t flat) {
   element.bytes =
       engine.read(array, {element.offset_bytes, element.offset_bytes + array.type.size_bytes()});
   element.lanes = array.type.decode(element.bytes.data());
-  find_writers(engine.workspace.allocation_of(array), engine.workspace.cursor, array.type, element);
+  find_writers(engine.workspace.allocation_of(array), engine.workspace.cursor, array, element);
   return element;
 }
 

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "app/analysis/byte_history.hpp"
+
 namespace gridscope {
 namespace {
 
@@ -48,9 +50,16 @@ Engine::Engine(std::unique_ptr<Device> device) : device_(std::move(device)) {
 
 ArrayView Engine::unloaded_view(const Array& array) {
   const Allocation& allocation = workspace.allocation_of(array);
-  if (allocation.made_by->id > workspace.cursor) {
-    refuse("'{}' does not exist yet at event {}; it is made by event {}, so `seek {}` or later",
-           array.name, workspace.cursor, allocation.made_by->id, allocation.made_by->id);
+  // A tensor is handed out between two events, so it can be seen before the first that may use it.
+  if (std::max(allocation.made_by->id, array.from - 1) > workspace.cursor) {
+    refuse("'{0}' does not exist yet at event {1}; it is made by event {2}, so `seek {2}` or later",
+           array.name, workspace.cursor, workspace.from(array));
+  }
+  if (const EventId reuse = reused_by(workspace, array, workspace.cursor); reuse != 0) {
+    refuse(
+        "'{0}' is dead at event {1}, and event {2} has written its block again; it lived until "
+        "event {3}, so `seek {3}`",
+        array.name, workspace.cursor, reuse, array.until);
   }
   check_fits(array, allocation.size_bytes);  // a subject's memory may have shrunk
   ArrayView view{.allocation = memory_.bring(workspace, allocation.id, {}),

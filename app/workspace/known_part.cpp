@@ -10,6 +10,10 @@ void HeldView::leave_out_uncaptured(Device& device, const Workspace& workspace, 
                                     EventId event) {
   std::vector<Footprint> pieces = uncaptured_pieces(workspace, array, event);
   unknown_bytes = element_bytes_among(pieces, array.layout);
+  leave_out(device, array, std::move(pieces));
+}
+
+void HeldView::leave_out(Device& device, const Array& array, std::vector<Footprint> pieces) {
   const int64_t shift_bytes = view.layout.offset_bytes - array.layout.offset_bytes;
   for (Footprint& piece : pieces) piece.offset_bytes += shift_bytes;
   view.gaps = upload_gaps(device, std::move(pieces), view.allocation, gap_table);

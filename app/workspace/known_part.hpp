@@ -19,6 +19,8 @@ struct HeldView {
   // Gives the view the gaps that the array has after the event.
   void leave_out_uncaptured(Device& device, const Workspace& workspace, const Array& array,
                             EventId event);
+  // In place of those. The pieces are disjoint, and lie in the array's allocation.
+  void leave_out(Device& device, const Array& array, std::vector<Footprint> pieces);
 };
 
 // The array at the cursor, with its uncaptured bytes as gaps. Whatever answers a question about

@@ -11,6 +11,14 @@ namespace gridscope {
 enum class Severity { error, warning, note };
 constexpr auto names_of(Severity) { return std::array{"error", "warning", "note"}; }
 
+struct SourcePlace {
+  std::string function;
+  std::string file;  // empty where it is not known
+  int64_t line = 0;
+
+  auto operator<=>(const SourcePlace&) const = default;
+};
+
 struct Finding {
   std::string kind;  // "overrun", "ignored-setting", ...
   Severity severity = Severity::warning;
@@ -23,6 +31,10 @@ struct Finding {
   // Of a thread that did it, x first.
   std::optional<std::array<int64_t, 3>> block;
   std::optional<std::array<int64_t, 3>> thread;
+  // In a recording: the lines of the call, of the kernel's access, and of the other event's call.
+  SourcePlace source;
+  SourcePlace kernel_source;
+  SourcePlace other_source;
 
   bool operator==(const Finding&) const = default;
 };

@@ -21,7 +21,7 @@ set_source_files_properties(cuda/images.cpp PROPERTIES OBJECT_DEPENDS "${images}
   "GRIDSCOPE_IMAGES=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp host/*.cpp)
 add_library(gridscope_injection MODULE ${sources})
 gridscope_unite(gridscope_injection)
 target_include_directories(gridscope_injection PRIVATE ${PROJECT_SOURCE_DIR})
@@ -34,3 +34,10 @@ target_link_options(gridscope_injection PRIVATE -static-libstdc++ -static-libgcc
 set_target_properties(gridscope_injection PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH ""
   OUTPUT_NAME gridscope-record LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/gridscope)
 install(TARGETS gridscope_injection DESTINATION share/gridscope)
+
+# What a recorded Python program loads at its start.
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/*.py)
+foreach(script IN LISTS scripts)
+  configure_file(python/${script} ${PROJECT_BINARY_DIR}/share/gridscope/recorded/${script} COPYONLY)
+endforeach()
+install(DIRECTORY python/ DESTINATION share/gridscope/recorded PATTERN __pycache__ EXCLUDE)

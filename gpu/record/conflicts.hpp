@@ -80,6 +80,7 @@ struct Conflict {
   uint32_t other_block;
   uint32_t other_thread;
   uint32_t was_read;
+  uint32_t site;
 
   constexpr bool is_in_one_block() const { return block % distinct_blocks == other_block; }
 };

@@ -19,7 +19,7 @@ inline void join_tiles(std::vector<TileReport>& reports) {
     const auto runs_on = [&](uint32_t end, uint32_t next_begin, uint32_t next_end) {
       return next_end == 0 ? end == 0 : end == gap_bytes && next_begin == 0;
     };
-    if (kept == 0 || next.key != run.key + run.tiles() ||
+    if (kept == 0 || next.key != run.key + run.tiles() || next.sites != run.sites ||
         ((next.flags ^ run.flags) & ~widths) != 0 || (next.flags & TileReport::scattered) != 0 ||
         gap_bytes > UINT32_MAX / 2 || !runs_on(run.read_end, next.read_begin, next.read_end) ||
         !runs_on(run.write_end, next.write_begin, next.write_end)) {

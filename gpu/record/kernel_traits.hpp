@@ -5,12 +5,10 @@
 // 12 say which it is. A test compiles each kind for each architecture, and holds these to that.
 #pragma once
 
-#include <elf.h>
-
-#include <cstring>
 #include <map>
-#include <span>
 #include <string>
+
+#include "gpu/record/cubin.hpp"
 
 namespace gridscope::record {
 
@@ -68,35 +66,18 @@ class ModuleTraits {
  public:
   ModuleTraits() = default;
   // A file that makes no sense counts as undecoded.
-  explicit ModuleTraits(std::span<const char> cubin) {
-    const auto header = read<Elf64_Ehdr>(cubin, 0);
-    const uint32_t architecture =
-        header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xFF;
-    if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || architecture < 70) return;
-    const auto section = [&](uint64_t number) {
-      return read<Elf64_Shdr>(cubin, header.e_shoff + number * sizeof(Elf64_Shdr));
-    };
-    // Large modules keep these two numbers in the first section.
-    const uint64_t count = header.e_shnum != 0 ? header.e_shnum : section(0).sh_size;
-    const uint64_t names_at =
-        section(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : section(0).sh_link).sh_offset;
-    if (count == 0 || header.e_shoff > cubin.size() ||
-        count > (cubin.size() - header.e_shoff) / sizeof(Elf64_Shdr))
-      return;
+  explicit ModuleTraits(const Cubin& cubin) {
+    if (cubin.sections.empty() || cubin.architecture < 70) return;
     shared_ = 0;
     std::map<std::string, uint32_t> functions;
-    for (uint64_t i = 0; i < count; ++i) {
-      const Elf64_Shdr part = section(i);
-      const std::span rest =
-          cubin.subspan(std::min<uint64_t>(names_at + part.sh_name, cubin.size()));
-      const std::string_view name(rest.data(), strnlen(rest.data(), rest.size()));
+    for (const auto& [name, bytes] : cubin.sections) {
       if (name.starts_with(".text.__cudaCDP")) shared_ |= trait::launches;
       if (constexpr std::string_view start = ".nv.constant0."; name.starts_with(start))
         kernels_.emplace(name.substr(start.size()), 0);  // only a kernel has parameters there
       if (constexpr std::string_view start = ".text."; name.starts_with(start))
-        functions[std::string(name.substr(start.size()))] |= decode(cubin, part, architecture);
+        functions[std::string(name.substr(start.size()))] |= decode(bytes, cubin.architecture);
       if (constexpr std::string_view start = ".nv.constant2."; name.starts_with(start))
-        functions[std::string(name.substr(start.size()))] |= search_literals(cubin, part);
+        functions[std::string(name.substr(start.size()))] |= search_literals(bytes);
     }
     for (const auto& [name, traits] : functions)
       (kernels_.contains(name) ? kernels_[name] : shared_) |= traits;
@@ -109,29 +90,17 @@ class ModuleTraits {
   }
 
  private:
-  // Zeros, past the end.
-  template <class T>
-  static T read(std::span<const char> bytes, uint64_t offset) {
-    T value{};
-    if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
-      std::memcpy(&value, &bytes[offset], sizeof value);
-    return value;
-  }
-
-  static uint32_t decode(std::span<const char> cubin, const Elf64_Shdr& code,
-                         uint32_t architecture) {
+  static uint32_t decode(std::string_view code, uint32_t architecture) {
     uint32_t traits = 0;
-    const uint64_t end = std::min<uint64_t>(code.sh_offset + code.sh_size, cubin.size());
-    for (uint64_t at = code.sh_offset; at < end; at += 16)
-      traits |= trait_of_instruction(read<uint64_t>(cubin, at), read<uint64_t>(cubin, at + 8),
+    for (uint64_t at = 0; at < code.size(); at += 16)
+      traits |= trait_of_instruction(read_at<uint64_t>(code, at), read_at<uint64_t>(code, at + 8),
                                      architecture);
     return traits;
   }
 
-  static uint32_t search_literals(std::span<const char> cubin, const Elf64_Shdr& literals) {
-    const uint64_t end = std::min<uint64_t>(literals.sh_offset + literals.sh_size, cubin.size());
-    for (uint64_t at = literals.sh_offset; at < end; at += 4) {
-      if (may_be_half_an_address(read<uint32_t>(cubin, at))) return trait::addresses;
+  static uint32_t search_literals(std::string_view literals) {
+    for (uint64_t at = 0; at < literals.size(); at += 4) {
+      if (may_be_half_an_address(read_at<uint32_t>(literals, at))) return trait::addresses;
     }
     return 0;
   }

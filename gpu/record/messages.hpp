@@ -9,12 +9,13 @@
 #include <variant>
 #include <vector>
 
+#include "gpu/record/kernel_lines.hpp"
 #include "gpu/record/kernel_traits.hpp"
 #include "gpu/record/tiles.hpp"
 
 namespace gridscope::record {
 
-inline constexpr uint32_t protocol_version = 2;
+inline constexpr uint32_t protocol_version = 3;
 
 // The environment that `gridscope record` gives the program.
 namespace variable {
@@ -24,13 +25,20 @@ inline constexpr const char* sanitizer = "GRIDSCOPE_RECORD_SANITIZER";
 inline constexpr const char* no_patch = "GRIDSCOPE_RECORD_NO_PATCH";
 inline constexpr const char* kernels = "GRIDSCOPE_RECORD_KERNELS";  // one a line
 inline constexpr const char* ask = "GRIDSCOPE_RECORD_ASK";
+inline constexpr const char* no_contents = "GRIDSCOPE_RECORD_NO_CONTENTS";
 inline constexpr const char* wait_ms = "GRIDSCOPE_RECORD_WAIT_MS";
 inline constexpr const char* watch = "GRIDSCOPE_RECORD_WATCH";
 inline constexpr const char* watch_offset = "GRIDSCOPE_RECORD_WATCH_OFFSET";
 }  // namespace variable
 
 // The only bytes that go the other way: what is wanted of the calls from here on.
-enum class Wanted : char { nothing = 'n', checks = 'c', contents = 'y' };
+enum class Wanted : char {
+  nothing = 'n',
+  checks = 'c',
+  contents = 'y',
+  no_more_contents = 'f',  // checks; the one that comes without an Ask
+  evidence = 'e'  // checks, and first the bytes that the last call touched, or at the end all
+};
 
 struct Hello {
   uint32_t version = protocol_version;
@@ -57,10 +65,25 @@ struct Frame {
   auto fields() { return std::tie(file, offset); }
 };
 
+struct PythonFrame {
+  std::string function;
+  std::string file;
+  int64_t line = 0;
+  auto fields() { return std::tie(function, file, line); }
+};
+
 // Stacks are numbered from 1, in the order in which they are sent.
 struct Stack {
   std::vector<Frame> frames;  // innermost first
-  auto fields() { return std::tie(frames); }
+  std::vector<PythonFrame> python;
+  std::string module;  // the innermost of PyTorch's that is running, by its path in the model
+  auto fields() { return std::tie(frames, python, module); }
+};
+
+// The source lines of a kernel and of what it may call. They are numbered from 1, as they are sent.
+struct Code {
+  std::vector<FunctionLines> functions;
+  auto fields() { return std::tie(functions); }
 };
 
 enum class MemoryKind : uint32_t { device, pooled, managed, pinned, module, array };
@@ -119,6 +142,22 @@ struct DriversMemory {
   uint64_t size_bytes = 0;
 };
 
+// A framework hands out a part of one of its allocations.
+struct BlockTaken {
+  uint64_t address = 0;
+  uint64_t size_bytes = 0;   // that was asked for, as far as is known
+  uint64_t block_bytes = 0;  // with the pool's rounding
+  std::optional<Stream> stream;
+  uint32_t is_for_graph = 0;  // taken while a graph was being captured
+};
+
+struct BlockReturned {
+  uint64_t address = 0;
+};
+
+// Work has become a node of a graph. These are numbered from 1, as they are sent.
+struct Captured {};
+
 struct Ordering {
   enum class Kind : uint64_t {
     record,
@@ -173,8 +212,17 @@ struct GraphPlace {
 };
 
 struct Operation {
-  // The last three are no calls of the program's: they bring in what changed between calls.
-  enum class Kind : uint32_t { kernel, memset, copy, host_write, outside_write, catch_up };
+  // The last four are no calls of the program's: they bring in what changed between calls.
+  // Evidence is a catch-up that is kept whatever the budget.
+  enum class Kind : uint32_t {
+    kernel,
+    memset,
+    copy,
+    host_write,
+    outside_write,
+    catch_up,
+    evidence
+  };
 
   Kind kind = Kind::kernel;
   std::string name;  // a kernel's is mangled
@@ -198,13 +246,19 @@ struct Operation {
   uint32_t grid_id = 0;
   uint32_t is_conditional =
       0;  // in the body of such a node, so it may have run any number of times
-  uint32_t continues_call = 0;  // a later item of a batch of copies
-  uint32_t escapes = 0;         // the capture that its thread was making on another stream
+  uint32_t continues_call = 0;      // a later item of a batch of copies
+  uint32_t escapes = 0;             // the capture that its thread was making on another stream
+  uint32_t captured = 0;            // for a node, its Captured
+  uint32_t code = 0;                // 0 without line information
+  uint32_t has_blocks = 0;          // see notes_blocks
+  uint32_t copy_number = 0;         // of its summaries; 0 if it has none
+  std::vector<std::string> ranges;  // NVTX's that are open, outermost first
 
   auto fields() {
     return std::tie(kind, name, stream, stack, from, to, value, element_bytes, launch, traits,
                     unseen_traits, grid, block, arguments, place, after, refusal, waits, serial,
-                    grid_id, is_conditional, continues_call, escapes);
+                    grid_id, is_conditional, continues_call, escapes, captured, code, has_blocks,
+                    copy_number, ranges);
   }
 };
 
@@ -214,6 +268,12 @@ struct SourceChanged {
 };
 
 struct Shown {
+  enum class By : uint32_t {
+    program,
+    maker,  // the framework has just made it, and it has no name
+    finder  // it was found among the framework's objects
+  };
+
   std::string name;
   std::string type;
   uint64_t address = 0;
@@ -221,8 +281,10 @@ struct Shown {
   std::vector<int64_t> strides_bytes;  // empty for a dense array
   int64_t element_bytes = 0;           // 0 if only the type says
   uint32_t lasting = 0;                // the memory stays this array's until it is freed
+  By by = By::program;
+  uint32_t stack = 0;
   auto fields() {
-    return std::tie(name, type, address, shape, strides_bytes, element_bytes, lasting);
+    return std::tie(name, type, address, shape, strides_bytes, element_bytes, lasting, by, stack);
   }
 };
 
@@ -251,10 +313,23 @@ struct TextureGone {
 
 // The messages from here to Settled tell what all the operations since the last Settled did.
 
+struct WitnessedTile {
+  uint64_t key = 0;  // as in its report
+  TileWitnesses witnesses{};
+};
+
+struct HashedSiteSheet {
+  uint64_t hash = 0;
+  SiteSheet sheet{};
+};
+
 struct Tiles {
   std::vector<TileReport> reports;
   std::vector<TileBits> bits;
-  auto fields() { return std::tie(reports, bits); }
+  std::vector<Summary> summaries;
+  std::vector<WitnessedTile> witnesses;
+  std::vector<HashedSiteSheet> site_sheets;  // that later messages may refer to as well
+  auto fields() { return std::tie(reports, bits, summaries, witnesses, site_sheets); }
 };
 
 // The region may have been written in ways that no hook sees, perhaps with the values that it held.
@@ -304,16 +379,25 @@ struct Settled {
   uint32_t collected = 1;     // 0 if nothing is known of what the operations did
   std::string fault;          // the device's error
   uint32_t saw_pointers = 0;  // each region that kernels could find an address of has had PointedTo
-  auto fields() { return std::tie(overflowed, collected, fault, saw_pointers); }
+  uint32_t dropped_blocks = 0;  // see TableCounts
+  auto fields() { return std::tie(overflowed, collected, fault, saw_pointers, dropped_blocks); }
+};
+
+// The program enters or leaves a stretch whose contents it wants kept.
+struct CaptureStretch {
+  uint32_t is_open = 0;
 };
 
 // Wants a reply.
-struct Ask {};
+struct Ask {
+  uint32_t is_last = 0;  // the program is ending, or giving up its memory
+};
 
 using Message =
     std::variant<Hello, Trouble, Stack, Allocated, Freed, Ordering, Operation, Shown, TextureMade,
                  Tiles, Exposed, Lost, Bytes, Writers, Settled, Ask, RingBytes, NodeRecord,
-                 SourceChanged, TextureGone, Conflicts, PointedTo, DriversMemory>;
+                 SourceChanged, TextureGone, Conflicts, PointedTo, DriversMemory, Code, BlockTaken,
+                 BlockReturned, Captured, CaptureStretch>;
 
 // 0 for a format whose texels are not plain lanes.
 constexpr uint32_t lane_bytes_of(uint32_t format) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "gpu/record/conflicts.hpp"
+#include "gpu/record/summaries.hpp"
 
 namespace gridscope::record {
 
@@ -40,6 +41,40 @@ constexpr uint32_t launch_of_node(uint64_t grid_id) {
   return launch_in_graph + static_cast<uint32_t>(grid_id % launch_in_graph);
 }
 
+// Copies that are collected together are numbered from here, for their summaries.
+inline constexpr uint32_t first_copy_number = launch_in_graph - 1024;
+
+// What else a launch's hooks are to note. These are bits of their callback data.
+inline constexpr uint64_t notes_sites = uint64_t{1} << 63;
+// Block b then marks its accesses a second time, as launch `number + 1 + b`.
+inline constexpr uint64_t notes_blocks = uint64_t{1} << 62;
+
+// A site is an instruction, by enough bits of its address to tell those of one kernel apart.
+constexpr uint16_t site_of(uint64_t pc) { return static_cast<uint16_t>(pc >> 4); }
+inline constexpr uint16_t no_site = 0xFFFF;
+
+// The site that last stored each byte of a tile.
+struct SiteSheet {
+  uint16_t sites[tile_bytes];
+};
+
+// The thread whose access reached furthest into a sector. Allocations and the blocks of pools start
+// on sectors, so if any access of the sector is an overrun, that one is.
+struct Witness {
+  static constexpr uint32_t sector_bytes = 512;
+  static constexpr uint64_t too_far = (1 << 28) - 1;  // for the number of a block
+
+  uint64_t exists : 1;
+  uint64_t thread : 10;
+  uint64_t block : 28;
+  uint64_t site : 16;
+  uint64_t last_byte : 9;  // within the sector
+};
+
+struct TileWitnesses {
+  Witness sectors[2][tile_bytes / Witness::sector_bytes];  // of reads, and of writes
+};
+
 struct TileReport {
   static constexpr uint32_t atomic = 1;     // atomic operations touched all of these bytes
   static constexpr uint32_t scattered = 2;  // the bounds below have gaps, so TileBits go with it
@@ -48,9 +83,14 @@ struct TileReport {
   static constexpr uint32_t async_copy = 16;
   static constexpr uint32_t unknown_tensor_map = 32;  // that of a load starts here
   static constexpr uint32_t recorders_own = 64;       // the tile is in memory of the recorder's
+  static constexpr uint32_t of_block = 128;           // see notes_blocks
   // The sizes of the loads and the stores are powers of two, and are flags from these bits on.
   static constexpr int load_widths_shift = 8;
   static constexpr int store_widths_shift = 16;
+  // A node of a graph stored a NaN, if the memory holds the Float that is so many bits on.
+  static constexpr int nans_shift = 24;
+  // In `sites`, the lowest that is the hash of a SiteSheet.
+  static constexpr uint64_t first_sheet_hash = uint64_t{1} << 63;
 
   uint64_t key = 0;  // launch << launch_shift | address >> tile_shift
   // Bytes from the tile's start. Once reports are joined, the ends may lie in later tiles.
@@ -59,7 +99,8 @@ struct TileReport {
   uint32_t write_begin = 0;
   uint32_t write_end = 0;
   uint32_t flags = 0;
-  uint32_t bits = 0;  // if scattered, the position of its TileBits
+  uint32_t bits = 0;   // if scattered, the position of its TileBits
+  uint64_t sites = 0;  // of its stores: 0 if unknown, one site plus 1, or a hash
 
   constexpr uint32_t launch() const { return static_cast<uint32_t>(key >> launch_shift); }
   constexpr uint64_t tiles() const {
@@ -93,6 +134,7 @@ struct StoreSheet {
   LastStore stores[tile_bytes / 4];
 };
 inline constexpr uint32_t sheet_probes = 16;
+inline constexpr uint32_t remembered_site_sheets = 1 << 16;
 
 // What a batch of launches has counted. It is cleared after each.
 struct TableCounts {
@@ -101,6 +143,10 @@ struct TableCounts {
   uint32_t overflowed;
   uint32_t ran_out_of_sheets;
   uint32_t has_conflicts;
+  uint32_t dropped_blocks;  // there was no room for all that notes_blocks asks
+  uint32_t summaries;
+  uint32_t site_sheets;  // in the mailbox, this round
+  uint32_t changed_tiles;
 };
 
 // An open-addressed table of the tiles that launches have touched. It lies at a multiple of
@@ -108,13 +154,16 @@ struct TableCounts {
 struct TileTable {
   uint64_t* keys;  // 0 for a free slot
   TileBits* bits;
+  TileWitnesses* witnesses;
   uint32_t* flags;
-  uint32_t* used;  // the slots that are taken, in no order
+  uint32_t* sites;  // those of its stores or-ed together, and in the high half their complements
+  uint32_t* used;   // the slots that are taken, in no order
   uint32_t slot_mask;
   uint32_t watched_bytes;
   uint64_t watched_address;
   ByteWriter* writers;
   StoreSheet* sheets;
+  SiteSheet* site_sheets;  // one for each of those, or null
   uint32_t* sheet_owners;  // a slot plus 1, or 0
   uint32_t sheet_mask;
   uint32_t level;  // of the Sanitizer library
@@ -122,6 +171,9 @@ struct TileTable {
   uint64_t* block_acquire_times;
   uint64_t* boxes;  // hashes of the tensor-map loads that have been noted
   Conflict* conflicts;
+  uint64_t* sent_site_sheets;  // their hashes
+  Summary* summaries;
+  uint32_t* used_summaries;
   TableCounts counts;
 };
 
@@ -130,25 +182,43 @@ struct Shadowed {
   uint64_t address;
   uint64_t size_bytes;
   uint64_t shadow;         // aligned as `address` is, up to 16 bytes
-  uint64_t first_tile;     // counts the tiles of those before it
   uint32_t is_variable;    // of a module, so kernels may read it as constant memory, unseen
   uint32_t is_pointed_to;  // a kernel has been able to read its address from memory
+};
 
-  constexpr uint64_t tiles() const {
-    return ((address + size_bytes - 1) >> tile_shift) - (address >> tile_shift) + 1;
-  }
+// Tiles of shadowed memory to search for changes.
+struct ScanRange {
+  uint64_t address;
+  uint64_t first_tile;  // counts the tiles of those before it
+  uint64_t shadowed;    // its position in the list
 };
 
 inline constexpr uint32_t reports_per_round = 16384;
+inline constexpr uint32_t site_sheets_per_round = 512;
 
 // Pinned host memory that the recorder's kernels fill.
 struct Mailbox {
-  uint32_t total;  // of reports, over all rounds
   uint32_t has_new_pointers;
   TableCounts counts;
   Conflict conflicts[most_conflicts];
+  Summary summaries[most_summaries];
+  uint64_t site_sheet_hashes[site_sheets_per_round];
+  SiteSheet site_sheets[site_sheets_per_round];
   TileReport reports[reports_per_round];
-  TileBits bits[reports_per_round];  // at the report's own position
+  // These two are at the report's own position.
+  TileBits bits[reports_per_round];
+  TileWitnesses witnesses[reports_per_round];
+};
+
+// What all the recorder's kernels are given.
+struct Readout {
+  TileTable* table;
+  Mailbox* mailbox;
+  Shadowed* list;
+  const uint64_t* cuts;  // sorted addresses, at each of which a new summary starts
+  uint32_t count;
+  uint32_t cut_count;
+  uint32_t site_sheet_room;  // in the mailbox
 };
 
 }  // namespace gridscope::record

@@ -136,6 +136,8 @@ Json reinterpret(Engine& engine, const Arguments& arguments) {
       arguments.has("--strides") ? arguments.integers("--strides") : layout.strides(),
       arguments.integer("--offset", array.layout.offset_bytes));
   check_fits(array, workspace.allocation_of(array).size_bytes);
+  array.is_inferred = false;
+  array.is_summarised = array.is_summarised && array.type == workspace.arrays.at(array.name).type;
   workspace.arrays.put(array);
   // A dump's layout was only ever the user's guess, and the new one is the better guess.
   const Origin* origin = workspace.get<ArrayState>().origins.find(array.name);

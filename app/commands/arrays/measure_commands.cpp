@@ -66,15 +66,6 @@ Json sectors(Engine& engine, const Arguments& arguments) {
           {"source", "model"}};
 }
 
-Tolerance tolerance_from(const Arguments& arguments) {
-  const Tolerance tolerance{arguments.finite("--atol", 0), arguments.finite("--rtol", 0)};
-  if (tolerance.absolute < 0 || tolerance.relative < 0) {
-    refuse("--atol is {} and --rtol is {}; neither may be negative", tolerance.absolute,
-           tolerance.relative);
-  }
-  return tolerance;
-}
-
 Json difference(Engine& engine, const Arguments& arguments, const HeldView& array,
                 const HeldView& reference) {
   const Layout elements = Layout::dense(1, compared_shape(array.view, reference.view));
@@ -96,9 +87,11 @@ Json diff(Engine& engine, const Arguments& arguments) {
   // A view at the cursor would not outlast the trip to another event, so it is taken last.
   std::optional<HeldView> array;
   if (arguments.has("--a-at")) array = array_at(engine, arguments, "A", "--a-at");
-  const HeldView reference = arguments.has("--b-in") ? array_in_capture(engine.device(), arguments,
-                                                                        "B", "--b-at", "--b-in")
-                                                     : array_at(engine, arguments, "B", "--b-at");
+  const HeldView reference =
+      arguments.has("--b-in")
+          ? array_in_capture(engine, engine.workspace.arrays.at(arguments.text("A")), arguments,
+                             "B", "--b-at", "--b-in")
+          : array_at(engine, arguments, "B", "--b-at");
   if (!array) array = array_at(engine, arguments, "A", "--a-at");
   return difference(engine, arguments, *array, reference);
 }

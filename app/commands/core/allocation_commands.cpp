@@ -69,7 +69,9 @@ Json view(Engine& engine, const Arguments& arguments) {
   const Array& base = workspace.arrays.at(arguments.text("--of"));
   Array array{.name = arguments.text("NEW"),
               .allocation = base.allocation,
-              .type = Type::parse(arguments.text("--type"))};
+              .type = Type::parse(arguments.text("--type")),
+              .from = base.from,
+              .until = base.until};
   check_new_name(workspace, array.name);
   array.layout = layout_from(arguments, array.type, base.layout.offset_bytes);
   check_fits(array, workspace.allocation_of(base).size_bytes);
@@ -96,7 +98,10 @@ void add_allocation_commands(CommandTable& table) {
              Effect::edits, view});
   table.add({"info NAME",
              "Replies an array's `type`, `shape`, `strides`, `offset`, `pitch` and "
-             "`allocation_bytes`.",
+             "`allocation_bytes`; the first and last events of its life as `from` and `until`; and "
+             "whether its type is "
+             "`inferred`. A recording may add a `title`, and for a tensor its pool's `block_bytes` "
+             "and `stream`.",
              Effect::reads, [](Engine& engine, const Arguments& arguments) {
                return describe_array(engine.workspace,
                                      engine.workspace.arrays.at(arguments.text("NAME")));

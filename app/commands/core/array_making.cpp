@@ -84,15 +84,23 @@ Footprint rows_of(const Array& array, const Allocation& allocation) {
 
 Json describe_array(const Workspace& workspace, const Array& array) {
   const Allocation& allocation = workspace.allocation_of(array);
-  return {{"name", array.name},
-          {"type", array.type.name()},
-          {"shape", array.layout.shape()},
-          {"strides", array.layout.strides()},
-          {"offset", array.layout.offset_bytes},
-          {"element_bytes", array.layout.element_bytes},
-          {"pitch", allocation.pitch_bytes == 0 ? Json() : Json(allocation.pitch_bytes)},
-          {"allocation", allocation.id},
-          {"allocation_bytes", allocation.size_bytes}};
+  Json reply{{"name", array.name},
+             {"type", array.type.name()},
+             {"shape", array.layout.shape()},
+             {"strides", array.layout.strides()},
+             {"offset", array.layout.offset_bytes},
+             {"element_bytes", array.layout.element_bytes},
+             {"pitch", allocation.pitch_bytes == 0 ? Json() : Json(allocation.pitch_bytes)},
+             {"allocation", allocation.id},
+             {"allocation_bytes", allocation.size_bytes}};
+  const EventId until = workspace.until(array);
+  reply.update({{"from", workspace.from(array)},
+                {"until", until == 0 ? Json() : Json(until)},
+                {"inferred", array.is_inferred}});
+  if (!array.title.empty()) reply["title"] = array.title;
+  if (array.block_bytes != 0) reply["block_bytes"] = array.block_bytes;
+  if (array.stream != 0) reply["stream"] = array.stream;
+  return reply;
 }
 
 void check_writable(const Workspace& workspace, const Array& array) {

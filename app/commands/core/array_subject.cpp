@@ -23,7 +23,8 @@ std::vector<std::string> views(const Workspace& workspace, const std::string& na
   if (array.layout.rank == 1 && array.layout.count() > most_read_as_cells) {
     return {"plot", "array", "memory"};
   }
-  if (workspace.allocation_of(array).pitch_bytes != 0) return {"memory", "array", "plot"};
+  if (workspace.allocation_of(array).pitch_bytes != 0 && !array.is_inferred)
+    return {"memory", "array", "plot"};
   return {"array", "memory", "plot"};
 }
 
@@ -54,7 +55,9 @@ Subject array_subject() {
           .describe = describe,
           .heading =
               [](const Workspace& workspace, const std::string& name) {
-                return workspace.recording.is_unnamed(name) ? "Unnamed memory" : "";
+                if (workspace.recording.program.empty()) return "";
+                if (workspace.recording.is_unnamed(name)) return "Unnamed memory";
+                return workspace.arrays.at(name).from != 0 ? "Tensors" : "";
               },
           .views = views,
           .remove = remove};

@@ -1,4 +1,5 @@
 // Commands that list events and move through time.
+#include "app/analysis/event_index.hpp"
 #include "app/commands/core/core_commands.hpp"
 #include "app/commands/interpreter.hpp"
 
@@ -10,7 +11,16 @@ Json describe_event(const Event& event) {
             {"name", event.name},     {"detail", event.detail},
             {"stream", event.stream}, {"dependencies", event.dependencies}};
   if (event.waits_as != 0) json["waits_as"] = event.waits_as;
+  if (!event.op.empty()) json["op"] = event.op;
+  if (!event.ranges.empty()) json["ranges"] = event.ranges;
   return json;
+}
+
+EventFilter filter_from(const Arguments& arguments) {
+  EventFilter filter{.text = arguments.text("--match", ""), .array = arguments.text("--array", "")};
+  if (arguments.has("--kind")) filter.kind = arguments.choice<EventKind>("--kind");
+  if (arguments.has("--stream")) filter.stream = arguments.integer("--stream");
+  return filter;
 }
 
 Json events(Engine& engine, const Arguments& arguments) {
@@ -18,6 +28,17 @@ Json events(Engine& engine, const Arguments& arguments) {
   const EventId first = arguments.integer_in("--from", 1, workspace.present() + 1, 1);
   const int64_t count = arguments.integer_in("--count", 0, INT64_MAX, workspace.present());
   Json all = Json::array();
+  if (const EventFilter filter = filter_from(arguments); !filter.empty()) {
+    auto& index = engine.part<EventIndex>();
+    index.advance(workspace);
+    const std::vector<uint32_t> found = index.matching(workspace, filter);
+    for (auto id = std::ranges::lower_bound(found, first);
+         id != found.end() && std::ssize(all) < count; ++id) {
+      stop_if_cancelled();
+      all.push_back(describe_event(*workspace.event(*id)));
+    }
+    return {{"events", std::move(all)}, {"cursor", workspace.cursor}, {"matches", found.size()}};
+  }
   for (EventId id = first; id <= workspace.present() && id - first < count; ++id) {
     stop_if_cancelled();
     all.push_back(describe_event(*workspace.event(id)));
@@ -68,9 +89,14 @@ Json history(Engine& engine, const Arguments& arguments) {
 }  // namespace
 
 void add_timeline_commands(CommandTable& table, Interpreter& interpreter) {
-  table.add({"events [--from EVENT] [--count N]",
-             "Replies `events`, each with `id`, `kind` and `name`, and the `cursor`.",
-             Effect::reads, events});
+  table.add(
+      {"events [--from EVENT] [--count N] [--match TEXT] [--array NAME] [--kind K] [--stream N]",
+       "Replies `events`, each with `id`, `kind` and `name`, and the `cursor`. A recording adds a "
+       "framework's `op` and NVTX's `ranges`. The last four flags filter: every word of TEXT must "
+       "be in the "
+       "name, detail, operation or ranges, in any letter case. `matches` then counts all that "
+       "pass.",
+       Effect::reads, events});
   table.add(
       {"seek EVENT",
        "Shows memory as it was after an event; `end` is the present, and +N and -N count from "

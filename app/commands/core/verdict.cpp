@@ -1,5 +1,6 @@
 #include "app/commands/core/verdict.hpp"
 
+#include "app/analysis/origins.hpp"
 #include "app/commands/core/core_commands.hpp"
 
 namespace gridscope {
@@ -63,6 +64,26 @@ std::string finding_text(const Finding& finding) {
                      format_count(finding.count));
 }
 
+Json place_reply(const SourcePlace& place) {
+  return place.file.empty() ? Json() : Json{{"file", place.file}, {"line", place.line}};
+}
+
+std::vector<FindingPlace> places_of(const Finding& finding) {
+  std::string access = "the kernel's access";
+  if (finding.block && finding.thread)
+    access += fmt::format(", by thread ({}) of block ({})", fmt::join(*finding.thread, ", "),
+                          fmt::join(*finding.block, ", "));
+  std::vector<FindingPlace> places{
+      {finding.kernel_source, access, finding.event},
+      {finding.source, fmt::format("the call of event {}", finding.event), finding.event},
+      {finding.other_source, fmt::format("the call of event {}", finding.other_event),
+       finding.other_event}};
+  std::erase_if(places, [&](const FindingPlace& one) {
+    return one.place.file.empty() && !(one.what == access && finding.block);
+  });
+  return places;
+}
+
 Json verdict_reply(std::span<const Finding> findings, const Scope& scope) {
   Json all = Json::array();
   for (const Finding& finding : findings) {
@@ -76,6 +97,13 @@ Json verdict_reply(std::span<const Finding> findings, const Scope& scope) {
     if (finding.other_event != 0) entry["other_event"] = finding.other_event;
     if (finding.block) entry["block"] = *finding.block;
     if (finding.thread) entry["thread"] = *finding.thread;
+    entry["source"] = place_reply(is_users_file(finding.kernel_source.file) ? finding.kernel_source
+                                                                            : finding.source);
+    if (!finding.source.file.empty()) entry["call_source"] = place_reply(finding.source);
+    if (!finding.kernel_source.file.empty())
+      entry["kernel_source"] = place_reply(finding.kernel_source);
+    if (!finding.other_source.file.empty())
+      entry["other_source"] = place_reply(finding.other_source);
     all.push_back(std::move(entry));
   }
   return {{"findings", std::move(all)},

@@ -16,6 +16,16 @@ const Scope& scope_of(const Workspace& workspace);
 std::string scope_sentence(const Scope& scope);
 // Its message, and how often it came up.
 std::string finding_text(const Finding& finding);
+// {"file": ..., "line": ...}, or null.
+Json place_reply(const SourcePlace& place);
+
+struct FindingPlace {
+  SourcePlace place;  // unknown for an access of which only the thread is known
+  std::string what;
+  EventId event;
+};
+std::vector<FindingPlace> places_of(const Finding& finding);
+
 Json verdict_reply(std::span<const Finding> findings, const Scope& scope);
 
 }  // namespace gridscope

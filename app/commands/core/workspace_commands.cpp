@@ -32,7 +32,9 @@ Json findings(Engine& engine, const Arguments&) {
 
 Json save(Engine& engine, const Arguments& arguments) {
   const std::filesystem::path path = output_path(engine, arguments, "PATH");
+  const bool was_unopened = std::exchange(engine.workspace.recording.is_unopened, false);
   save_capture(engine, path, save_subjects);
+  engine.workspace.recording.is_unopened = was_unopened;
   return {{"path", path.string()}, {"bytes", std::filesystem::file_size(path)}};
 }
 
@@ -73,7 +75,10 @@ void add_workspace_commands(CommandTable& table) {
   table.add({"findings",
              "Replies `findings`, each with `kind`, `severity`, `message` and the `count` of its "
              "repeats, and where known `subject`, `offset`, `event`, `other_event`, `block` and "
-             "`thread`. Also replies how many `kernels` there were, how many were `checked`, and "
+             "`thread`. `source` is the kernel's line if that is the user's, or else the call's; "
+             "`kernel_source`, "
+             "`call_source` and `other_source` give each. Also replies how many `kernels` there "
+             "were, how many were `checked`, and "
              "the `limits` that applied.",
              Effect::reads, findings});
   table.add({"save PATH", "Saves the workspace, with its data and timeline, as a .gscap file.",

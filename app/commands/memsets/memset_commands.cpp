@@ -95,7 +95,7 @@ Json trace(Engine& engine, const Arguments& arguments) {
                        {"access", access->mode},
                        {"certainty", access->certainty}});
   }
-  const ByteStory story = story_of(allocation, byte, workspace.cursor);
+  const ByteStory story = story_of(allocation, byte, workspace.cursor, array.from);
   return {{"offset", byte},
           {"element", ElementLocator(array.layout).locate(byte).flat >= 0},
           {"state", story.state},

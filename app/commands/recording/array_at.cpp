@@ -2,6 +2,7 @@
 #include "app/commands/interpreter.hpp"
 #include "app/commands/recording/recording_commands.hpp"
 #include "app/workspace/known_part.hpp"
+#include "app/workspace/recording/diverge.hpp"
 
 namespace gridscope {
 namespace {
@@ -12,6 +13,15 @@ EventId event_of(const Workspace& workspace, const Arguments& arguments, std::st
 }
 
 }  // namespace
+
+Tolerance tolerance_from(const Arguments& arguments) {
+  const Tolerance tolerance{arguments.finite("--atol", 0), arguments.finite("--rtol", 0)};
+  if (tolerance.absolute < 0 || tolerance.relative < 0) {
+    refuse("--atol is {} and --rtol is {}; neither may be negative", tolerance.absolute,
+           tolerance.relative);
+  }
+  return tolerance;
+}
 
 HeldView array_at(Engine& engine, const Arguments& arguments, std::string_view name,
                   std::string_view event_flag) {
@@ -26,8 +36,9 @@ HeldView array_at(Engine& engine, const Arguments& arguments, std::string_view n
   return past;
 }
 
-HeldView array_in_capture(Device& device, const Arguments& arguments, std::string_view name,
-                          std::string_view event_flag, std::string_view path_flag) {
+HeldView array_in_capture(Engine& engine, const Array& own, const Arguments& arguments,
+                          std::string_view name, std::string_view event_flag,
+                          std::string_view path_flag) {
   Engine other(open_device(DeviceChoice::cpu));
   Interpreter interpreter(other);
   interpreter.run("load " + quote(arguments.path(path_flag).string()));
@@ -35,12 +46,10 @@ HeldView array_in_capture(Device& device, const Arguments& arguments, std::strin
     interpreter.run(fmt::format("seek {}", event_of(other.workspace, arguments, event_flag)));
   }
   const Array& array = other.workspace.arrays.at(arguments.text(name));
-  const HeldView there = copy_at(other, array, other.workspace.cursor);
-  HeldView here{there.view, device.allocate(there.view.allocation_bytes)};
-  here.view.allocation = here.copy.data();
-  device.upload(here.copy.data(), {.width_bytes = here.copy.size_bytes()}, there.view.allocation);
-  here.leave_out_uncaptured(device, other.workspace, array, other.workspace.cursor);
-  return here;
+  const bool is_same = array.name == own.name && !other.workspace.recording.program.empty();
+  return copy_to(
+      engine.device(), other,
+      is_same ? with_correction(own, array, other.workspace.allocation_of(array)) : array);
 }
 
 }  // namespace gridscope

@@ -1,100 +1,58 @@
 // A recorded call and a byte's writer, in the terms of the workspace as it is now.
 #include <set>
 
-#include "app/analysis/byte_history.hpp"
+#include "app/analysis/cpp_types.hpp"
+#include "app/analysis/origins.hpp"
+#include "app/commands/core/verdict.hpp"
 #include "app/commands/recording/recording_commands.hpp"
+#include "app/workspace/recording/why.hpp"
 
 namespace gridscope {
 namespace {
 
-// Arrays in a pool share bytes, so the one that was named last before the event comes first, and
-// one that is named only later comes last. Then the smallest wins and, of those, the newest.
-const Array* array_holding(const Workspace& workspace, AllocationId allocation, ByteRange bytes,
-                           EventId event) {
-  const Array* best = nullptr;
-  std::pair<EventId, int64_t> best_rank;
-  for (const Array& array : workspace.arrays) {
-    if (array.allocation != allocation) continue;
-    const ByteRange span = array.layout.span();
-    if (bytes.begin < span.begin || bytes.end > span.end) continue;
-    std::pair<EventId, int64_t> rank(0, -span.size());
-    if (const Naming* naming = workspace.recording.naming_near(array.name, event)) {
-      rank.first = naming->after <= event ? naming->after : -1;
-    }
-    if (best != nullptr && rank < best_rank) continue;
-    best = &array;
-    best_rank = rank;
-  }
-  return best;
-}
-
 // Each array once, with the first byte that was touched. A box that no array holds whole, as when
 // it includes a pitched array's last padding, goes to the array that the allocation was made as.
-Json arrays_touched(const Workspace& workspace, const Event& event, AccessMode mode) {
+Json arrays_touched(const LivingArrays& living, const Event& event, AccessMode mode) {
   Json touched = Json::array();
-  std::set<std::string> listed;
+  std::map<std::string, std::size_t> listed;
   for (const Access& access : event.accesses) {
-    if (access.mode != mode || access.certainty == Certainty::unknown) continue;
+    if (access.mode != mode || access.is_uncaptured() || access.is_catch_up ||
+        (access.certainty == Certainty::unknown && access.widths_bytes == 0))
+      continue;
     const ByteRange span = access.footprint.span();
-    const Array* array = array_holding(workspace, access.allocation, span, event.id);
-    if (array == nullptr) {
-      array = workspace.arrays.find(workspace.allocation(access.allocation).made_by->name);
+    const Array* array = living.holding(access.allocation, span);
+    if (array == nullptr) continue;
+    const auto [entry, is_new] = listed.try_emplace(array->name, touched.size());
+    if (is_new)
+      touched.push_back(
+          {{"array", array->name}, {"offset", span.begin}, {"type", array->type.name()}});
+    Json& known = touched[entry->second];
+    std::set<int> widths = known.value("widths", std::set<int>());
+    for (int width = 1; width <= access.widths_bytes; width *= 2) {
+      if ((access.widths_bytes & width) != 0) widths.insert(width);
     }
-    if (array == nullptr || array->allocation != access.allocation) continue;
-    if (listed.insert(array->name).second) {
-      touched.push_back({{"array", array->name}, {"offset", span.begin}});
-    }
+    if (!widths.empty()) known["widths"] = widths;
   }
   return touched;
 }
 
 // Null unless it is a plain number of a known type.
 Json value_of(const Call::Argument& argument) {
-  static const std::map<std::string, Scalar> scalars{{"bool", Scalar::u8},
-                                                     {"char", Scalar::i8},
-                                                     {"signed char", Scalar::i8},
-                                                     {"unsigned char", Scalar::u8},
-                                                     {"short", Scalar::i16},
-                                                     {"unsigned short", Scalar::u16},
-                                                     {"int", Scalar::i32},
-                                                     {"unsigned int", Scalar::u32},
-                                                     {"long", Scalar::i64},
-                                                     {"unsigned long", Scalar::u64},
-                                                     {"long long", Scalar::i64},
-                                                     {"unsigned long long", Scalar::u64},
-                                                     {"__half", Scalar::f16},
-                                                     {"float", Scalar::f32},
-                                                     {"double", Scalar::f64},
-                                                     {"__nv_bfloat16", Scalar::bf16},
-                                                     {"__nv_fp8_e4m3", Scalar::e4m3},
-                                                     {"__nv_fp8_e5m2", Scalar::e5m2},
-                                                     {"__nv_fp8_e8m0", Scalar::e8m0}};
-  const auto scalar = scalars.find(argument.type);
-  if (scalar == scalars.end() || std::ssize(argument.bytes) != size_of(scalar->second))
+  std::optional<Type> type = built_in_type(argument.type);
+  if (argument.type == "bool") type = Type::vector(Scalar::u8);
+  if (!type || type->lane_count() != 1 || std::ssize(argument.bytes) != type->size_bytes())
     return nullptr;
-  return Type::vector(scalar->second)
-      .decode(std::as_bytes(std::span(argument.bytes)).data())
-      .front();
+  return type->decode(std::as_bytes(std::span(argument.bytes)).data()).front();
 }
 
-Json coordinates_of(int64_t number, const std::array<int64_t, 3>& sizes) {
-  if (number < 0) return nullptr;
-  Json coordinates = Json::array();
-  for (const int64_t size : sizes) {
-    coordinates.push_back(number % std::max<int64_t>(size, 1));
-    number /= std::max<int64_t>(size, 1);
-  }
-  return coordinates;
-}
-
-Json describe_argument(const Workspace& workspace, const Call::Argument& argument, EventId event) {
+Json describe_argument(const LivingArrays& living, const Call::Argument& argument) {
   Json json{{"size", argument.size_bytes},
             {"hex", format_hex(std::as_bytes(std::span(argument.bytes)))}};
   if (!argument.type.empty()) json["type"] = argument.type;
   for (const auto [at, allocation, offset] : argument.pointers) {
     Json pointer{{"at", at}, {"allocation", allocation}, {"offset", offset}};
     const int64_t byte = std::min(offset, INT64_MAX - 1);
-    if (const Array* array = array_holding(workspace, allocation, {byte, byte + 1}, event))
+    if (const Array* array = living.holding(allocation, {byte, byte + 1}))
       pointer["array"] = array->name;
     json["pointers"].push_back(std::move(pointer));
   }
@@ -102,7 +60,21 @@ Json describe_argument(const Workspace& workspace, const Call::Argument& argumen
   return json;
 }
 
-void add_call(Json& reply, const Workspace& workspace, const Call& call, EventId event) {
+void add_stack(Json& reply, const Call& call) {
+  const CallStack& stack = *call.stack;
+  for (const auto& [function, file, line] : stack.places) {
+    reply["stack"].push_back({{"function", function},
+                              {"file", file.empty() ? Json() : Json(file)},
+                              {"line", file.empty() ? Json() : Json(line)}});
+  }
+  reply["source"] = place_reply(stack.source());
+  if (!stack.op.empty()) reply["op"] = stack.op;
+  if (!stack.module.empty()) reply["module"] = stack.module;
+  if (!stack.places.empty()) reply["caller"] = stack.places.front().function;
+  if (const std::string advice = missing_lines(call); !advice.empty()) reply["advice"] = advice;
+}
+
+void add_call(Json& reply, const LivingArrays& living, const Call& call) {
   if (call.allocating) {
     reply["memory"] = call.allocating->memory;
     if (const auto address = call.allocating->address)
@@ -114,7 +86,10 @@ void add_call(Json& reply, const Workspace& workspace, const Call& call, EventId
                   {"block", launch->block},
                   {"arguments", Json::array()}});
     for (const Call::Argument& argument : launch->arguments)
-      reply["arguments"].push_back(describe_argument(workspace, argument, event));
+      reply["arguments"].push_back(describe_argument(living, argument));
+    std::set<SourcePlace> stores;
+    for (const Call::Store& store : launch->stores) stores.insert(store.place);
+    for (const SourcePlace& place : stores) reply["stores"].push_back(place_reply(place));
   }
   if (const auto& node = call.node) {
     reply["graph"] = {{"instance", node->instance},
@@ -122,7 +97,7 @@ void add_call(Json& reply, const Workspace& workspace, const Call& call, EventId
                       {"node", node->number},
                       {"after", node->after}};
   }
-  if (!call.stack.empty()) reply["caller"] = call.stack.front().function;
+  add_stack(reply, call);
   if (call.allocating) return;
   reply["footprint"] = call.footprint;
   reply["contents"] = call.has_gaps ? "unknown" : "captured";
@@ -132,24 +107,75 @@ void add_call(Json& reply, const Workspace& workspace, const Call& call, EventId
 
 Json describe_call(const Workspace& workspace, EventId event) {
   const EventRef described = workspace.event(event);
-  Json reply{{"event", event}, {"kind", described->kind}, {"name", described->name}};
-  if (const CallRef call = workspace.call_of(*described)) add_call(reply, workspace, *call, event);
-  reply["reads"] = arrays_touched(workspace, *described, AccessMode::read);
-  reply["writes"] = arrays_touched(workspace, *described, AccessMode::write);
+  const LivingArrays living(workspace, event);
+  Json reply{{"event", event},         {"kind", described->kind}, {"name", described->name},
+             {"stack", Json::array()}, {"source", nullptr},       {"op", nullptr}};
+  if (const CallRef call = workspace.call_of(*described)) add_call(reply, living, *call);
+  if (!described->ranges.empty()) reply["ranges"] = described->ranges;
+  reply["reads"] = arrays_touched(living, *described, AccessMode::read);
+  reply["writes"] = arrays_touched(living, *described, AccessMode::write);
   return reply;
 }
 
-Json describe_writer(const Workspace& workspace, AllocationId allocation, int64_t offset_bytes) {
-  const AccessRef last =
-      workspace.allocation(allocation).last_write(offset_bytes, workspace.cursor);
-  if (!last) return {{"event", nullptr}};
+std::string record_again(const Recording& recording, const std::string& options) {
+  return fmt::format("gridscope record -o again.gscap {} -- {}", options, recording.program);
+}
+
+Json describe_writer(const Workspace& workspace, const Array& array, int64_t offset_bytes) {
+  const AllocationId allocation = array.allocation;
+  const EventId until =
+      array.until != 0 ? std::min(array.until, workspace.cursor) : workspace.cursor;
+  const AccessRef last = workspace.allocation(allocation).last_write(offset_bytes, until);
+  if (!last || last.event->id < array.from) return {{"event", nullptr}, {"source", nullptr}};
   const Event& event = *last.event;
-  Json reply{{"event", event.id}, {"name", event.name}, {"footprint", last->certainty}};
+  Json reply{{"event", event.id},
+             {"name", event.name},
+             {"footprint", last->certainty},
+             {"source", nullptr}};
+  const CallRef call = workspace.call_of(event);
+  if (!call) return reply;
+  const SourcePlace store = store_of(*call, allocation, offset_bytes);
+  reply["source"] = place_reply(call->launch ? store : call->stack->source());
+  reply["call_source"] = place_reply(call->stack->source());
+  if (!event.op.empty()) reply["op"] = event.op;
+  if (!call->launch) return reply;
   const auto* write = workspace.recording.thread_write(event.id, allocation, offset_bytes);
-  const CallRef call = write != nullptr ? workspace.call_of(event) : nullptr;
-  if (!call || !call->launch) return reply;
-  reply["block"] = coordinates_of(write->block, call->launch->grid);
-  reply["thread"] = coordinates_of(write->thread, call->launch->block);
+  const int64_t block = writing_block(workspace, event, allocation, offset_bytes);
+  if (block >= 0 || write != nullptr)
+    reply["block"] = block < 0 ? Json() : Json(coordinates_of(block, call->launch->grid));
+  if (write != nullptr) reply["thread"] = coordinates_of(write->thread, call->launch->block);
+  if (block >= 0) reply.update(describe_block(workspace, event.id, block));
+  if (const std::string advice = missing_lines(*call); !advice.empty()) {
+    reply["advice"] = advice;
+  } else if (block < 0 && call->launch->blocks.empty() && !call->node) {
+    reply["advice"] =
+        fmt::format("For its block, run: {}",
+                    record_again(workspace.recording, fmt::format("--events {0}:{0}", event.id)));
+  }
+  return reply;
+}
+
+Json describe_block(const Workspace& workspace, EventId event, int64_t block) {
+  const LivingArrays living(workspace, event);
+  const CallRef call = workspace.call_of(*workspace.event(event));
+  Json reply = Json::object();
+  std::map<std::pair<AccessMode, std::string>, std::vector<Footprint>> touched;
+  for (const Call::BlockAccess& one : call->launch->blocks) {
+    const Array* array = one.block == block && one.allocation <= workspace.allocations.size()
+                             ? living.holding(one.allocation, one.footprint.span())
+                             : nullptr;
+    if (array != nullptr) touched[{one.mode, array->name}].push_back(one.footprint);
+  }
+  for (const auto& [key, footprints] : touched) {
+    const Array& array = workspace.arrays.at(key.second);
+    int64_t bytes = 0;
+    for (const Footprint& footprint : footprints) bytes += footprint.size_bytes();
+    reply[key.first == AccessMode::read ? "block_reads" : "block_writes"].push_back(
+        {{"array", array.name},
+         {"box", box_text(array, footprints)},
+         {"elements", bytes / array.type.size_bytes()},
+         {"offset", footprints[0].offset_bytes}});
+  }
   return reply;
 }
 

@@ -1,4 +1,4 @@
-// first, call, writer and refresh.
+// call, writer and refresh.
 #include "app/commands/recording/recording_commands.hpp"
 
 #include "app/workspace/recording/live.hpp"
@@ -9,33 +9,30 @@ namespace {
 Json call(Engine& engine, const Arguments& arguments) {
   const Workspace& workspace = engine.workspace;
   if (workspace.events.empty()) refuse("there are no events yet");
-  return describe_call(workspace, arguments.integer_in("EVENT", 1, workspace.present(),
-                                                       std::max<EventId>(workspace.cursor, 1)));
+  const EventId event =
+      arguments.integer_in("EVENT", 1, workspace.present(), std::max<EventId>(workspace.cursor, 1));
+  Json reply = describe_call(workspace, event);
+  if (!arguments.has("--block")) return reply;
+  const CallRef call = workspace.call_of(*workspace.event(event));
+  if (!call || !call->launch) refuse("event {} is no recorded kernel, so it has no blocks", event);
+  if (call->launch->blocks.empty()) {
+    refuse(
+        "the blocks of event {} were not followed; for a launch of up to 16,384 outside a graph, "
+        "run: {}",
+        event, record_again(workspace.recording, fmt::format("--events {0}:{0}", event)));
+  }
+  Index at = arguments.integers("--block");
+  at.resize(std::max<std::size_t>(at.size(), 3));
+  std::ranges::reverse(at);
+  const auto [x, y, z] = call->launch->grid;
+  reply.update(describe_block(workspace, event, Layout::dense(1, Index{z, y, x}).flat_of(at)));
+  return reply;
 }
 
 Json writer(Engine& engine, const Arguments& arguments) {
   const Array& array = engine.workspace.arrays.at(arguments.text("NAME"));
-  return describe_writer(engine.workspace, array.allocation,
+  return describe_writer(engine.workspace, array,
                          array.layout.offset_of(arguments.integers("--at")));
-}
-
-Json first(Engine& engine, const Arguments& arguments) {
-  Workspace& workspace = engine.workspace;
-  const Array array = workspace.arrays.at(arguments.text("NAME"));
-  const auto symptom = arguments.choice<Symptom>("--where");
-  const FirstMatch match = find_first(engine, array, symptom,
-                                      arguments.integer_in("--after", 0, workspace.present(), 0));
-  workspace.edit<LastSearch>() = {array.name, symptom, match};
-  Json reply{{"event", nullptr}, {"unknown", match.unknown_events}};
-  if (match.event == 0) return reply;
-  workspace.cursor = match.event;
-  workspace.playing = false;
-  workspace.selection = {array.name, match.flat, array.layout.offset_of_flat(match.flat)};
-  reply.update({{"event", match.event},
-                {"name", workspace.event(match.event)->name},
-                {"index", array.layout.index_of_flat(match.flat)},
-                {"count", match.count}});
-  return reply;
 }
 
 Json refresh(Engine& engine, const Arguments& /*arguments*/) {
@@ -47,22 +44,25 @@ Json refresh(Engine& engine, const Arguments& /*arguments*/) {
 }  // namespace
 
 void add_recording_commands(CommandTable& table) {
+  add_cause_commands(table);
   table.add(
-      {"first NAME --where nan|inf|changed [--after EVENT]",
-       "Finds the first event that gives the array a NaN, an infinity or another value, seeks "
-       "to it and selects the element. Replies the `event` (null if there is none), its "
-       "`name`, the element's `index`, the `count` of such elements, and how many of the "
-       "events searched left `unknown` contents.",
-       Effect::travels, first});
-  table.add({"call [EVENT]",
-             "Replies what a recording knows of an event, the cursor's unless told: the `caller`, "
-             "whether its `footprint` is exact, inferred or unknown, the arrays that it is known "
-             "to touch as `reads` and `writes`, and a kernel's `function`, "
-             "`grid`, `block` and `arguments`, with the arrays that they point to.",
-             Effect::reads, call});
+      {"call [EVENT] [--block X,Y,Z]",
+       "Replies what a recording knows of an event, the cursor's unless told: its `stack`, "
+       "innermost first, "
+       "the `source` line in the user's own code, a framework's `op`, the `caller`, "
+       "whether its `footprint` is exact, inferred or unknown, and as `reads` and `writes` the "
+       "arrays, alive then, that it is known "
+       "to touch, with their `type` and the `widths` of its accesses. A kernel adds `function`, "
+       "`grid`, `block`, `arguments`, with the arrays that they point to, and the lines of its "
+       "`stores`. "
+       "With --block it adds that block's `block_reads` and `block_writes`.",
+       Effect::reads, call});
   table.add({"writer NAME --at I,J,...",
-             "Replies the `event` that last wrote an element's first byte, or null; and, if the "
-             "recording watched that byte, the `block` and `thread`, x first.",
+             "Replies the `event` that last wrote an element's first byte, or null, and the "
+             "`source` line of the store. Where the "
+             "recording knows them, it adds the `block` and `thread`, x first, and that block's "
+             "`block_reads` and "
+             "`block_writes`. `advice` says how to get what is missing.",
              Effect::reads, writer});
   table.add(
       {"refresh",

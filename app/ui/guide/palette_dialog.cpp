@@ -7,6 +7,7 @@
 #include "app/ui/frontend.hpp"
 #include "app/ui/guide/library.hpp"
 #include "app/ui/panels/core_panels.hpp"
+#include "app/ui/timeline/event_rows.hpp"
 #include "app/ui/widgets/widgets.hpp"
 
 namespace gridscope {
@@ -63,6 +64,7 @@ class PaletteDialog final : public Panel {
       open_ = true;
       typed_.clear();
       offers_ = all_offers(ui);
+      has_events_ = !ui.workspace().recording.program.empty();
       search();
     }
     dialog("Find anything", open_, {px(560), px(470)}, [&] { draw_contents(ui); });
@@ -86,6 +88,13 @@ class PaletteDialog final : public Panel {
         found_, [&](const Offer* offer) { return has_all(offer->label + ' ' + offer->kind); });
     found_.resize(std::min<std::size_t>(found_.size(), rows_shown));
     chosen_ = 0;
+    if (!has_events_ || typed_.empty()) return;
+    events_ = {fmt::format("Events with “{}”", typed_), "timeline", "", [text = typed_](Ui& to) {
+                 to.shared<EventSearch>().text = text;
+                 to.post("panel Timeline");
+               }};
+    found_.resize(std::min<std::size_t>(found_.size(), rows_shown - 1));
+    found_.push_back(&events_);
   }
 
   void draw_contents(Ui& ui) {
@@ -113,6 +122,8 @@ class PaletteDialog final : public Panel {
 
   std::vector<Offer> offers_;
   std::vector<const Offer*> found_;
+  Offer events_;
+  bool has_events_ = false;
   std::string typed_;
   int chosen_ = 0;
   bool open_ = false;

@@ -205,7 +205,7 @@ class MemoryView final : public View {
     const Workspace& workspace = ui.workspace();
     if (std::string key = key_of(workspace.data_revision, array.name, byte); key != story_key_) {
       story_key_ = std::move(key);
-      story_ = story_of(workspace.allocation_of(array), byte, workspace.cursor);
+      story_ = story_of(workspace.allocation_of(array), byte, workspace.cursor, array.from);
     }
     ui.set_status(fmt::format(
         "byte {}   {}   {}{}", format_count(byte), name_of_byte(notes.target, byte),

@@ -3,6 +3,7 @@
 #include "app/commands/subject.hpp"
 #include "app/ui/memsets/shared.hpp"
 #include "app/ui/panels/core_panels.hpp"
+#include "app/ui/recording/links.hpp"
 #include "app/ui/widgets/widgets.hpp"
 
 namespace gridscope {
@@ -11,6 +12,12 @@ namespace {
 constexpr std::size_t most_shown = 200;
 
 void go_to(Ui& ui, const Finding& finding) {
+  if (!ui.workspace().recording.program.empty() &&
+      ui.workspace().arrays.find(finding.subject) != nullptr) {
+    const std::vector<Finding> all = all_findings(ui.workspace());
+    ui.post(fmt::format("reveal --finding {}", std::ranges::find(all, finding) - all.begin()));
+    return;
+  }
   const std::string name = quote(finding.subject);
   const bool has_byte =
       finding.offset_bytes >= 0 && ui.workspace().arrays.find(finding.subject) != nullptr;
@@ -18,7 +25,31 @@ void go_to(Ui& ui, const Finding& finding) {
                    : "show " + name);
 }
 
+void draw_places(Ui& ui, const Finding& finding) {
+  if (ui.workspace().recording.program.empty() || finding.event < 1 ||
+      finding.event > ui.workspace().present() || finding.subject.empty())
+    return;
+  event_link(ui, finding.event);
+  if (finding.other_event != 0) {
+    ImGui::SameLine(0, px(14));
+    event_link(ui, finding.other_event);
+  }
+  for (const FindingPlace& one : places_of(finding)) {
+    const UseId id(one.what);
+    const std::string what =
+        one.event == finding.event && one.what.starts_with("the call") ? "the call" : one.what;
+    same_line_if_fits(text_size(short_place(one.place) + what).x + px(30));
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + px(6));
+    if (!one.place.file.empty()) {
+      source_link(ui, one.place, one.event);
+      ImGui::SameLine(0, px(5));
+    }
+    dim_text(what);
+  }
+}
+
 void draw_finding(Ui& ui, const Finding& finding) {
+  const UseId id(finding.message);
   const Rgba color = theme().of(finding.severity);
   ImGui::TableNextColumn();
   chip(name_of(finding.severity), color);
@@ -30,6 +61,8 @@ void draw_finding(Ui& ui, const Finding& finding) {
   if (has_place && ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
   bool clicked = ImGui::IsItemClicked();
   ui.mark(finding.kind);
+  copy_on_right_click(finding_text(finding));
+  draw_places(ui, finding);
   ImGui::TableNextColumn();
   if (finding.kind == pending_check && link_text("Check now")) ui.post("findings");
   if (!has_place) return;

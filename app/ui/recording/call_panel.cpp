@@ -1,7 +1,9 @@
 // The inspector's section for the recorded call at the cursor: what it was given, and how much of
 // what it did is known.
+#include "app/analysis/origins.hpp"
 #include "app/commands/recording/recording_commands.hpp"
 #include "app/ui/query.hpp"
+#include "app/ui/recording/links.hpp"
 #include "app/ui/recording/recording_parts.hpp"
 #include "app/ui/widgets/widgets.hpp"
 
@@ -13,6 +15,7 @@ constexpr std::size_t most_pointers_shown = 8;
 struct Pointee {
   std::string text;
   std::string command;
+  std::string note;
 };
 
 struct Argument {
@@ -26,6 +29,8 @@ struct Reading {
   std::string title;
   std::string function;
   std::string caller;
+  SourcePlace source;
+  std::string advice;
   std::vector<std::pair<std::string, std::string>> facts;
   std::vector<Argument> touched;  // a row for reads and one for writes, with links alone
   std::vector<Argument> arguments;
@@ -43,6 +48,10 @@ std::vector<Pointee> links_to(const Workspace& workspace, const Json& pointers) 
     const int64_t within = byte - array.layout.offset_bytes;
     links.push_back({within == 0 ? array.name : fmt::format("{} {:+} bytes", array.name, within),
                      fmt::format("show {0}\nselect {0} --offset {1}", quote(array.name), byte)});
+    if (!pointer.contains("widths")) continue;
+    links.back().note =
+        fmt::format("{}, in {} bytes", array.type.is_struct() ? "struct" : array.type.name(),
+                    fmt::join(pointer["widths"].get<Index>(), " and "));
   }
   return links;
 }
@@ -79,17 +88,25 @@ Reading read_call(const Workspace& workspace, EventId id) {
   const Json call = describe_call(workspace, id);
   const EventRef held = workspace.event(id);
   const Event& event = *held;
-  Reading reading{fmt::format("{} · {}", id, event.name), call.value("function", "")};
+  Reading reading{fmt::format("{} · {}", id, event.op.empty() ? event.name : event.op),
+                  call.value("function", "")};
+  reading.source = source_of(workspace, id);
+  reading.advice = call.value("advice", "");
   const auto sizes = [&](const char* key) {
     return fmt::to_string(fmt::join(call[key].get<std::vector<int64_t>>(), " × "));
   };
   if (call.contains("grid")) reading.facts = {{"Grid", sizes("grid")}, {"Block", sizes("block")}};
+  if (call.contains("grid") && !event.op.empty())
+    reading.facts.emplace(reading.facts.begin(), "Kernel", event.name);
   if (!call.contains("grid")) {
     reading.facts = {{event.kind == EventKind::alloc ? "Allocates" : "Does",
                       event.detail.empty() ? "frees it" : event.detail}};
   }
   if (call.contains("address")) reading.facts.emplace_back("Address", call["address"]);
-  reading.caller = call.value("caller", "");
+  if (event.op.empty()) reading.caller = call.value("caller", "");
+  if (call.contains("module")) reading.facts.emplace_back("Module", call["module"]);
+  if (!event.ranges.empty())
+    reading.facts.emplace_back("Range", fmt::to_string(fmt::join(event.ranges, " › ")));
   if (call.contains("graph")) reading.facts.emplace_back("Graph", graph_text(call["graph"]));
   for (const auto& [label, key] : {std::pair("Reads", "reads"), std::pair("Writes", "writes")}) {
     if (call[key].empty()) continue;
@@ -145,7 +162,13 @@ void draw_rows(Ui& ui, const std::vector<Argument>& rows, const char* link_tip) 
     if (!argument.hex.empty()) tooltip(argument.hex);
     for (const Pointee& link : argument.links | std::views::take(most_pointers_shown)) {
       const UseId link_id(&link - argument.links.data());
-      if (link_text(link.text, link_tip)) ui.post(link.command);
+      if (link_text(shortened_from_left(link.text, ImGui::GetContentRegionAvail().x), link_tip))
+        ui.post(link.command);
+      copy_on_right_click(link.text);
+      if (link.note.empty()) continue;
+      same_line_if_fits(text_size(link.note).x);
+      dim_text(link.note);
+      tooltip("Its type, and the widths of the kernel's accesses to it");
     }
     if (argument.links.size() > most_pointers_shown) {
       dim_text(fmt::format("and {} more", argument.links.size() - most_pointers_shown));
@@ -177,6 +200,11 @@ class CallPanel final : public Panel {
       plain_text(shortened(without_return_type(reading->caller), ImGui::GetContentRegionAvail().x));
       tooltip(reading->caller);
     }
+    if (!reading->source.file.empty()) {
+      row_label("Line");
+      source_link(ui, reading->source, cursor);
+    }
+    if (!reading->advice.empty()) hint(reading->advice);
     draw_labels(*reading);
     draw_rows(ui, reading->touched, "Show the first byte that it touched");
     if (!reading->arguments.empty()) subheading("Arguments");

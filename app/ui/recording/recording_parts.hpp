@@ -1,4 +1,4 @@
-// The inspector's sections for recordings.
+// The panels for recordings.
 #pragma once
 
 #include "app/ui/panel.hpp"
@@ -7,5 +7,7 @@ namespace gridscope {
 
 void add_call_panel(Parts& parts);
 void add_search_panel(Parts& parts);
+void add_source_panel(Parts& parts);
+void add_cause_panels(Parts& parts);
 
 }  // namespace gridscope

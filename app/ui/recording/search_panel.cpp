@@ -2,6 +2,8 @@
 // selected byte, and where it first went wrong.
 #include "app/commands/recording/recording_commands.hpp"
 #include "app/ui/query.hpp"
+#include "app/ui/recording/links.hpp"
+#include "app/ui/recording/range_plot.hpp"
 #include "app/ui/recording/recording_parts.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/workspace/known_part.hpp"
@@ -25,9 +27,13 @@ Change change_at_cursor(const Workspace& workspace, const Array& array) {
   const EventRef current = workspace.event(event);
   if (std::ranges::none_of(current->accesses,
                            [&](const Access& access) {
-                             return access.writes() && access.allocation == array.allocation;
+                             return access.writes() && !access.is_catch_up &&
+                                    access.allocation == array.allocation &&
+                                    may_overlap(access.footprint,
+                                                footprint_of(array.layout.span()));
                            }) ||
-      array.layout.span().size() > most_compared_bytes) {
+      array.layout.span().size() > most_compared_bytes || !workspace.is_alive(array, event) ||
+      array.from == event) {
     return change;
   }
   if (change.unknown_bytes != 0 || uncaptured_bytes(workspace, array, event - 1) != 0) {
@@ -67,6 +73,66 @@ void draw_naming(Ui& ui, const std::string& name) {
     hint("At other events, a pool may have given its memory to another array.");
 }
 
+void draw_life(Ui& ui, const Array& array) {
+  const Workspace& workspace = ui.workspace();
+  if (!array.title.empty() && array.title != array.name) fact("Known as", array.title);
+  if (array.from == 0 || array.from > workspace.present()) return;
+  row_label("Alive");
+  const auto seeking = [&](const char* words, EventId event) {
+    if (link_text(fmt::format("{} {}", words, event), "Seek there"))
+      ui.post(fmt::format("seek {}", event));
+  };
+  seeking("from event", array.from);
+  if (array.until == 0) return;
+  ImGui::SameLine();
+  seeking("to", array.until);
+}
+
+void draw_type_choices(Ui& ui, const Array& array) {
+  if (!array.is_inferred &&
+      !(ui.workspace().recording.is_unnamed(array.name) && array.type == Type()))
+    return;
+  row_label("Type");
+  chip(array.is_inferred ? "inferred" : "not known", theme().dim);
+  tooltip(
+      "The program did not say. A guess comes from kernels' parameters, textures, copies and "
+      "launch sizes.");
+  row_label("Read as", true);
+  bool is_first = true;
+  for (const char* type : {"float", "int", "half", "double", "uchar"}) {
+    if (array.type == Type::parse(type)) continue;
+    if (!std::exchange(is_first, false)) same_line_if_fits(text_size(type).x + px(18));
+    if (button(type)) ui.post(fmt::format("reinterpret {} --type {}", quote(array.name), type));
+  }
+}
+
+void draw_writer_facts(Ui& ui, const Json& writer) {
+  if (writer["event"].is_null()) return;
+  if (!writer["source"].is_null()) {
+    row_label("Stored at");
+    source_link(ui, {"", writer["source"]["file"], writer["source"]["line"]}, writer["event"]);
+  }
+  if (!writer.contains("block") || writer["block"].is_null()) return;
+  std::string text = fmt::format("block ({})", fmt::join(writer["block"].get<Index>(), ", "));
+  if (writer.contains("thread"))
+    text += fmt::format(", thread ({})", fmt::join(writer["thread"].get<Index>(), ", "));
+  fact("Written by", text);
+  for (const auto& [label, key] :
+       {std::pair("That block read", "block_reads"), std::pair("and wrote", "block_writes")}) {
+    if (!writer.contains(key)) continue;
+    const UseId id(key);
+    row_label(label);
+    ImGui::BeginGroup();
+    for (const Json& part : writer[key] | std::views::take(8)) {
+      const std::string array = part["array"];
+      if (link_text(array + part["box"].get<std::string>(), "Show it beside"))
+        ui.post(
+            fmt::format("seek {}\nshow {} --pane 2", writer["event"].get<EventId>(), quote(array)));
+    }
+    ImGui::EndGroup();
+  }
+}
+
 class SearchPanel final : public Panel {
  public:
   bool applies(const Ui& ui) const override {
@@ -78,6 +144,9 @@ class SearchPanel final : public Panel {
   void draw(Ui& ui) override {
     const Workspace& workspace = ui.workspace();
     const std::string name = ui.focused_pane().subject;
+    const Array& array = workspace.arrays.at(name);
+    draw_life(ui, array);
+    draw_type_choices(ui, array);
     row_label("Find first", true);
     constexpr std::array labels{"NaN", "Inf", "Change"};
     for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -91,6 +160,7 @@ class SearchPanel final : public Panel {
     draw_naming(ui, name);
     draw_change(ui, name);
     draw_writer(ui);
+    plot_.draw(ui, array);
   }
 
  private:
@@ -109,24 +179,26 @@ class SearchPanel final : public Panel {
   void draw_writer(Ui& ui) {
     const Workspace& workspace = ui.workspace();
     const Selection selection = workspace.selection;
-    if (selection.array.empty() || workspace.recording.thread_writes.empty()) return;
-    const std::string* text =
-        writer_.get(ui, key_of(workspace.data_revision, selection.array, selection.offset_bytes),
-                    [selection](Engine& engine) {
-                      const Array& array = engine.workspace.arrays.at(selection.array);
-                      const Json writer = describe_writer(engine.workspace, array.allocation,
-                                                          selection.offset_bytes);
-                      if (!writer.contains("thread") || writer["block"].is_null())
-                        return std::string();
-                      return fmt::format("block ({}), thread ({})",
-                                         fmt::join(writer["block"].get<Index>(), ", "),
-                                         fmt::join(writer["thread"].get<Index>(), ", "));
-                    });
-    if (text != nullptr && !text->empty()) fact("Written by", *text);
+    const Array* selected = workspace.arrays.find(selection.array);
+    if (selected == nullptr || selection.flat < 0) return;
+    const Json* writer = writer_.get(
+        ui, key_of(workspace.data_revision, selection.array, selection.offset_bytes),
+        [selection](Engine& engine) {
+          return describe_writer(engine.workspace, engine.workspace.arrays.at(selection.array),
+                                 selection.offset_bytes);
+        });
+    if (writer != nullptr) draw_writer_facts(ui, *writer);
+    row_label("Selected", true);
+    if (button("Why", "Follow this element's value back through the events that made it")) {
+      ui.post(fmt::format(
+          "why {} --at={}", quote(selection.array),
+          quote(fmt::to_string(fmt::join(selected->layout.index_of_flat(selection.flat), ",")))));
+    }
   }
 
   Query<Change> change_;
-  Query<std::string> writer_;
+  Query<Json> writer_;
+  RangePlot plot_;
 };
 
 }  // namespace

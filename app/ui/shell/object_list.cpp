@@ -16,8 +16,24 @@ void draw_object(Ui& ui, const Subject& subject, const std::string& name) {
   const Workspace& workspace = ui.workspace();
   const bool shown = std::ranges::count(workspace.panes, name, &Pane::subject) > 0;
   const std::string detail = subject.describe ? subject.describe(workspace, name) : "";
-  if (list_row(name, shown, detail, icon_of(subject))) {
-    ui.post(fmt::format("show {} --pane {}", quote(name), ui.focus() + 1));
+  const Array* array = workspace.arrays.find(name);
+  std::string label = name;
+  if (array != nullptr && array->from == 0 && !array->title.empty() &&
+      workspace.recording.is_unnamed(name))
+    label = array->title == "pool" ? name + " · pool" : array->title;
+  if (array != nullptr && array->from != 0)
+    label = shortened_from_left(
+        name, std::max(ImGui::GetContentRegionAvail().x - text_size(detail).x - px(52), px(110)));
+  if (list_row(label, shown, detail, icon_of(subject))) {
+    const bool is_absent =
+        array != nullptr && array->from != 0 && !workspace.is_alive(*array, workspace.cursor);
+    const EventId last = !is_absent ? 0 : array->until != 0 ? array->until : workspace.present();
+    ui.post(fmt::format("{}show {} --pane {}", is_absent ? fmt::format("seek {}\n", last) : "",
+                        quote(name), ui.focus() + 1));
+  }
+  if (label != name) {
+    ui.mark(name);
+    tooltip(name);
   }
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(9));
   if (ImGui::BeginPopupContextItem("actions")) {
@@ -52,7 +68,15 @@ void ObjectList::update(const Workspace& workspace) {
     std::map<std::string, std::vector<std::string>> by_heading;
     for (std::string& name : subject.names(workspace)) {
       ++total_;
-      if (lower_case(name).find(wanted) == std::string::npos) continue;
+      const Array* array =
+          workspace.recording.program.empty() ? nullptr : workspace.arrays.find(name);
+      if (lower_case(array != nullptr ? name + ' ' + array->title : name).find(wanted) ==
+          std::string::npos)
+        continue;
+      // A pool has many tensors over time. The filter finds the dead ones too.
+      if (wanted.empty() && array != nullptr && array->from != 0 &&
+          !workspace.is_alive(*array, workspace.cursor))
+        continue;
       const std::string heading = subject.heading ? subject.heading(workspace, name) : "";
       by_heading[heading].push_back(std::move(name));
     }

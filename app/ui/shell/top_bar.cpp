@@ -110,7 +110,7 @@ void draw_lessons(Ui& ui) {
 }
 
 void draw_keys() {
-  constexpr std::array<std::array<const char*, 2>, 15> keys{{
+  constexpr std::array<std::array<const char*, 2>, 17> keys{{
       {"Click", "Select an element, a byte, a block or a particle"},
       {"Drag", "Pan, or orbit in 3D; the right button always pans"},
       {"Wheel, + and -", "Zoom"},
@@ -120,6 +120,8 @@ void draw_keys() {
       {"Period, comma", "One frame on, or back"},
       {"J, K", "One substep, one kernel"},
       {"Home", "Back to the start"},
+      {"Alt+Left, Right", "Back and forward in a recording"},
+      {"Right click", "Copy a value, a name or a line"},
       {"Backtick", "Type a command"},
       {"Ctrl+K", "Find anything"},
       {"Page Down, Up", "On and back in a lesson"},

@@ -1,11 +1,15 @@
 // The lower panel of events: a strip to scrub, and their list. A frame costs what the screen does.
 #include "app/ui/memsets/shared.hpp"
+#include "app/ui/recording/links.hpp"
 #include "app/ui/shell/layout.hpp"
+#include "app/ui/timeline/event_rows.hpp"
 #include "app/ui/timeline/timeline_parts.hpp"
 #include "app/ui/widgets/widgets.hpp"
 
 namespace gridscope {
 namespace {
+
+constexpr EventId most_without_filters = 50;
 
 struct HistoryUse {
   int64_t used_bytes = 0;
@@ -30,6 +34,18 @@ void put(ImVec2 at, float width, std::string_view text, Rgba color) {
   ImGui::GetWindowDrawList()->AddText(at, color, shown.c_str());
 }
 
+std::string group_title(const Workspace& workspace, const EventRows::Row& head, Folding folding) {
+  const EventRef event = workspace.event(head.event);
+  if (folding == Folding::range && !event->ranges.empty()) return event->ranges.front();
+  if (const std::size_t at = event->detail.find(", graph ");
+      folding == Folding::graph && at != std::string::npos)
+    return event->detail.substr(at + 2);
+  const std::string name = event->op.empty() ? event->name : event->op;
+  if (head.period == 0) return name;
+  return fmt::format("{} × {}{}", format_count(head.count / head.period), name,
+                     head.period > 1 ? fmt::format(" and {} more", head.period - 1) : "");
+}
+
 class TimelinePanel final : public Panel {
  public:
   void draw(Ui& ui) override {
@@ -51,6 +67,11 @@ class TimelinePanel final : public Panel {
     tooltip(
         "Memsets are replayed and take no room. Past the budget the oldest contents are "
         "dropped; `history --budget` changes it.");
+    if (!workspace.recording.program.empty() || workspace.present() > most_without_filters ||
+        has_filters_) {
+      has_filters_ = true;
+      rows_.draw_controls(ui);
+    }
     if (ImGui::BeginChild("events")) draw_or_explain([&] { draw_list(ui); });
     ImGui::EndChild();
   }
@@ -145,31 +166,75 @@ class TimelinePanel final : public Panel {
     // Scroll positions are floats, which cannot tell millions of rows apart. So the list has those
     // around the cursor, and the strip leads to the others.
     constexpr int64_t page_rows = 100'000;
-    const EventId skipped = std::max<EventId>(workspace.cursor / page_rows - 1, 0) * page_rows;
+    const int64_t size = has_filters_ ? rows_.size() : workspace.present();
+    const int64_t at_cursor = rows_.position_of(workspace.cursor);
+    const int64_t skipped = std::max<int64_t>(at_cursor / page_rows - 1, 0) * page_rows;
+    if (size == 0) hint("No event passes the filters.");
     ImGuiListClipper rows;
-    rows.Begin(static_cast<int>(std::min(workspace.present() - skipped, 3 * page_rows)), height);
+    rows.Begin(static_cast<int>(std::min(size - skipped, 3 * page_rows)), height);
     while (rows.Step()) {
-      for (int row = rows.DisplayStart; row < rows.DisplayEnd; ++row) {
-        draw_row(ui, *workspace.event(skipped + row + 1), height);
+      for (int i = rows.DisplayStart; i < rows.DisplayEnd; ++i) {
+        const EventRows::Row row = rows_.at(skipped + i);
+        row.last != 0 ? draw_group(ui, row, height)
+                      : draw_row(ui, *workspace.event(row.event), height, row.is_inside);
       }
     }
     ImGui::PopStyleVar();
     // The list follows the cursor, and is otherwise the user's to scroll.
     const auto place = std::pair(workspace.cursor, ImGui::GetWindowHeight());
     if (std::exchange(followed_, place) == place) return;
-    const float bottom = (workspace.cursor - skipped) * height;
+    const float bottom = (at_cursor + 1 - skipped) * height;
     ImGui::SetScrollY(
         std::min(std::max(ImGui::GetScrollY(), bottom - place.second), bottom - height));
     ui.redraw();
   }
 
-  void draw_row(Ui& ui, const Event& event, float height) const {
+  void draw_group(Ui& ui, const EventRows::Row& head, float height) {
+    const Workspace& workspace = ui.workspace();
+    const UseId id(-head.event);
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, 1.0F), height);
+    if (ImGui::InvisibleButton("group", size)) {
+      rows_.toggle(head);
+      ui.redraw();
+    }
+    ui.mark(fmt::format("events from {}", head.event));
+    const bool holds_cursor =
+        !head.is_open && workspace.cursor >= head.event && workspace.cursor <= head.last;
+    if (holds_cursor || ImGui::IsItemHovered()) {
+      ImGui::GetWindowDrawList()->AddRectFilled(
+          corner, corner + size, holds_cursor ? with_alpha(theme().accent, 40) : theme().raised,
+          px(4));
+    }
+    const std::string number = format_count(head.event);
+    const ImVec2 at =
+        corner + ImVec2(text_size(format_count(workspace.present())).x + px(14), px(3));
+    put(at - ImVec2(text_size(number).x, 0), size.x, number, theme().dim);
+    draw_icon(head.is_open ? Icon::down : Icon::right, {at.x + px(14), corner.y + height / 2},
+              theme().text, px(11));
+    put(at + ImVec2(px(24), 0), px(270), group_title(workspace, head, rows_.folding()),
+        theme().text);
+    put(at + ImVec2(px(304), 0), px(300),
+        fmt::format("{} events, to {}", format_count(head.count), format_count(head.last)),
+        theme().dim);
+    if (const auto found = findings_.lower_bound(head.event);
+        found != findings_.end() && found->first <= head.last) {
+      const std::string& kind = found->second.kind;
+      put({corner.x + size.x - px(8) - text_size(kind).x, at.y}, size.x, kind,
+          theme().of(found->second.severity));
+    }
+  }
+
+  void draw_row(Ui& ui, const Event& event, float height, bool is_inside) const {
     const Workspace& workspace = ui.workspace();
     const UseId id(event.id);
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, 1.0F), height);
     if (ImGui::InvisibleButton("event", size)) ui.post(fmt::format("seek {}", event.id));
+    if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
+      ui.post(fmt::format("reveal --event {}", event.id));
     ui.mark(fmt::format("event {}", event.id));
+    copy_on_right_click(label_of(event) + ' ' + event.detail);
     const bool is_cursor = event.id == workspace.cursor;
     ImDrawList* draw = ImGui::GetWindowDrawList();
     if (is_cursor || ImGui::IsItemHovered()) {
@@ -183,11 +248,13 @@ class TimelinePanel final : public Panel {
     const std::string number = format_count(event.id);
     ImVec2 at = corner + ImVec2(text_size(format_count(workspace.present())).x + px(14), px(3));
     put(at - ImVec2(text_size(number).x, 0), size.x, number, dim);
+    if (is_inside) at.x += px(14);
     draw->AddCircleFilled(
         {at.x + px(14), corner.y + height / 2}, px(4),
         with_alpha(color_of(event.kind, workspace.palette()), is_later ? 90 : 255));
     put(at + ImVec2(px(24), 0), px(64), name_of(event.kind), dim);
-    put(at + ImVec2(px(92), 0), px(200), event.name, is_later ? theme().faint : theme().text);
+    put(at + ImVec2(px(92), 0), px(200), event.op.empty() ? event.name : event.op,
+        is_later ? theme().faint : theme().text);
 
     float right = corner.x + size.x - px(8);
     const auto put_right = [&](const std::string& text, Rgba color) {
@@ -201,9 +268,13 @@ class TimelinePanel final : public Panel {
       tooltip(found->second.message);
     }
     at.x += px(304);
-    put(at, right - at.x, event.detail, dim);
+    std::string detail = event.op.empty() ? event.detail : event.name + ", " + event.detail;
+    if (!event.ranges.empty()) detail = fmt::format("{} › {}", event.ranges.back(), detail);
+    put(at, right - at.x, detail, dim);
   }
 
+  EventRows rows_;
+  bool has_filters_ = false;
   Query<HistoryUse> use_;
   std::map<EventId, Finding> findings_;  // the gravest of each event
   std::pair<uint64_t, uint64_t> findings_revision_;

@@ -7,5 +7,7 @@ namespace gridscope {
 
 void add_byte_history_panel(Parts& parts);
 void add_timeline_panel(Parts& parts);
+void add_streams_panel(Parts& parts);
+void add_lives_panel(Parts& parts);
 
 }  // namespace gridscope

@@ -172,6 +172,14 @@ std::string shortened(std::string_view text, float width) {
   return std::string(fitting(width - text_size("…").x)) + "…";
 }
 
+std::string shortened_from_left(std::string_view text, float width) {
+  if (text_size(text).x <= width) return std::string(text);
+  const float room = width - text_size("…").x;
+  while (!text.empty() && (text_size(text).x > room || (text.front() & 0xC0) == 0x80))
+    text.remove_prefix(1);
+  return std::string("…") += text;
+}
+
 void same_line_if_fits(float width) {
   const float right = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
   if (ImGui::GetItemRectMax().x + ImGui::GetStyle().ItemSpacing.x + width <= right) {

@@ -31,6 +31,8 @@ void tooltip(std::string_view text, std::string_view shortcut = {});
 ImVec2 text_size(std::string_view text);
 // The text, cut to end in "…" if it is wider than this in the current font.
 std::string shortened(std::string_view text, float width);
+// The same for a name whose end tells most.
+std::string shortened_from_left(std::string_view text, float width);
 // Stays on the line if something this wide still fits on it.
 void same_line_if_fits(float width);
 

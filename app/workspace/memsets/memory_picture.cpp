@@ -101,8 +101,11 @@ MapLabels paint_memory(Engine& engine, const Array& array, const Viewport& viewp
   target.array = engine.unloaded_view(array);
   const MapGrid grid = map_grid_of(workspace, array);
   const Footprint seen = grid.cells_under(viewport, 0, 0, picture.width, picture.height);
-  const std::span<const PlainAccess> accesses = engine.part<RecentMarks>().until(
+  std::span<const PlainAccess> accesses = engine.part<RecentMarks>().until(
       workspace.allocation_of(array), workspace.cursor, seen.span());
+  // What a pool's earlier tenants did is not this one's story.
+  accesses = accesses.first(count_while(
+      std::ssize(accesses), [&](int64_t i) { return accesses[i].event >= array.from; }));
   MapLabels labels{{.coloring = coloring_of(workspace, array), .palette = workspace.palette()},
                    states_among(accesses)};
   MapStyle& style = labels.style;

@@ -6,8 +6,6 @@
 #include <thread>
 #include <utility>
 
-#include "gpu/record/join_tiles.hpp"
-
 namespace gridscope::record {
 namespace {
 
@@ -53,17 +51,20 @@ void Batch::forget(CUcontext context) {
 void Batch::bring_in_other_writes(CUcontext context, bool wants_contents) {
   bool has_host_memory = false;
   bool has_other_memory = false;
+  std::vector<AddressRange> open_to_others;
   memory_.for_each(context, [&](Block& block) {
     has_host_memory =
         has_host_memory || (block.is_active() ? block.host_can_write() : block.is_named);
     has_other_memory = has_other_memory || block.is_shared || block.has_arrived;
+    if (block.host_can_write() || block.is_shared || block.has_arrived)
+      open_to_others.emplace_back(block.made.address, block.end());
   });
   using_host_memory_.erase(context);
   if (!has_host_memory && !has_other_memory) return;
   Collector& own = collector(context);
   channel_.send(Operation{.kind = has_host_memory ? Operation::Kind::host_write
                                                   : Operation::Kind::outside_write});
-  own.scan([&](Tiles tiles) { take_tiles(std::move(tiles), context); });
+  own.scan(open_to_others, [&](Tiles tiles) { take_tiles(std::move(tiles), context); });
   memory_.for_each(context, [&](Block& block) {
     if (std::exchange(block.has_arrived, false) || block.made.kind == MemoryKind::managed ||
         (block.is_named && !block.is_active())) {
@@ -96,7 +97,7 @@ void Batch::prepare(CUcontext context, bool hooks, bool is_graph, bool wants_con
   });
   // Each node of a graph takes slots and sheets of its own.
   own.reserve_tiles(tiles + (is_graph ? 1 << 18 : 0));
-  own.reserve_sheets(tiles + (is_graph ? 1 << 14 : 0));
+  own.reserve_sheets(tiles + (is_graph ? 1 << 14 : 0), library_.has_lines());
 }
 
 void Batch::catch_up(CUcontext context) {
@@ -106,7 +107,27 @@ void Batch::catch_up(CUcontext context) {
   channel_.send(Settled{});
 }
 
+void Batch::send_evidence() {
+  channel_.send(Operation{.kind = Operation::Kind::evidence});
+  for (const auto& [context, own] : collectors_) {
+    const UseContext use(context);
+    memory_.send_touched(*own, context, touched_);
+  }
+  channel_.send(Settled{});
+}
+
+void Batch::send_last_state() {
+  channel_.send(Operation{.kind = Operation::Kind::evidence});
+  for (const auto& [context, own] : collectors_) {
+    const UseContext use(context);
+    memory_.send_last_state(*own, context);
+  }
+  channel_.send(Settled{});
+  channel_.flush();
+}
+
 void Batch::add(Operation operation, bool wants_contents) {
+  if (!is_open()) touched_.clear();
   contexts_.insert(context_of(operation.stream));
   orderings_.note_work(operation.stream);
   ++operations_;
@@ -114,6 +135,9 @@ void Batch::add(Operation operation, bool wants_contents) {
   if (operation.kind == Operation::Kind::kernel) {
     has_kernels_ = true;
     const std::set<uint64_t> words = words_in_arguments(operation);
+    for (const uint64_t word : words) {
+      if (memory_.find(word) != nullptr) cuts_.insert(word / 32 * 32);
+    }
     if (operation.launch == 0) {
       has_unhooked_kernels_ = true;
       for (const uint64_t word : words) {
@@ -121,6 +145,7 @@ void Batch::add(Operation operation, bool wants_contents) {
       }
     } else {
       Launch& launch = launches_[operation.launch] = {operation.stream, operation.traits};
+      launch.is_node = operation.place.graph != 0;
       if ((operation.traits & trait::tensor_stores) != 0) {
         has_tensor_stores_ = true;
         launch.suspect_addresses = words;
@@ -130,12 +155,20 @@ void Batch::add(Operation operation, bool wants_contents) {
     for (const Box& box : {operation.from, operation.to}) {
       Block* block = memory_.find(box.address);
       if (block != nullptr && block->made.kind == MemoryKind::module) memory_.expose(*block);
+      if (!box.empty()) touched_.emplace_back(box.address, box.end());
     }
     const uint32_t size = operation.element_bytes;
     const bool is_plain_fill = operation.is_conditional == 0 &&
                                (size == 4 || (size != 0 && operation.value >> 8 * size == 0));
     if (!operation.to.empty()) {
-      written_.push_back(operation.to);
+      const Box& to = operation.to;
+      const Block* target = memory_.find(to.address);
+      if (operation.kind == Operation::Kind::copy && target != nullptr &&
+          target->shadow_is_current && to.slices == 1 &&
+          (to.rows == 1 || to.pitch_bytes >= to.width_bytes) &&
+          first_copy_number + written_.size() < launch_in_graph)
+        operation.copy_number = first_copy_number + written_.size();
+      written_.emplace_back(to, operation.copy_number);
       sources_.forget_within(operation.to.address, operation.to.end());
       if (!is_plain_fill) memory_.mark_written(operation.to.address, operation.to.end());
     }
@@ -172,123 +205,6 @@ CUresult Batch::wait(std::chrono::milliseconds patience) {
   return CUDA_SUCCESS;
 }
 
-void Batch::take_tile(TileReport& report, CUcontext context) {
-  const uint64_t address = report.address();
-  const auto found = launches_.find(report.launch());
-  Launch* launch = found != launches_.end() ? &found->second : nullptr;
-  has_strange_launches_ = has_strange_launches_ || (launch == nullptr && report.launch() != 0);
-  if (launch != nullptr && report.write_end == 0) {
-    std::set<uint64_t>& suspects = launch->suspect_addresses;
-    suspects.erase(suspects.lower_bound(address + report.read_begin),
-                   suspects.lower_bound(address + report.read_end));
-  }
-  const auto note_use = [&](Block& block) {
-    if (!block.is_active()) memory_.expose(block);
-    if (launch != nullptr && block.host_can_write()) using_host_memory_.insert(block.context);
-  };
-  memory_.for_each_in(address + report.read_begin, address + report.read_end, note_use);
-  const uint64_t write_begin = address + report.write_begin;
-  const uint64_t write_end = address + report.write_end;
-  bool is_foreign = false;
-  memory_.for_each_in(write_begin, write_end, [&](Block& block) {
-    note_use(block);
-    if (launch == nullptr) memory_.expose(block);
-    if (block.context != context) is_foreign = true;
-    if (launch == nullptr || block.made.kind != MemoryKind::pinned) return;
-    sources_.forget_within(write_begin, write_end);
-    // A plain store promises the host nothing, however long it polls.
-    launch->signals_host = launch->signals_host ||
-                           (launch->traits & (trait::fences | trait::strong_accesses)) != 0 ||
-                           (report.flags & (TileReport::atomic | TileReport::mixed)) != 0;
-  });
-  // Collecting updates only this context's shadows.
-  if (is_foreign) memory_.refresh(collector(context), write_begin, write_end);
-  memory_.mark_written(write_begin, write_end);
-  if (launch == nullptr) return;
-  for (const auto& [begin, end] : {std::pair(report.read_begin, report.read_end),
-                                   std::pair(report.write_begin, report.write_end)}) {
-    if (begin < end && memory_.mend_shadows(collector(context), address + begin, address + end))
-      report.flags |= TileReport::recorders_own;
-  }
-}
-
-void Batch::take_tiles(Tiles tiles, CUcontext context) {
-  join_tiles(tiles.reports);
-  for (TileReport& report : tiles.reports) take_tile(report, context);
-  if (!tiles.reports.empty()) channel_.send(std::move(tiles));
-}
-
-void Batch::expose_unseen(CUcontext context, bool everything) {
-  std::set<const Block*> suspects;
-  for (const Launch& launch : launches_ | std::views::values) {
-    for (const uint64_t address : launch.suspect_addresses) suspects.insert(memory_.find(address));
-  }
-  memory_.for_each(context, [&](Block& block) {
-    if (!block.is_active() || block.made.kind == MemoryKind::array) return;
-    if (!everything && !suspects.contains(&block) &&
-        !(has_tensor_stores_ && memory_.has_tensor_map(block)))
-      return;
-    memory_.expose(block);
-    if (block.shadow_is_current && !has_strange_launches_) return;
-    channel_.send(Lost{block.made.region});
-    block.is_lost = true;
-  });
-}
-
-void Batch::take_pointers(CUcontext context, Settled& settled) {
-  for (const uint64_t address : collector(context).take_pointed_to()) {
-    Block* block = memory_.find(address);
-    if (block != nullptr && !std::exchange(block->is_pointed_to, true))
-      channel_.send(PointedTo{block->made.region});
-  }
-  // Only memory with a shadow is searched for pointers.
-  bool saw_all = collectors_.size() == 1 && settled.overflowed == 0;
-  memory_.for_each(context, [&](Block& block) {
-    saw_all = saw_all && (block.shadow_is_current || !block.is_active() ||
-                          block.made.kind == MemoryKind::array);
-  });
-  settled.saw_pointers = saw_all ? 1 : 0;
-}
-
-void Batch::collect_kernels(CUcontext context, Settled& settled) {
-  Collector& own = collector(context);
-  const auto take = [&](Tiles tiles) { take_tiles(std::move(tiles), context); };
-  auto [counts, conflicts] = own.collect(take);
-  if (counts.overflowed != 0) settled.overflowed = 1;
-  if (counts.ran_out_of_sheets != 0) {
-    channel_.note_limit(
-        "A launch stored to more memory than the recorder had room to follow thread by thread, so "
-        "write conflicts were looked for in part of it.");
-  }
-  if (!conflicts.all.empty()) channel_.send(std::move(conflicts));
-  own.scan(take);
-  take(memory_.scan_surfaces(own, context));
-  take_pointers(context, settled);
-  const bool has_unseen = has_unhooked_kernels_ || has_strange_launches_ || settled.overflowed != 0;
-  if (has_unseen) sources_.forget_within(0, UINT64_MAX);
-  expose_unseen(context, has_unseen);
-  if (Writers writers = own.take_writers(); !writers.bytes.empty())
-    channel_.send(std::move(writers));
-}
-
-void Batch::read_out(CUcontext context, Settled& settled) {
-  const UseContext use(context);
-  Collector& own = collector(context);
-  // Memory may have been freed since the batch began.
-  memory_.update_shadows(own, context, false);
-  for (const Box& box : written_) memory_.refresh(own, box.address, box.end());
-  if (has_kernels_) {
-    collect_kernels(context, settled);
-  } else if (library_.is_behind_driver()) {
-    // A call that the library does not know may have written what a copy has just read.
-    own.scan([&](Tiles tiles) { take_tiles(std::move(tiles), context); });
-  }
-  memory_.update_shadows(own, context);
-  if (wants_contents_) memory_.send_unsent(own, context);
-  memory_.resend_lost(context);
-  own.wait();
-}
-
 void Batch::try_to_close(std::chrono::milliseconds patience) {
   if (!is_open()) return;
   channel_.flush();
@@ -316,6 +232,7 @@ void Batch::close(Settled settled) {
   }
   contexts_.clear();
   written_.clear();
+  cuts_.clear();
   has_tensor_stores_ = false;
   has_kernels_ = has_unhooked_kernels_ = has_strange_launches_ = wants_contents_ = false;
   const bool has_failed = !settled.fault.empty();

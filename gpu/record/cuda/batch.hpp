@@ -37,17 +37,24 @@ class Batch {
   // Waits up to that long for the work, and then closes the batch if it can.
   void try_to_close(std::chrono::milliseconds patience);
 
+  // While none is open: the bytes that the last batch touched, or those of all memory.
+  void send_evidence();
+  void send_last_state();
+
  private:
   struct Launch {
     Stream stream;
     uint32_t traits = 0;
     std::set<uint64_t> suspect_addresses;  // that it may store to through a tensor map
     bool signals_host = false;
+    bool is_node = false;
   };
 
   CUresult wait(std::chrono::milliseconds patience);
   void read_out(CUcontext context, Settled& settled);
   void collect_kernels(CUcontext context, Settled& settled);
+  // Where the kernels may have written unseen.
+  std::vector<AddressRange> ranges_to_scan(CUcontext context);
   void take_pointers(CUcontext context, Settled& settled);
   void take_tile(TileReport& report, CUcontext context);
   void take_tiles(Tiles tiles, CUcontext context);
@@ -67,7 +74,10 @@ class Batch {
   std::set<CUcontext> contexts_;
   std::set<CUcontext> using_host_memory_;  // in kernels, since that was last looked at
   std::map<uint32_t, Launch> launches_;
-  std::vector<Box> written_;
+  std::vector<std::pair<Box, uint32_t>> written_;  // each with its copy_number
+  std::set<uint64_t> cuts_;
+  std::vector<AddressRange> touched_;  // kept until the next batch begins
+  bool has_changes_ = false;           // that a scan has found
   std::size_t operations_ = 0;
   bool has_kernels_ = false;
   bool has_tensor_stores_ = false;

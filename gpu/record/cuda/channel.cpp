@@ -16,10 +16,13 @@ namespace gridscope::record {
 namespace {
 
 constexpr timeval patience{.tv_sec = 120};  // with a receiver that takes nothing at all
+constexpr std::size_t most_gathered_bytes = 1 << 20;
 
 }  // namespace
 
-Channel::Channel(const char* path) : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+Channel::Channel(const char* path, bool starts_with_contents)
+    : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)),
+      wanted_(starts_with_contents ? Wanted::contents : Wanted::checks) {
   sockaddr_un address{.sun_family = AF_UNIX};
   std::strncpy(address.sun_path, path, sizeof address.sun_path - 1);
   constexpr int buffer_bytes = 8 << 20;
@@ -67,7 +70,7 @@ void Channel::write(std::span<const std::byte> bytes) {
 void Channel::send(Message message) {
   const Encoder frame(message);
   gathered_.insert(gathered_.end(), frame.head().begin(), frame.head().end());
-  if (frame.tail().empty()) return;
+  if (frame.tail().empty() && gathered_.size() < most_gathered_bytes) return;
   flush();
   write(frame.tail());
 }
@@ -102,19 +105,28 @@ void Channel::note_limit(const std::string& sentence) {
   if (limits_.insert(sentence).second) send(Trouble{sentence, Trouble::Kind::limit});
 }
 
-Wanted Channel::wanted(bool ask) {
+Wanted Channel::wanted(bool ask, bool is_last) {
   if (ask) {
-    send(Ask{});
+    send(Ask{is_last ? 1U : 0U});
     flush();
   }
-  Wanted reply{};
-  ssize_t got = 0;
-  do {
-    got = recv(socket_, &reply, 1, ask ? 0 : MSG_DONTWAIT);
-  } while (got < 0 && errno == EINTR);
-  if (got == 1) wanted_ = reply;
-  if (got != 1 && ask) close();
-  return is_open() ? wanted_ : Wanted::nothing;
+  // An answer mostly comes sooner than a sleeping thread would wake.
+  const auto awake_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+  while (is_open()) {
+    const bool sleeps = ask && std::chrono::steady_clock::now() > awake_until;
+    Wanted reply{};
+    const ssize_t got = recv(socket_, &reply, 1, sleeps ? 0 : MSG_DONTWAIT);
+    if (got == 1) {
+      wanted_ =
+          reply == Wanted::evidence || reply == Wanted::no_more_contents ? Wanted::checks : reply;
+      if (reply != Wanted::no_more_contents) return reply;
+    } else if (!ask) {
+      break;
+    } else if (got == 0 || (errno != EINTR && (sleeps || errno != EAGAIN))) {
+      close();
+    }
+  }
+  return last_wanted();
 }
 
 }  // namespace gridscope::record

@@ -11,7 +11,7 @@ namespace gridscope::record {
 
 class Channel {
  public:
-  explicit Channel(const char* path);
+  Channel(const char* path, bool starts_with_contents);
 
   bool is_open() const { return socket_ >= 0; }
   void close();
@@ -21,7 +21,8 @@ class Channel {
   // Says once that a kind of mistake could not have been found.
   void note_limit(const std::string& sentence);
   // With `ask` the receiver catches up first; else it may lag.
-  Wanted wanted(bool ask);
+  Wanted wanted(bool ask, bool is_last = false);
+  Wanted last_wanted() const { return is_open() ? wanted_ : Wanted::nothing; }  // never evidence
 
   Ring* ring() const { return ring_; }
   // Where the bytes for send_slot go. It waits for the receiver to be done with them.
@@ -36,7 +37,7 @@ class Channel {
   Ring* ring_ = nullptr;
   int ring_file_ = -1;  // until it is sent
   uint64_t filled_ = 0;
-  Wanted wanted_ = Wanted::contents;
+  Wanted wanted_;
   std::set<std::string> limits_;
 };
 

@@ -1,10 +1,8 @@
 // The recorder's own kernels: they empty the table of tiles, and find changes that no hook saw.
-#include "gpu/record/tiles.hpp"
+#include "gpu/record/cuda/collect_summaries.cuh"
 
 namespace gridscope::record {
 namespace {
-
-using Word = unsigned long long;
 
 template <class T>
 __device__ T* at(uint64_t address) {
@@ -27,24 +25,43 @@ struct Bounds {
   __device__ bool has_gaps() const { return bytes != end - first(); }
 };
 
-// The last of the list whose `field` is at most `value`; null if there is none.
-__device__ Shadowed* find(Shadowed* list, uint32_t count, uint64_t Shadowed::* field,
-                          uint64_t value) {
+// How many of a sorted list are at most `value`.
+template <class Item, class Key>
+__device__ uint32_t count_up_to(const Item* list, uint32_t count, uint64_t value, Key key_of) {
   uint32_t low = 0;
   while (low < count) {
     const uint32_t middle = (low + count) / 2;
-    if (list[middle].*field <= value) {
+    if (key_of(list[middle]) <= value) {
       low = middle + 1;
     } else {
       count = middle;
     }
   }
-  return low == 0 ? nullptr : list + low - 1;
+  return low;
+}
+
+// The last of the list that starts at or before the address; null if there is none.
+__device__ Shadowed* find(Shadowed* list, uint32_t count, uint64_t address) {
+  count = count_up_to(list, count, address, [](const Shadowed& one) { return one.address; });
+  return count == 0 ? nullptr : list + count - 1;
+}
+
+// Those of the bytes that lie in shadowed memory, with the summary that they count for.
+__device__ WrittenWord written_word(const Readout& in, uint32_t launch, uint64_t address,
+                                    uint32_t bytes, const LastStore* stores = nullptr) {
+  const Shadowed* memory = bytes != 0 ? find(in.list, in.count, address) : nullptr;
+  if (memory == nullptr || address - memory->address >= memory->size_bytes) return {address};
+  if (const uint64_t left = memory->address + memory->size_bytes - address; left < 32)
+    bytes &= (1U << left) - 1;
+  const uint32_t cuts =
+      count_up_to(in.cuts, in.cut_count, address, [](uint64_t cut) { return cut; });
+  const uint64_t start = max(memory->address, cuts == 0 ? 0 : in.cuts[cuts - 1]);
+  return {address, bytes, uint64_t{launch} << 48 | start, stores};
 }
 
 // Brings the shadow of these bytes of the word at `address` up to date.
 __device__ void refresh(Shadowed* list, uint32_t count, uint64_t address, uint32_t bytes) {
-  const Shadowed* memory = find(list, count, &Shadowed::address, address + 31);
+  const Shadowed* memory = find(list, count, address + 31);
   const auto* from = at<const char>(address);
   // Variables may be smaller than a word, so several can share one.
   for (; memory != nullptr && memory->address + memory->size_bytes > address;
@@ -89,7 +106,7 @@ __device__ void note_pointer(Shadowed* list, uint32_t count, uint64_t value, Mai
   constexpr uint64_t near_bytes = 1 << 20;
   const Shadowed& last = list[count - 1];
   if (value + near_bytes < list->address || value > last.address + last.size_bytes) return;
-  Shadowed* before = find(list, count, &Shadowed::address, value);
+  Shadowed* before = find(list, count, value);
   Shadowed* after = before == nullptr ? list : before + 1;
   const bool is_inside = before != nullptr && value - before->address < before->size_bytes;
   const auto take = [&](Shadowed& memory) {
@@ -113,16 +130,48 @@ __device__ void note_pointers(Shadowed* list, uint32_t count, const Shadowed& me
   }
 }
 
-// Returns the sheet's owner to clear once all threads are done, or null if the slot has none.
-__device__ uint32_t* clear_sheet(const TileTable& table, uint32_t slot, bool was_written) {
+// -1 if the slot has none.
+__device__ int sheet_number(const TileTable& table, uint32_t slot) {
   for (uint32_t probe = 0; probe < sheet_probes && table.sheets != nullptr; ++probe) {
     const uint32_t sheet = (slot + probe) & table.sheet_mask;
-    if (table.sheet_owners[sheet] != slot + 1) continue;
-    auto* own = reinterpret_cast<uint4*>(table.sheets[sheet].stores + threadIdx.x * 8);
-    for (int i = 0; i < 4 && was_written; ++i) own[i] = {};
-    return &table.sheet_owners[sheet];
+    if (table.sheet_owners[sheet] == slot + 1) return static_cast<int>(sheet);
   }
-  return nullptr;
+  return -1;
+}
+
+// For TileReport::sites. Tiles mostly repeat a few patterns, so each goes to the host only once.
+__device__ uint64_t report_sites(const Readout& in, uint32_t slot, int sheet, uint32_t written) {
+  __shared__ Word hash;
+  __shared__ uint32_t position;
+  TileTable& table = *in.table;
+  const uint32_t both = table.sites[slot];
+  if ((both & both >> 16) == 0) return both == 0 ? 0 : (both & 0xFFFF) + 1;
+  if (sheet < 0 || table.site_sheets == nullptr) return 0;
+  if (threadIdx.x == 0) hash = 0;
+  __syncthreads();
+  const uint16_t* own = table.site_sheets[sheet].sites + threadIdx.x * 32;
+  const auto site_at = [&](int i) { return (written >> i & 1) != 0 ? own[i] : no_site; };
+  if (written != 0) {
+    Word part = threadIdx.x + 1;
+    for (int i = 0; i < 32; ++i)
+      part = (part ^ part >> 29 ^ site_at(i) << 8) * 0x9E3779B97F4A7C15ULL;
+    atomicAdd(&hash, part ^ part >> 32);
+  }
+  __syncthreads();
+  const Word whole = hash | TileReport::first_sheet_hash;
+  if (threadIdx.x == 0) {
+    Word* sent = reinterpret_cast<Word*>(table.sent_site_sheets) + whole % remembered_site_sheets;
+    const bool is_new = atomicExch(sent, whole) != whole;
+    position = is_new ? atomicAdd(&table.counts.site_sheets, 1) : ~0U;
+    if (position < in.site_sheet_room) in.mailbox->site_sheet_hashes[position] = whole;
+    if (is_new && position >= in.site_sheet_room) *sent = 0;
+  }
+  __syncthreads();
+  for (int i = 0; i < 32 && position < in.site_sheet_room; i += 4) {
+    reinterpret_cast<ushort4*>(in.mailbox->site_sheets[position].sites)[threadIdx.x * 8 + i / 4] = {
+        site_at(i), site_at(i + 1), site_at(i + 2), site_at(i + 3)};
+  }
+  return whole;
 }
 
 // Says whether atomics touched all the bytes of the tile, or hands over which.
@@ -138,8 +187,8 @@ __device__ uint32_t sort_atomics(TileBits& bits, Word word, uint32_t flags, Tile
   return is_mixed ? flags ^ TileReport::atomic ^ TileReport::mixed : flags;
 }
 
-__device__ void report(Mailbox& mailbox, uint32_t position, uint64_t key, uint32_t flags,
-                       Word word) {
+__device__ void report(Mailbox& mailbox, uint32_t position, uint64_t key, uint32_t flags, Word word,
+                       uint64_t sites = 0) {
   __shared__ Bounds reads;
   __shared__ Bounds writes;
   __syncthreads();
@@ -154,61 +203,124 @@ __device__ void report(Mailbox& mailbox, uint32_t position, uint64_t key, uint32
   }
   if (threadIdx.x != 0) return;
   mailbox.reports[position] = {key,        reads.first(), reads.end, writes.first(),
-                               writes.end, flags,         position};
+                               writes.end, flags,         position,  sites};
 }
+
+// Reports the slot and clears it, and brings the shadow of its tile up to date.
+__device__ void collect_slot(const Readout& in, uint32_t slot, uint32_t position,
+                             uint64_t thread_factor) {
+  TileTable& table = *in.table;
+  Mailbox& mailbox = *in.mailbox;
+  TileBits& bits = table.bits[slot];
+  const TileReport tile{.key = table.keys[slot], .flags = table.flags[slot]};
+  const Word word = bits.words[threadIdx.x];
+  const uint64_t address = tile.address() + threadIdx.x * 32;
+  const auto read = static_cast<uint32_t>(word);
+  const auto written = static_cast<uint32_t>(word >> 32);
+  const int sheet = sheet_number(table, slot);
+  LastStore* stores = sheet < 0 ? nullptr : table.sheets[sheet].stores + threadIdx.x * 8;
+  bits.words[threadIdx.x] = 0;
+  if ((tile.flags & TileReport::of_block) == 0) {
+    if (const Shadowed* memory = read != 0 ? find(in.list, in.count, address + 31) : nullptr)
+      note_pointers(in.list, in.count, *memory, address, read, mailbox);
+    if (written != 0) refresh(in.list, in.count, address, written);
+    summarise(table, written_word(in, tile.launch(), address, written, stores), thread_factor);
+  }
+  for (int i = 0; i < 4 && stores != nullptr && written != 0; ++i)
+    reinterpret_cast<uint4*>(stores)[i] = {};
+  if (threadIdx.x < sizeof(TileWitnesses) / 8) {
+    Word& witness = reinterpret_cast<Word*>(table.witnesses + slot)[threadIdx.x];
+    reinterpret_cast<Word*>(mailbox.witnesses + position)[threadIdx.x] = witness;
+    witness = 0;
+  }
+  const uint64_t sites = report_sites(in, slot, sheet, written);
+  report(mailbox, position, tile.key, sort_atomics(bits, word, tile.flags, mailbox.bits[position]),
+         word, sites);
+  if (threadIdx.x != 0) return;
+  table.keys[slot] = table.flags[slot] = table.sites[slot] = 0;
+  if (sheet >= 0) table.sheet_owners[sheet] = 0;
+}
+
+__device__ uint64_t own_factor() { return write_hash::power(write_hash::base, threadIdx.x); }
 
 }  // namespace
 
-// Reports and frees a round of the table's slots, from the `first` that was taken.
-extern "C" __global__ void gridscope_collect(TileTable* table, Shadowed* list, uint32_t count,
-                                             uint32_t first, Mailbox* mailbox) {
-  if (blockIdx.x == 0 && threadIdx.x == 0) mailbox->counts = table->counts;
-  if (blockIdx.x == 0 && first == 0 && table->counts.has_conflicts != 0) {
-    for (uint32_t i = threadIdx.x; i < most_conflicts; i += blockDim.x) {
-      mailbox->conflicts[i] = table->conflicts[i];
-      table->conflicts[i] = {};
-    }
-  }
-  const uint32_t end = min(table->counts.used, first + reports_per_round);
-  for (uint32_t i = first + blockIdx.x; i < end; i += gridDim.x) {
-    const uint32_t slot = table->used[i];
-    TileBits& bits = table->bits[slot];
-    const TileReport tile{.key = table->keys[slot], .flags = table->flags[slot]};
-    const Word word = bits.words[threadIdx.x];
-    const uint64_t address = tile.address() + threadIdx.x * 32;
-    bits.words[threadIdx.x] = 0;
-    if (const auto read = static_cast<uint32_t>(word); read != 0) {
-      if (const Shadowed* memory = find(list, count, &Shadowed::address, address + 31))
-        note_pointers(list, count, *memory, address, read, *mailbox);
-    }
-    if (word >> 32 != 0) refresh(list, count, address, word >> 32);
-    uint32_t* owner = clear_sheet(*table, slot, word >> 32 != 0);
-    report(*mailbox, i - first, tile.key,
-           sort_atomics(bits, word, tile.flags, mailbox->bits[i - first]), word);
-    if (threadIdx.x != 0) continue;
-    table->keys[slot] = table->flags[slot] = 0;
-    if (owner != nullptr) *owner = 0;
-  }
+// Takes a round of the table's slots, from the `first` that was taken.
+extern "C" __global__ void gridscope_collect(Readout in, uint32_t first) {
+  const uint32_t end = min(in.table->counts.used, first + reports_per_round);
+  const uint64_t factor = own_factor();
+  for (uint32_t i = first + blockIdx.x; i < end; i += gridDim.x)
+    collect_slot(in, in.table->used[i], i - first, factor);
 }
 
-// Reports the tiles that differ from their shadows, and updates those. If `*found` passes
+// Reports the tiles that differ from their shadows, and updates those. If `changed_tiles` passes
 // reports_per_round, some were left for the next call.
-extern "C" __global__ void gridscope_scan(Shadowed* list, uint32_t count, uint64_t tiles,
-                                          uint32_t* found, Mailbox* mailbox) {
+extern "C" __global__ void gridscope_scan(Readout in, const ScanRange* ranges, uint32_t count,
+                                          uint64_t tiles) {
   __shared__ uint32_t position;
+  const uint64_t factor = own_factor();
   for (uint64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-    Shadowed& memory = *find(list, count, &Shadowed::first_tile, tile);
-    const uint64_t key = (memory.address >> tile_shift) + tile - memory.first_tile;
+    const ScanRange& range = ranges
+        [count_up_to(ranges, count, tile, [](const ScanRange& one) { return one.first_tile; }) - 1];
+    Shadowed& memory = in.list[range.shadowed];
+    const uint64_t key = (range.address >> tile_shift) + tile - range.first_tile;
     const uint64_t address = (key << tile_shift) + threadIdx.x * 32;
-    if (memory.is_variable != 0) note_pointers(list, count, memory, address, ~0U, *mailbox);
+    if (memory.is_variable != 0)
+      note_pointers(in.list, in.count, memory, address, ~0U, *in.mailbox);
     const uint32_t changed = compare(memory, address);
     if (__syncthreads_or(static_cast<int>(changed)) == 0) continue;
-    if (threadIdx.x == 0) position = atomicAdd(found, 1);
+    if (threadIdx.x == 0) position = atomicAdd(&in.table->counts.changed_tiles, 1);
     __syncthreads();
     if (position >= reports_per_round) return;
     if (changed != 0) refresh(&memory, 1, address, changed);
-    report(*mailbox, position, key, 0, Word{changed} << 32);
+    summarise(*in.table, written_word(in, 0, address, changed), factor);
+    report(*in.mailbox, position, key, 0, Word{changed} << 32);
   }
+}
+
+// For a copy, of rows that are `pitch_bytes` apart from `begin` to `end`.
+extern "C" __global__ void gridscope_summarise(Readout in, uint32_t number, uint64_t begin,
+                                               uint64_t end, uint64_t width_bytes,
+                                               uint64_t pitch_bytes) {
+  const uint64_t factor = own_factor();
+  for (uint64_t tile = (begin >> tile_shift) + blockIdx.x; tile << tile_shift < end;
+       tile += gridDim.x) {
+    const uint64_t address = (tile << tile_shift) + threadIdx.x * 32;
+    const uint64_t first = max(address, begin);
+    uint64_t column = (first - begin) % pitch_bytes;
+    uint32_t bytes =
+        first == address && address + 32 <= end && column + 32 <= width_bytes ? ~0U : 0;
+    for (uint64_t at = first; bytes != ~0U && at < min(address + 32, end); ++at) {
+      if (column < width_bytes) bytes |= 1U << (at - address);
+      if (++column == pitch_bytes) column = 0;
+    }
+    summarise(*in.table, written_word(in, number, address, bytes), factor);
+  }
+}
+
+// One block runs it after each of the others, to hand over what they have counted. The table keeps
+// its own counts until a round has reached slot `end`.
+extern "C" __global__ void gridscope_hand_over(Readout in, uint32_t end) {
+  constexpr uint32_t words = sizeof(Summary) / 8;
+  TileTable& table = *in.table;
+  const TableCounts counts = table.counts;
+  for (uint32_t i = threadIdx.x; i < counts.summaries * words; i += blockDim.x) {
+    Word& word =
+        reinterpret_cast<Word*>(table.summaries + table.used_summaries[i / words])[i % words];
+    reinterpret_cast<Word*>(in.mailbox->summaries)[i] = word;
+    word = 0;
+  }
+  const bool is_done = end >= counts.used;
+  for (uint32_t i = threadIdx.x; is_done && counts.has_conflicts != 0 && i < most_conflicts;
+       i += blockDim.x) {
+    in.mailbox->conflicts[i] = table.conflicts[i];
+    table.conflicts[i] = {};
+  }
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  in.mailbox->counts = counts;
+  table.counts.summaries = table.counts.site_sheets = table.counts.changed_tiles = 0;
+  if (is_done) table.counts = {};
 }
 
 }  // namespace gridscope::record

@@ -12,16 +12,18 @@ namespace {
 
 constexpr uint64_t least_slots = 1 << 16;
 constexpr uint64_t most_slots = 1 << 24;
-constexpr uint64_t slot_bytes = sizeof(TileBits) + 16;
+constexpr uint64_t slot_bytes = sizeof(TileBits) + sizeof(TileWitnesses) + 20;
 constexpr uint64_t least_sheets = 1 << 10;
 constexpr uint64_t most_sheets = 1 << 17;
-constexpr unsigned blocks = 1024;
+constexpr unsigned most_blocks = 2048;
 constexpr uint64_t margin_bytes = 1 << 20;
 
 // What the recorder has on the device whatever the program's size.
 struct Fixtures {
   TileTable table;
-  uint32_t changed_tiles;  // the scan counts there
+  Summary summaries[most_summaries];
+  uint32_t used_summaries[most_summaries];
+  uint64_t sent_site_sheets[remembered_site_sheets];
   Conflict conflicts[most_conflicts];
   ByteWriter writers[most_watched_bytes];
   uint64_t block_acquire_times[timed_blocks];
@@ -42,13 +44,41 @@ uint64_t free_bytes() {
 }
 
 template <class... Arguments>
-void launch(CUfunction kernel, CUstream stream, Arguments... arguments) {
+void launch(CUfunction kernel, uint64_t tiles, CUstream stream, Arguments... arguments) {
+  const unsigned blocks = std::min<uint64_t>(tiles, most_blocks);
   std::array<void*, sizeof...(Arguments)> pointers{static_cast<void*>(&arguments)...};
   check(
       cuLaunchKernel(kernel, blocks, 1, 1, tile_words, 1, 1, 0, stream, pointers.data(), nullptr));
 }
 
+// A mistake is likeliest at either end of a run of tiles. Of the others, some are kept at random.
+void pick_witnesses(const Mailbox& mailbox, Tiles& tiles) {
+  constexpr std::size_t most_of_each = 48;
+  const std::vector<TileReport>& reports = tiles.reports;
+  std::size_t ends = 0;
+  for (std::size_t i = 0; i < reports.size(); ++i) {
+    const TileReport& report = reports[i];
+    if ((report.flags & TileReport::of_block) != 0) continue;
+    const bool is_end = i == 0 || i + 1 == reports.size() || reports[i - 1].key + 1 != report.key ||
+                        reports[i + 1].key - 1 != report.key;
+    const bool is_last = i + 1 == reports.size() || reports[i + 1].key - report.key > 16;
+    if (is_last
+            ? ++ends <= 8 * most_of_each
+            : (is_end && ++ends <= most_of_each) || i % (reports.size() / most_of_each + 1) == 0)
+      tiles.witnesses.push_back({report.key, mailbox.witnesses[report.bits]});
+  }
+}
+
 }  // namespace
+
+void Collector::DeviceList::upload(std::span<const std::byte> bytes, CUstream stream) {
+  if (bytes.size() > capacity_bytes) {
+    if (address != 0) check(cuMemFree(address));
+    capacity_bytes = std::max<uint64_t>(2 * bytes.size(), 2 << 20);  // a page of its own
+    check(cuMemAlloc(&address, capacity_bytes));
+  }
+  if (!bytes.empty()) check(cuMemcpyHtoDAsync(address, bytes.data(), bytes.size(), stream));
+}
 
 std::string DriverError::name_of(CUresult result) {
   const char* name = "an unknown error";
@@ -61,6 +91,8 @@ Collector::Collector(uint32_t library_level) {
   check(cuModuleLoadData(&module, collect_image()));
   check(cuModuleGetFunction(&collect_, module, "gridscope_collect"));
   check(cuModuleGetFunction(&scan_, module, "gridscope_scan"));
+  check(cuModuleGetFunction(&summarise_, module, "gridscope_summarise"));
+  check(cuModuleGetFunction(&hand_over_, module, "gridscope_hand_over"));
   void* pinned = nullptr;
   check(cuMemHostAlloc(&pinned, sizeof(Mailbox), CU_MEMHOSTALLOC_DEVICEMAP));
   mailbox_ = static_cast<Mailbox*>(pinned);
@@ -75,8 +107,11 @@ Collector::Collector(uint32_t library_level) {
             .warp_times = fixtures.warp_times,
             .block_acquire_times = fixtures.block_acquire_times,
             .boxes = fixtures.boxes,
-            .conflicts = fixtures.conflicts};
-  wait();
+            .conflicts = fixtures.conflicts,
+            .sent_site_sheets = fixtures.sent_site_sheets,
+            .summaries = fixtures.summaries,
+            .used_summaries = fixtures.used_summaries};
+  upload_header();
 }
 
 CUdeviceptr Collector::allocate_if_spare(uint64_t size_bytes) {
@@ -103,6 +138,7 @@ void Collector::release_tiles() {
 void Collector::release_sheets() {
   if (table_.sheets != nullptr) check(cuMemFree(std::bit_cast<CUdeviceptr>(table_.sheets)));
   table_.sheets = nullptr;
+  table_.site_sheets = nullptr;
   wanted_sheets_ = 0;
 }
 
@@ -111,10 +147,13 @@ void Collector::release_table() {
   release_sheets();
 }
 
-void Collector::reserve_sheets(uint64_t count) {
-  constexpr uint64_t sheet_bytes = sizeof(StoreSheet) + sizeof(uint32_t);
-  const uint64_t wanted = std::clamp(std::bit_ceil(2 * count), least_sheets, most_sheets);
-  if (wanted <= wanted_sheets_) return;
+void Collector::reserve_sheets(uint64_t count, bool with_sites) {
+  const uint64_t wanted =
+      std::max(wanted_sheets_, std::clamp(std::bit_ceil(2 * count), least_sheets, most_sheets));
+  if (wanted == wanted_sheets_ && (wants_sites_ || !with_sites)) return;
+  wants_sites_ = wants_sites_ || with_sites;
+  const uint64_t sheet_bytes =
+      sizeof(StoreSheet) + (wants_sites_ ? sizeof(SiteSheet) : 0) + sizeof(uint32_t);
   release_sheets();
   wanted_sheets_ = wanted;
   const uint64_t sheets = std::min(wanted, std::bit_floor(free_bytes() / 8 / sheet_bytes));
@@ -122,7 +161,8 @@ void Collector::reserve_sheets(uint64_t count) {
       sheets != 0 && cuMemAlloc(&memory, sheets * sheet_bytes) == CUDA_SUCCESS) {
     check(cuMemsetD8Async(memory, 0, sheets * sheet_bytes, stream_));
     table_.sheets = pointer_to<StoreSheet>(memory);
-    table_.sheet_owners = reinterpret_cast<uint32_t*>(table_.sheets + sheets);
+    if (wants_sites_) table_.site_sheets = reinterpret_cast<SiteSheet*>(table_.sheets + sheets);
+    table_.sheet_owners = pointer_to<uint32_t>(memory + sheets * sheet_bytes) - sheets;
     table_.sheet_mask = sheets - 1;
   }
   upload_header();
@@ -139,9 +179,11 @@ void Collector::reserve_tiles(uint64_t count) {
   check(cuMemsetD8Async(memory, 0, slots * slot_bytes, stream_));
   slots_ = slots;
   table_.bits = pointer_to<TileBits>(memory);
-  table_.keys = reinterpret_cast<uint64_t*>(table_.bits + slots);
+  table_.witnesses = reinterpret_cast<TileWitnesses*>(table_.bits + slots);
+  table_.keys = reinterpret_cast<uint64_t*>(table_.witnesses + slots);
   table_.flags = reinterpret_cast<uint32_t*>(table_.keys + slots);
-  table_.used = table_.flags + slots;
+  table_.sites = table_.flags + slots;
+  table_.used = table_.sites + slots;
   table_.slot_mask = slots - 1;
   upload_header();
 }
@@ -153,27 +195,48 @@ void Collector::watch(uint64_t address, uint32_t size_bytes) {
   upload_header();
 }
 
-void Collector::set_shadows(const std::vector<Shadowed>& shadows) {
-  if (shadows.size() > shadow_capacity_) {
-    if (shadows_ != 0) check(cuMemFree(shadows_));
-    shadow_capacity_ = std::max<uint64_t>(2 * shadows.size(), 1 << 16);
-    check(cuMemAlloc(&shadows_, shadow_capacity_ * sizeof(Shadowed)));
-  }
-  shadow_count_ = shadows.size();
-  shadowed_tiles_ = 0;
-  if (shadows.empty()) return;
-  shadowed_tiles_ = shadows.back().first_tile + shadows.back().tiles();
-  check(cuMemcpyHtoDAsync(shadows_, shadows.data(), shadows.size() * sizeof(Shadowed), stream_));
-  wait();
+void Collector::set_shadows(std::vector<Shadowed> shadows) {
+  shadows_ = std::move(shadows);
+  shadow_list_.upload(std::as_bytes(std::span(shadows_)), stream_);
 }
 
-Tiles Collector::read_mailbox(uint32_t count) const {
-  Tiles tiles{{mailbox_->reports, mailbox_->reports + count}};
+void Collector::set_cuts(std::vector<uint64_t> cuts) {
+  if (cuts == cuts_) return;
+  cuts_ = std::move(cuts);
+  cut_list_.upload(std::as_bytes(std::span(cuts_)), stream_);
+}
+
+Readout Collector::readout() const {
+  return {pointer_to<TileTable>(header_),
+          mailbox_,
+          pointer_to<Shadowed>(shadow_list_.address),
+          pointer_to<uint64_t>(cut_list_.address),
+          static_cast<uint32_t>(shadows_.size()),
+          static_cast<uint32_t>(cuts_.size()),
+          std::min(site_sheets_left_, site_sheets_per_round)};
+}
+
+const TableCounts& Collector::hand_over(uint32_t end) {
+  launch(hand_over_, 1, stream_, readout(), end);
+  wait();
+  return mailbox_->counts;
+}
+
+Tiles Collector::read_mailbox(uint32_t count, bool has_witnesses) {
+  const Mailbox& mail = *mailbox_;
+  Tiles tiles{.reports = {mail.reports, mail.reports + count},
+              .summaries = {mail.summaries, mail.summaries + mail.counts.summaries}};
+  std::ranges::sort(tiles.reports, {}, &TileReport::key);
+  if (has_witnesses) pick_witnesses(mail, tiles);
   for (TileReport& report : tiles.reports) {
     if ((report.flags & TileReport::scattered) == 0) continue;
-    tiles.bits.push_back(mailbox_->bits[report.bits]);
+    tiles.bits.push_back(mail.bits[report.bits]);
     report.bits = tiles.bits.size() - 1;
   }
+  const uint32_t sheets = std::min(mail.counts.site_sheets, readout().site_sheet_room);
+  for (uint32_t i = 0; i < sheets; ++i)
+    tiles.site_sheets.push_back({mail.site_sheet_hashes[i], mail.site_sheets[i]});
+  site_sheets_left_ -= sheets;
   return tiles;
 }
 
@@ -182,46 +245,68 @@ Collector::Collected Collector::collect(const TakeTiles& take) {
   if (slots_ == 0) return collected;
   uint32_t first = 0;
   do {
-    launch(collect_, stream_, header_, shadows_, shadow_count_, first, mailbox_);
-    wait();
-    collected.counts = mailbox_->counts;
-    take(read_mailbox(std::min(collected.counts.used - first, reports_per_round)));
+    launch(collect_, most_blocks, stream_, readout(), first);
+    collected.counts = hand_over(first + reports_per_round);
+    take(read_mailbox(std::min(collected.counts.used - first, reports_per_round), true));
     first += reports_per_round;
   } while (first < collected.counts.used);
   if (collected.counts.has_conflicts != 0) {
     std::ranges::copy_if(mailbox_->conflicts, std::back_inserter(collected.conflicts.all),
                          [](const Conflict& one) { return one.key != 0; });
   }
-  check(cuMemsetD8Async(header_ + offsetof(TileTable, counts), 0, sizeof(TableCounts), stream_));
-  wait();
   if (collected.counts.overflowed != 0) reserve_tiles(2 * slots_);
-  if (collected.counts.ran_out_of_sheets != 0) reserve_sheets(wanted_sheets_);
+  if (collected.counts.ran_out_of_sheets != 0) reserve_sheets(wanted_sheets_, false);
   return collected;
 }
 
 std::vector<uint64_t> Collector::take_pointed_to() {
   std::vector<uint64_t> addresses;
   if (std::exchange(mailbox_->has_new_pointers, 0) == 0) return addresses;
-  std::vector<Shadowed> list(shadow_count_);
-  check(cuMemcpyDtoHAsync(list.data(), shadows_, list.size() * sizeof(Shadowed), stream_));
+  check(cuMemcpyDtoHAsync(shadows_.data(), shadow_list_.address, shadows_.size() * sizeof(Shadowed),
+                          stream_));
   wait();
-  for (const Shadowed& memory : list) {
+  for (const Shadowed& memory : shadows_) {
     if (memory.is_pointed_to != 0) addresses.push_back(memory.address);
   }
   return addresses;
 }
 
-void Collector::scan(const TakeTiles& take) {
-  // A host thread that keeps writing managed memory must not keep this going.
-  for (uint64_t done = 0; done < shadowed_tiles_; done += reports_per_round) {
-    const CUdeviceptr found = header_ + offsetof(Fixtures, changed_tiles);
-    check(cuMemsetD32Async(found, 0, 1, stream_));
-    launch(scan_, stream_, shadows_, shadow_count_, shadowed_tiles_, found, mailbox_);
-    check(cuMemcpyDtoHAsync(&mailbox_->total, found, sizeof(uint32_t), stream_));
-    wait();
-    take(read_mailbox(std::min(mailbox_->total, reports_per_round)));
-    if (mailbox_->total <= reports_per_round) return;
+void Collector::scan(std::span<const AddressRange> ranges, const TakeTiles& take) {
+  std::vector<ScanRange> parts;
+  uint64_t tiles = 0;
+  uint64_t reached = 0;  // in the memory of the last part
+  for (const auto& [begin, end] : ranges) {
+    auto memory = std::ranges::upper_bound(
+        shadows_, begin, {}, [](const Shadowed& one) { return one.address + one.size_bytes; });
+    for (; memory != shadows_.end() && memory->address < end; ++memory) {
+      const uint64_t position = memory - shadows_.begin();
+      if (parts.empty() || parts.back().shadowed != position) reached = 0;
+      const uint64_t first = std::max({begin, memory->address, reached}) >> tile_shift;
+      const uint64_t last = (std::min(end, memory->address + memory->size_bytes) - 1) >> tile_shift;
+      if (first > last) continue;
+      parts.push_back({first << tile_shift, tiles, position});
+      tiles += last + 1 - first;
+      reached = (last + 1) << tile_shift;
+    }
   }
+  scan_list_.upload(std::as_bytes(std::span(parts)), stream_);
+  // A host thread that keeps writing managed memory must not keep this going.
+  for (uint64_t done = 0; done < tiles; done += reports_per_round) {
+    launch(scan_, tiles, stream_, readout(), scan_list_.address,
+           static_cast<uint32_t>(parts.size()), tiles);
+    const uint32_t changed = hand_over(0).changed_tiles;
+    take(read_mailbox(std::min(changed, reports_per_round), false));
+    if (changed <= reports_per_round) return;
+  }
+}
+
+std::vector<Summary> Collector::summarise(uint32_t number, const Box& copied) {
+  const uint64_t pitch_bytes = copied.rows > 1 ? copied.pitch_bytes : copied.width_bytes;
+  const uint64_t tiles = (copied.end() - copied.address) / tile_bytes + 2;
+  launch(summarise_, tiles, stream_, readout(), number, copied.address, copied.end(),
+         copied.width_bytes, pitch_bytes);
+  hand_over(0);
+  return read_mailbox(0, false).summaries;
 }
 
 Writers Collector::take_writers() {

@@ -28,6 +28,9 @@ class UseContext {
   ~UseContext() { cuCtxPopCurrent(nullptr); }
 };
 
+using AddressRange = std::pair<uint64_t, uint64_t>;  // [begin, end)
+inline constexpr AddressRange all_addresses{0, UINT64_MAX};
+
 // Use it with its context current, and only while the program has no work on the device. It frees
 // nothing when it is destroyed: that happens only once its context is gone.
 class Collector {
@@ -46,10 +49,12 @@ class Collector {
   uint64_t table_address() const { return slots_ == 0 ? 0 : header_; }
   void reserve_tiles(uint64_t count);
   // For the conflicts among the stores to so many tiles.
-  void reserve_sheets(uint64_t count);
+  void reserve_sheets(uint64_t count, bool with_sites);
   void release_table();
   void watch(uint64_t address, uint32_t size_bytes);
-  void set_shadows(const std::vector<Shadowed>& shadows);
+  void set_shadows(std::vector<Shadowed> shadows);
+  // Summaries are kept apart on either side of each of these addresses.
+  void set_cuts(std::vector<uint64_t> cuts);
 
   struct Collected {
     TableCounts counts{};
@@ -57,7 +62,9 @@ class Collector {
   };
   // Empties the table.
   Collected collect(const TakeTiles& take);
-  void scan(const TakeTiles& take);
+  // Looks for changes in the shadowed memory among these addresses, which are sorted.
+  void scan(std::span<const AddressRange> ranges, const TakeTiles& take);
+  std::vector<Summary> summarise(uint32_t number, const Box& copied);
   Writers take_writers();
   // The addresses of the memory that is pointed to, if there is more of it than at the last call.
   std::vector<uint64_t> take_pointed_to();
@@ -66,21 +73,37 @@ class Collector {
   void release_tiles();
   void release_sheets();
   void upload_header();
-  Tiles read_mailbox(uint32_t count) const;
+  Readout readout() const;
+  // Waits for the kernel that was launched last. See gridscope_hand_over.
+  const TableCounts& hand_over(uint32_t end);
+  Tiles read_mailbox(uint32_t count, bool has_witnesses);
+
+  // A list on the device, that grows as it has to.
+  struct DeviceList {
+    CUdeviceptr address = 0;
+    uint64_t capacity_bytes = 0;
+
+    void upload(std::span<const std::byte> bytes, CUstream stream);
+  };
 
   CUstream stream_ = nullptr;
   CUfunction collect_ = nullptr;
   CUfunction scan_ = nullptr;
+  CUfunction summarise_ = nullptr;
+  CUfunction hand_over_ = nullptr;
   Mailbox* mailbox_ = nullptr;
   CUdeviceptr header_ = 0;
   TileTable table_{};
   uint64_t slots_ = 0;
   uint64_t wanted_slots_ = 0;
   uint64_t wanted_sheets_ = 0;
-  CUdeviceptr shadows_ = 0;
-  uint32_t shadow_count_ = 0;
-  uint64_t shadow_capacity_ = 0;
-  uint64_t shadowed_tiles_ = 0;
+  bool wants_sites_ = false;
+  uint32_t site_sheets_left_ = 1 << 15;  // to send in the whole run
+  std::vector<Shadowed> shadows_;
+  std::vector<uint64_t> cuts_;
+  DeviceList shadow_list_;
+  DeviceList cut_list_;
+  DeviceList scan_list_;
 };
 
 }  // namespace gridscope::record

@@ -59,6 +59,18 @@ uint32_t Graphs::capture_of_this_thread() const {
   return found != captures_.end() ? found->number : 0;
 }
 
+void Graphs::note_captured(CUstream stream, uint32_t stack) {
+  ++nodes_captured_;
+  CUstreamCaptureStatus status{};
+  const CUgraphNode* last = nullptr;
+  const CUgraphEdgeData* edges = nullptr;
+  std::size_t count = 0;
+  if (cuStreamGetCaptureInfo_v3(stream, &status, nullptr, nullptr, &last, &edges, &count) ==
+          CUDA_SUCCESS &&
+      count == 1)
+    origins_[*last] = {stack, nodes_captured_};
+}
+
 void Graphs::enter(const ApiCall& call) {
   if (!call.is("cuGraphDestroy")) return;
   CUgraph& graph = call.edit<cuGraphDestroy_params>().hGraph;
@@ -200,6 +212,12 @@ Graphs::Meetings Graphs::complete(CUgraphExec handle, std::vector<Note>& notes) 
                       .waits = {frontier.waits.begin(), frontier.waits.end()}});
     }
     frontiers.push_back(std::move(frontier));
+  }
+  for (Note& note : notes) {
+    const auto origin = origins_.find(note.node);
+    if (origin == origins_.end() || place.capture == 0) continue;
+    note.work.operation.stack = origin->second.stack;
+    if (place.updates == 0) note.work.operation.captured = origin->second.captured;
   }
   for (auto* records : {&meetings.records, &meetings.host_functions}) {
     for (NodeRecord& record : *records) record.operations = place.node;

@@ -27,6 +27,8 @@ class Graphs {
   void follow(const ApiCall& call, bool succeeded);
   bool is_anyone_capturing() const { return !captures_.empty(); }
   uint32_t capture_of_this_thread() const;  // 0 if it is making none
+  // After work was captured on the stream.
+  void note_captured(CUstream stream, uint32_t stack);
 
   const GraphPlan& plan_of(CUgraphExec handle) { return instances_[handle].plan; }
   // Puts a launch's nodes in order, and gives their work its parameters and its place.
@@ -44,6 +46,11 @@ class Graphs {
     uint32_t number;
   };
 
+  struct Origin {
+    uint32_t stack;
+    uint32_t captured;
+  };
+
   void follow_graph(const ApiCall& call);
   void follow_update(const ApiCall& call, Instance& instance);
   void end_capture(const ApiCall& call, bool succeeded);
@@ -55,6 +62,8 @@ class Graphs {
   ConditionalBodies bodies_;
   std::vector<Capture> captures_;
   std::map<CUgraph, uint32_t> captured_;
+  std::map<CUgraphNode, Origin> origins_;
+  uint32_t nodes_captured_ = 0;
   uint32_t made_ = 0;
   uint32_t captures_made_ = 0;
 };

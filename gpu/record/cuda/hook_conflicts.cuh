@@ -44,18 +44,6 @@ __device__ __forceinline__ Waiting waiting_of(Launch launch, Word start) {
           acquire >= max(start, barrier), block_acquire_time(launch) >= start};
 }
 
-// Null once all that the tile could take belong to others.
-__device__ __forceinline__ StoreSheet* sheet_of(TileTable& table, uint32_t slot) {
-  for (uint32_t probe = 0; probe < sheet_probes && table.sheets != nullptr; ++probe) {
-    const uint32_t sheet = (slot + probe) & table.sheet_mask;
-    uint32_t owner = table.sheet_owners[sheet];  // a stale 0 only costs the exchange
-    if (owner == 0) owner = atomicCAS(&table.sheet_owners[sheet], 0, slot + 1);
-    if (owner == 0 || owner == slot + 1) return &table.sheets[sheet];
-  }
-  if (table.counts.ran_out_of_sheets == 0) table.counts.ran_out_of_sheets = 1;
-  return nullptr;
-}
-
 __device__ __forceinline__ void report_conflict(Launch launch, Word pc, Word address,
                                                 LastStore earlier, bool was_read) {
   TileTable& table = *launch.table;
@@ -71,6 +59,7 @@ __device__ __forceinline__ void report_conflict(Launch launch, Word pc, Word add
     if (fresh(conflict.count) < enough) atomicAdd(reinterpret_cast<Word*>(&conflict.count), 1);
     if (found != 0) return;
     conflict.address = address;
+    conflict.site = site_of(pc);
     conflict.block = Launch::block();
     conflict.launch = launch.number;
     conflict.grid_id = static_cast<uint32_t>(Launch::grid_id());

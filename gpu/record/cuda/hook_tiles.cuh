@@ -13,11 +13,14 @@ inline constexpr uint32_t no_slot = ~0U;
 struct Launch {
   TileTable* table;  // null if it is not recorded
   uint32_t number;
+  Word notes;
 
   __device__ explicit Launch(void* data)
-      : table(nullptr), number(reinterpret_cast<Word>(data) % launch_limit) {
+      : table(nullptr),
+        number(reinterpret_cast<Word>(data) % launch_limit),
+        notes(reinterpret_cast<Word>(data) & (notes_sites | notes_blocks)) {
     if (number == 0) return;
-    table = reinterpret_cast<TileTable*>(static_cast<char*>(data) - number);
+    table = reinterpret_cast<TileTable*>(static_cast<char*>(data) - number - notes);
     if (number == launch_in_graph) number = launch_of_node(grid_id());
   }
 
@@ -78,7 +81,48 @@ __device__ __forceinline__ void note_writer(Launch launch, Word begin, Word end)
   }
 }
 
+// Null once all that the tile could take belong to others.
+__device__ __forceinline__ StoreSheet* sheet_of(TileTable& table, uint32_t slot) {
+  for (uint32_t probe = 0; probe < sheet_probes && table.sheets != nullptr; ++probe) {
+    const uint32_t sheet = (slot + probe) & table.sheet_mask;
+    uint32_t owner = table.sheet_owners[sheet];  // a stale 0 only costs the exchange
+    if (owner == 0) owner = atomicCAS(&table.sheet_owners[sheet], 0, slot + 1);
+    if (owner == 0 || owner == slot + 1) return &table.sheets[sheet];
+  }
+  if (table.counts.ran_out_of_sheets == 0) table.counts.ran_out_of_sheets = 1;
+  return nullptr;
+}
+
+__device__ __forceinline__ void note_site(TileTable& table, uint32_t slot, uint32_t at,
+                                          uint32_t count, uint32_t used, uint32_t site) {
+  const uint32_t both = site | ~site << 16;
+  if ((table.sites[slot] & both) != both) atomicOr(&table.sites[slot], both);
+  const StoreSheet* sheet = table.site_sheets != nullptr ? sheet_of(table, slot) : nullptr;
+  if (sheet == nullptr) return;
+  uint16_t* sites = table.site_sheets[sheet - table.sheets].sites + at;
+  if ((at | count) % 4 == 0 && used == ~0U) {
+    for (uint32_t i = 0; i < count / 4; ++i)
+      reinterpret_cast<Word*>(sites)[i] = site * 0x0001000100010001ULL;
+    return;
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    if ((used >> i & 1) != 0) sites[i] = site;
+  }
+}
+
+__device__ __forceinline__ void note_witness(Launch launch, uint32_t slot, bool writes, Word pc,
+                                             Word last_byte) {
+  const Witness own{1, Launch::thread(), min(Launch::block(), Word{Witness::too_far}), site_of(pc),
+                    last_byte % Witness::sector_bytes};
+  Word packed = 0;
+  memcpy(&packed, &own, sizeof packed);
+  auto* place = reinterpret_cast<Word*>(launch.table->witnesses[slot].sectors[writes ? 1 : 0] +
+                                        last_byte % tile_bytes / Witness::sector_bytes);
+  if (*place >> 55 < own.last_byte || *place == 0) atomicMax(place, packed);
+}
+
 struct HookedAccess {
+  Word pc;
   Word address;
   uint32_t size_bytes;
   bool reads;
@@ -88,10 +132,9 @@ struct HookedAccess {
 };
 
 // Returns the slot of the last tile that it reaches.
-__device__ __forceinline__ uint32_t mark(Launch launch, HookedAccess access) {
+__device__ __forceinline__ uint32_t mark_as(Launch launch, HookedAccess access) {
   TileTable& table = *launch.table;
-  auto& [address, size_bytes, reads, writes, flags, used] = access;
-  if (writes && table.watched_bytes != 0) note_writer(launch, address, address + size_bytes);
+  auto& [pc, address, size_bytes, reads, writes, flags, used] = access;
   uint32_t slot = no_slot;
   while (size_bytes > 0) {
     const uint32_t first = address % 32;
@@ -118,9 +161,29 @@ __device__ __forceinline__ uint32_t mark(Launch launch, HookedAccess access) {
       if ((fresh(bits.atomics[position / 4]) & fours) != fours)
         atomicOr(&bits.atomics[position / 4], fours);
     }
+    if (writes && (launch.notes & notes_sites) != 0)
+      note_site(table, slot, address % tile_bytes, count, used, site_of(pc));
     address += count;
     size_bytes -= count;
     used = ~0U;
+  }
+  return slot;
+}
+
+__device__ __forceinline__ uint32_t mark(Launch launch, const HookedAccess& access) {
+  constexpr uint32_t most_tiles_for_blocks = 1 << 16;
+  TileTable& table = *launch.table;
+  if (access.writes && table.watched_bytes != 0)
+    note_writer(launch, access.address, access.address + access.size_bytes);
+  const uint32_t slot = mark_as(launch, access);
+  if ((launch.notes & notes_blocks) == 0) return slot;
+  if (fresh(table.counts.used) < min(table.slot_mask / 4, most_tiles_for_blocks)) {
+    launch.number += 1 + Launch::block();
+    launch.notes = 0;
+    mark_as(launch, {0, access.address, access.size_bytes, access.reads, access.writes,
+                     TileReport::of_block, access.used});
+  } else if (table.counts.dropped_blocks == 0) {
+    table.counts.dropped_blocks = 1;
   }
   return slot;
 }

@@ -30,6 +30,27 @@ __device__ __forceinline__ SanitizerPatchResult note(void* data, const HookedAcc
   return SANITIZER_PATCH_SUCCESS;
 }
 
+// Whether the next lane does not reach further into the same sector, and so speak for this one.
+__device__ __forceinline__ bool is_furthest(uint32_t lanes, Word address) {
+  const uint32_t lane = Launch::thread() % 32;
+  const Word next = __shfl_down_sync(lanes, address, 1);
+  return (lanes >> lane & 2) == 0 || next < address ||
+         next / Witness::sector_bytes != address / Witness::sector_bytes;
+}
+
+// A bit for each Float as which the value holds a NaN.
+__device__ __forceinline__ uint32_t nans_in(const void* value, uint32_t size_bytes) {
+  uint32_t kinds = 0;
+  for (uint32_t at = 0; at + 2 <= size_bytes; at += 2) {
+    const uint32_t high = static_cast<const uint16_t*>(value)[at / 2] & 0x7FFF;
+    if (high > 0x7C00) kinds |= 1;
+    // Every NaN that arithmetic gives has the highest bit of its fraction set.
+    if (high > 0x7F80) kinds |= at % 4 == 2 ? 6 : 2;
+    if (high > 0x7FF0 && at % 8 == 6) kinds |= 8;
+  }
+  return kinds;
+}
+
 // Many blocks load the same box of a matrix, and one thread notes a box far slower than it loads.
 __device__ __forceinline__ bool is_new_box(Launch launch, const TensorBox& box) {
   const Word hash = mixed_bits(mixed_bits(box.address_of(0) ^ Word{launch.number} << 48) ^
@@ -48,11 +69,12 @@ HOOK gridscope_access(void* data, uint64_t pc, void* pointer, uint32_t size_byte
   const bool is_atomic = writes && (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
   const uint32_t lanes = __activemask();
   const uint32_t peers = writes && !is_atomic ? peers_at(lanes, address) : 0;
+  const bool is_witness = is_furthest(lanes, address);
   const Launch launch(data);
   if (launch.table == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0)
     return SANITIZER_PATCH_SUCCESS;
-  HookedAccess access{address, size_bytes, !writes || (is_atomic && (flags & write_only_flag) == 0),
-                      writes};
+  HookedAccess access{pc, address, size_bytes,
+                      !writes || (is_atomic && (flags & write_only_flag) == 0), writes};
   if (is_atomic) access.flags = TileReport::atomic;
   // The mask says which bytes of a load are used. For a load that the compiler has widened,
   // versions 12.9 and 13.0 of the API give 0 on Hopper.
@@ -64,7 +86,12 @@ HOOK gridscope_access(void* data, uint64_t pc, void* pointer, uint32_t size_byte
   if (Launch::thread() % 32 == __ffs(static_cast<int>(lanes)) - 1)
     access.flags |=
         size_bytes << (writes ? TileReport::store_widths_shift : TileReport::load_widths_shift);
+  // What a node stores may be gone by the time that its graph is done.
+  if (launch.number >= launch_in_graph && writes && value != nullptr)
+    access.flags |= nans_in(value, size_bytes) << TileReport::nans_shift;
   const uint32_t slot = mark(launch, access);
+  if (is_witness && slot != no_slot)
+    note_witness(launch, slot, writes, pc, address + size_bytes - 1);
   const bool is_strong = is_atomic || (flags & scope_flags) != 0;
   if (is_strong && access.reads) note_acquire(launch);
   if (!is_strong && writes && value != nullptr && slot != no_slot)
@@ -79,28 +106,28 @@ HOOK gridscope_async_copy(void* data, uint64_t, void* from, uint32_t, uint32_t s
   if (launch.table == nullptr || from == nullptr) return SANITIZER_PATCH_SUCCESS;
   if (launch.table->level >= level::cuda_13_5) size_bytes -= min(zero_fill_bytes, size_bytes);
   return note(data,
-              {reinterpret_cast<Word>(from), size_bytes, true, false, TileReport::async_copy});
+              {0, reinterpret_cast<Word>(from), size_bytes, true, false, TileReport::async_copy});
 }
 
 HOOK gridscope_bulk_load(void* data, uint64_t, uint64_t from, uint32_t, uint32_t,
                          uint32_t blocks_and_mask, uint32_t) {
-  return note(data, {from, (blocks_and_mask & 0xFFFF) * 16, true, false});
+  return note(data, {0, from, (blocks_and_mask & 0xFFFF) * 16, true, false});
 }
 
 // The mask has a bit for each byte of every block of 16.
-HOOK gridscope_bulk_store(void* data, uint64_t, uint64_t to, uint32_t, uint32_t blocks_and_mask,
+HOOK gridscope_bulk_store(void* data, uint64_t pc, uint64_t to, uint32_t, uint32_t blocks_and_mask,
                           uint32_t has_mask) {
   const Launch launch(data);
   const uint32_t blocks = blocks_and_mask & 0xFFFF;
   if (launch.table == nullptr || launch.table->level < level::cuda_13_3 || has_mask == 0)
-    return note(data, {to, blocks * 16, false, true});
+    return note(data, {pc, to, blocks * 16, false, true});
   for (uint32_t i = 0; i < blocks; ++i)
-    mark(launch, {to + 16 * i, 16, false, true, 0, blocks_and_mask >> 16});
+    mark(launch, {pc, to + 16 * i, 16, false, true, 0, blocks_and_mask >> 16});
   return SANITIZER_PATCH_SUCCESS;
 }
 
-HOOK gridscope_bulk_reduce(void* data, uint64_t, uint64_t to, uint32_t, uint32_t blocks) {
-  return note(data, {to, (blocks & 0xFFFF) * 16, true, true, TileReport::atomic});
+HOOK gridscope_bulk_reduce(void* data, uint64_t pc, uint64_t to, uint32_t, uint32_t blocks) {
+  return note(data, {pc, to, (blocks & 0xFFFF) * 16, true, true, TileReport::atomic});
 }
 
 // All the lanes that get here have the same arguments, and share the rows out.
@@ -125,7 +152,7 @@ HOOK gridscope_tensor_load(void* data, uint64_t, uint64_t map, uint32_t, uint32_
   if (__ballot_sync(lanes, rank == 0 && is_new_box(launch, box)) == 0)
     return SANITIZER_PATCH_SUCCESS;
   for (uint32_t row = rank; row < box.rows(); row += __popc(lanes))
-    mark(launch, {box.address_of(row), box.row_bytes(), true, false});
+    mark(launch, {0, box.address_of(row), box.row_bytes(), true, false});
   return SANITIZER_PATCH_SUCCESS;
 }
 

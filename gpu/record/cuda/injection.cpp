@@ -1,4 +1,4 @@
-// What the CUDA driver and the program's `gridscope::show` call. Nothing else is exported.
+// What the CUDA driver, the program's `gridscope::show` and its frameworks call.
 #include <pthread.h>
 #include <unistd.h>
 
@@ -15,9 +15,10 @@
 namespace gridscope::record {
 namespace {
 
-// Callbacks still come while the program's destructors run, so neither of these has one.
+// Callbacks still come while the program's destructors run, so none of these has one.
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 Recorder* recorder = nullptr;
+std::atomic<int> open_captures = 0;
 thread_local struct {
   Call* call;
   bool is_recorders_own;
@@ -51,15 +52,67 @@ std::string command_line() {
 // Whatever goes wrong here must not reach the program.
 void guarded(const auto& work) {
   const int error = errno;
-  this_thread.is_recorders_own = true;
+  const bool was_own = std::exchange(this_thread.is_recorders_own, true);
   try {
     work();
   } catch (const std::exception& failure) {
     recorder->give_up(failure.what());
   }
-  this_thread.is_recorders_own = false;
+  this_thread.is_recorders_own = was_own;
   errno = error;
 }
+
+void if_recording(const auto& work) {
+  if (recorder != nullptr && recorder->is_recording()) guarded(work);
+}
+
+// Python may run any code of the program's when it is asked something, such as a finaliser that
+// frees memory. So the thread counts as the program's then.
+void look_as_the_program(const std::string& question) {
+  const bool was_own = std::exchange(this_thread.is_recorders_own, false);
+  ask_python_to_look(question);
+  this_thread.is_recorders_own = was_own;
+}
+
+void show(Shown shown) {
+  if_recording([&] {
+    if (shown.by == Shown::By::maker) {
+      std::string question;
+      const auto number_stack = [&](Stacks& stacks) {
+        shown.stack = stacks.of_this_thread();
+        question = stacks.take_question();
+      };
+      recorder->with_stacks(number_stack);
+      if (!question.empty()) {
+        look_as_the_program(question);
+        recorder->with_stacks(number_stack);
+      }
+    }
+    recorder->show(std::move(shown));
+  });
+}
+
+class PytorchEvents final : public PytorchListener {
+  void on_block_taken(uint64_t address, uint64_t block_bytes, void* stream) override {
+    if_recording([&] {
+      recorder->take_block({address, block_bytes, block_bytes}, static_cast<CUstream>(stream));
+    });
+  }
+  void on_block_returned(uint64_t address) override {
+    if_recording([&] { recorder->return_block(address); });
+  }
+  void on_tensor(Shown tensor) override { show(std::move(tensor)); }
+  void on_backward_begun() override {
+    if_recording([] { recorder->with_stacks(&Stacks::lend_python_frames); });
+  }
+  void on_backward_done() override {
+    if_recording([] {
+      if (python_stack_of_this_thread().frames.empty()) return;
+      recorder->with_stacks(&Stacks::take_python_frames_back);
+      look_as_the_program("");
+    });
+  }
+};
 
 void on_api_call(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data) {
   Call*& call = this_thread.call;
@@ -96,6 +149,7 @@ Settings Settings::from_environment() {
   };
   Settings settings{.patches = number(variable::no_patch) == 0,
                     .asks = number(variable::ask) != 0,
+                    .keeps_contents = number(variable::no_contents) == 0,
                     .patience = std::chrono::milliseconds(number(variable::wait_ms)),
                     .watched = record::from_environment(variable::watch),
                     .watched_offset = number(variable::watch_offset)};
@@ -116,38 +170,76 @@ void Recorder::start(Sanitizer_CallbackFunc callback) {
         "such as batched copies. `pip install nvidia-cuda-sanitizer-api` gets a newer one.");
   }
   channel_.flush();
-  if (!failure.empty()) channel_.close();
+  if (!failure.empty()) return channel_.close();
+  follow_frameworks();
 }
 
 }  // namespace gridscope::record
 
-using gridscope::record::guarded;
-using gridscope::record::recorder;
+using namespace gridscope::record;
+
+#define EXPORTED extern "C" __attribute__((visibility("default")))
 
 // NOLINTNEXTLINE(readability-identifier-naming): the driver looks for this name
-extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
-  const char* socket_path = std::getenv(gridscope::record::variable::socket);
+EXPORTED int InitializeInjection() {
+  const char* socket_path = std::getenv(variable::socket);
   if (socket_path == nullptr || recorder != nullptr) return 1;
-  recorder = new gridscope::record::Recorder(socket_path);
+  recorder = new Recorder(socket_path, *new PytorchEvents, open_captures);
   // A forked child cannot use CUDA, and must not hold the capture open.
   pthread_atfork(nullptr, nullptr, [] { recorder->stop(); });
-  guarded([] { recorder->start(gridscope::record::on_callback); });
+  std::atexit([] { if_recording([] { recorder->finish(); }); });
+  guarded([] { recorder->start(on_callback); });
   return 1;
 }
 
 // Programs are built against this signature, so it never changes. A negative rank says that the
 // strides did not match the shape.
-extern "C" __attribute__((visibility("default"))) void gridscope_show(
-    const char* name, const char* type, const void* data, int rank, const int64_t* shape,
-    const int64_t* strides_bytes, int64_t element_bytes, int lasting) {
-  if (recorder == nullptr || !recorder->is_recording()) return;
-  guarded([&] {
-    gridscope::record::Shown shown{name, type,          std::bit_cast<uint64_t>(data), {},
-                                   {},   element_bytes, lasting != 0 ? 1U : 0U};
-    if (rank < 0) shown.strides_bytes = {0};
-    if (rank > 0) shown.shape.assign(shape, shape + rank);
-    if (rank > 0 && strides_bytes != nullptr)
-      shown.strides_bytes.assign(strides_bytes, strides_bytes + rank);
-    recorder->show(std::move(shown));
+EXPORTED void gridscope_show(const char* name, const char* type, const void* data, int rank,
+                             const int64_t* shape, const int64_t* strides_bytes,
+                             int64_t element_bytes, int lasting) {
+  Shown shown{name, type,          std::bit_cast<uint64_t>(data), {},
+              {},   element_bytes, lasting != 0 ? 1U : 0U};
+  if (rank < 0) shown.strides_bytes = {0};
+  if (rank > 0) shown.shape.assign(shape, shape + rank);
+  if (rank > 0 && strides_bytes != nullptr)
+    shown.strides_bytes.assign(strides_bytes, strides_bytes + rank);
+  show(std::move(shown));
+}
+
+// 1 at the start of a stretch whose contents are to be kept, and -1 at its end.
+EXPORTED void gridscope_capture(int step) { open_captures += step; }
+
+// The rest are for gpu/record/python, which is installed with this library.
+
+// The name is null for an array that has just been made.
+EXPORTED void gridscope_array(const char* name, const char* type, uint64_t address, int rank,
+                              const int64_t* shape, const int64_t* strides_bytes) {
+  show({.name = name != nullptr ? name : "",
+        .type = type,
+        .address = address,
+        .shape = {shape, shape + rank},
+        .strides_bytes = {strides_bytes, strides_bytes + rank},
+        .by = name != nullptr ? Shown::By::finder : Shown::By::maker});
+}
+
+// With no bytes, the block is given back.
+EXPORTED void gridscope_block(uint64_t address, uint64_t size_bytes, uint64_t block_bytes,
+                              CUstream stream) {
+  if_recording([&] {
+    if (block_bytes == 0) return recorder->return_block(address);
+    recorder->take_block({address, size_bytes, block_bytes}, stream);
   });
+}
+
+// The path is null once the object is gone.
+EXPORTED void gridscope_object(uint64_t id, const char* path) {
+  if_recording([&] {
+    recorder->with_stacks([&](Stacks& stacks) {
+      path != nullptr ? stacks.name_object(id, path) : stacks.forget_object(id);
+    });
+  });
+}
+
+EXPORTED void gridscope_limit(const char* sentence) {
+  if_recording([&] { recorder->note_limit(sentence); });
 }

@@ -1,46 +1,21 @@
-// The program's linear memory. CUDA arrays and textures are in program_arrays.cpp, and what it
-// shares with others in program_sharing.cpp.
+// The program's linear memory. CUDA arrays and textures are in program_arrays.cpp, what it
+// shares with others in program_sharing.cpp, and the sending of its bytes in program_contents.cpp.
 #include "gpu/record/cuda/program_memory.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <ranges>
 #include <utility>
 
 namespace gridscope::record {
-namespace {
-
-// A shadow is often the next allocation after its original, so a small overrun lands here.
-constexpr uint64_t guard_bytes = 512;
-
-uint64_t shadow_address(const Block& block) {
-  return block.shadow + guard_bytes + block.made.address % 16;
-}
 
 // Virtual memory is mapped before it is made readable.
-bool is_readable(const Block& block) {
+bool Block::is_readable() const {
   unsigned flags = 0;
-  return block.made.kind != MemoryKind::device ||
-         cuPointerGetAttribute(&flags, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, block.made.address) !=
+  return made.kind != MemoryKind::device ||
+         cuPointerGetAttribute(&flags, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, made.address) !=
              CUDA_SUCCESS ||
          flags != CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE;
 }
-
-void join_near(std::vector<std::pair<uint64_t, uint64_t>>& ranges) {
-  constexpr uint64_t cheap_gap_bytes = 32 << 10;  // quicker to copy than to skip
-  std::ranges::sort(ranges);
-  std::size_t kept = 0;
-  for (const auto& range : ranges) {
-    if (kept > 0 && range.first <= ranges[kept - 1].second + cheap_gap_bytes) {
-      ranges[kept - 1].second = std::max(ranges[kept - 1].second, range.second);
-    } else {
-      ranges[kept++] = range;
-    }
-  }
-  ranges.resize(kept);
-}
-
-}  // namespace
 
 Block& ProgramMemory::add(Allocated made, CUcontext context) {
   remove(made.address, made.size_bytes);  // a graph allocates again at each launch
@@ -56,6 +31,11 @@ void ProgramMemory::remove(uint64_t address, uint64_t size_bytes, Freed how) {
   for_each_in(address, address + size_bytes, [&](Block& block) {
     how.region = block.made.region;
     channel_.send(how);
+    if (block.shadow_is_current && channel_.last_wanted() == Wanted::checks) {
+      originals_.erase(block.shadow);
+      departed_.push_back(block);
+      block.shadow = 0;
+    }
     drop_shadow(block);
     gone.push_back(block.made.address);
   });
@@ -69,6 +49,7 @@ void ProgramMemory::forget(CUcontext context) {
   std::vector<uint64_t> gone;
   for_each(context, [&](Block& block) { gone.push_back(block.made.address); });
   for (const uint64_t address : gone) remove(address);
+  std::erase_if(departed_, [&](const Block& block) { return block.context == context; });
   dropped_.clear();
 }
 
@@ -123,9 +104,27 @@ void ProgramMemory::for_each(CUcontext context, const std::function<void(Block&)
   }
 }
 
+void ProgramMemory::take_tenant(uint64_t address, uint64_t size_bytes) {
+  tenants_[address] = address + size_bytes;
+  for_each_in(address, address + size_bytes, [](Block& block) { block.is_pool = true; });
+}
+
+void ProgramMemory::return_tenant(uint64_t address) {
+  if (const auto gone = tenants_.extract(address))
+    departed_tenants_.emplace(address, gone.mapped());
+}
+
+AddressRange ProgramMemory::owner_of(uint64_t address, bool ignores_tenants) {
+  const auto after = tenants_.upper_bound(address);
+  if (!ignores_tenants && after != tenants_.begin() && address < std::prev(after)->second)
+    return *std::prev(after);
+  const Block* block = find(address);
+  return block != nullptr ? AddressRange(block->made.address, block->end()) : AddressRange();
+}
+
 void ProgramMemory::give_shadow(Block& block) {
   if (block.shadow != 0 || block.was_refused_shadow) return;
-  block.shadow = Collector::allocate_if_spare(block.made.size_bytes + guard_bytes + 16);
+  block.shadow = Collector::allocate_if_spare(block.made.size_bytes + Block::guard_bytes + 16);
   block.was_refused_shadow = block.shadow == 0;
   if (block.shadow != 0) originals_[block.shadow] = block.made.address;
   if (block.was_refused_shadow) {
@@ -139,31 +138,29 @@ void ProgramMemory::update_shadows(Collector& collector, CUcontext context, bool
   if (!outdated_.contains(context)) return;
   if (makes_new) outdated_.erase(context);
   std::vector<Shadowed> shadows;
-  uint64_t tiles = 0;
   for_each(context, [&](Block& block) {
     if (!block.is_active() || block.made.kind == MemoryKind::array) return;
     if (!block.shadow_is_current && makes_new) {
-      if (!is_readable(block)) return;
+      if (!block.is_readable()) return;
       give_shadow(block);
       block.shadow_is_current =
           block.shadow != 0 &&
-          cuMemcpyAsync(shadow_address(block), block.made.address, block.made.size_bytes,
+          cuMemcpyAsync(block.shadow_address(), block.made.address, block.made.size_bytes,
                         collector.stream()) == CUDA_SUCCESS;
     }
     if (!block.shadow_is_current) return;
-    shadows.push_back({block.made.address, block.made.size_bytes, shadow_address(block), tiles,
+    shadows.push_back({block.made.address, block.made.size_bytes, block.shadow_address(),
                        block.made.kind == MemoryKind::module ? 1U : 0U,
                        block.is_pointed_to ? 1U : 0U});
-    tiles += shadows.back().tiles();
   });
-  collector.set_shadows(shadows);
+  collector.set_shadows(std::move(shadows));
 }
 
 void ProgramMemory::refresh(Collector& collector, uint64_t begin, uint64_t end) {
   for_each_in(begin, end, [&](Block& block) {
     if (!block.shadow_is_current) return;
     const uint64_t first = std::max(begin, block.made.address);
-    check(cuMemcpyAsync(shadow_address(block) + (first - block.made.address), first,
+    check(cuMemcpyAsync(block.shadow_address() + (first - block.made.address), first,
                         std::min(end, block.end()) - first, collector.stream()));
   });
 }
@@ -172,7 +169,7 @@ bool ProgramMemory::mend_shadows(Collector& collector, uint64_t begin, uint64_t 
   bool has_landed = false;
   for (auto entry = originals_.lower_bound(end); entry != originals_.begin();) {
     const Block& block = blocks_.at((--entry)->second);
-    if (shadow_address(block) + block.made.size_bytes <= begin) break;
+    if (block.shadow_address() + block.made.size_bytes <= begin) break;
     has_landed = true;
     refresh(collector, block.made.address, block.end());
   }
@@ -181,7 +178,7 @@ bool ProgramMemory::mend_shadows(Collector& collector, uint64_t begin, uint64_t 
 
 void ProgramMemory::distrust_shadows() {
   for (Block& block : blocks_ | std::views::values) {
-    if (block.made.kind == MemoryKind::device && !is_readable(block))
+    if (block.made.kind == MemoryKind::device && !block.is_readable())
       block.shadow_is_current = false;
     outdated_.insert(block.context);
   }
@@ -208,63 +205,6 @@ void ProgramMemory::expose(Block& block) {
   block.is_exposed = true;
   channel_.send(Exposed{block.made.region});
   mark_written(block.made.address, block.end());
-}
-
-void ProgramMemory::mark_written(uint64_t begin, uint64_t end) {
-  for_each_in(begin, end, [&](Block& block) {
-    if (!block.is_active()) return;
-    const uint64_t origin = block.made.address;
-    const std::pair range(std::max(begin, origin) - origin, std::min(end, block.end()) - origin);
-    if (!block.unsent.empty() && block.unsent.back().second == range.first) {
-      block.unsent.back().second = range.second;
-      return;
-    }
-    block.unsent.push_back(range);
-    // Under a filter they pile up.
-    if (block.unsent.size() == block.unsent.capacity()) {
-      join_near(block.unsent);
-      block.unsent.reserve(2 * block.unsent.size() + 1);
-    }
-    unsent_.insert(origin);
-  });
-}
-
-void ProgramMemory::resend_lost(CUcontext context) {
-  for_each(context, [&](Block& block) {
-    if (std::exchange(block.is_lost, false)) mark_written(block.made.address, block.end());
-  });
-}
-
-void ProgramMemory::send_ranges(Collector& collector, Block& block) {
-  join_near(block.unsent);
-  for (const auto& [begin, end] : block.unsent) {
-    for (uint64_t offset = begin, stop = 0; offset < end; offset = stop) {
-      stop = std::min(end, (offset / Ring::slot_bytes + 1) * Ring::slot_bytes);
-      check(cuMemcpyAsync(std::bit_cast<CUdeviceptr>(channel_.free_slot()),
-                          block.made.address + offset, stop - offset, collector.stream()));
-      collector.wait();
-      channel_.send_slot(block.made.region, offset, stop - offset);
-    }
-  }
-}
-
-void ProgramMemory::send_unsent(Collector& collector, CUcontext context) {
-  for (const uint64_t address : std::exchange(unsent_, {})) {
-    Block& block = blocks_.at(address);
-    if (block.made.kind == MemoryKind::array) {
-      const UseContext use(block.context);
-      const std::vector<std::byte> texels =
-          read_texels(block.context == context ? collector.stream() : nullptr, block);
-      for (uint64_t at = 0; at < texels.size(); at += Ring::slot_bytes) {
-        const uint64_t size_bytes = std::min(Ring::slot_bytes, texels.size() - at);
-        channel_.send(Bytes{block.made.region, at, std::span(texels).subspan(at, size_bytes)});
-      }
-      if (block.surfaces > 0) block.texels = texels;
-    } else if (block.shadow_is_current || is_readable(block)) {
-      send_ranges(collector, block);
-    }
-    block.unsent.clear();
-  }
 }
 
 }  // namespace gridscope::record

@@ -11,6 +11,9 @@
 namespace gridscope::record {
 
 struct Block {
+  // A shadow is often the next allocation after its original, so a small overrun lands here.
+  static constexpr uint64_t guard_bytes = 512;
+
   Allocated made;
   CUcontext context = nullptr;
   bool is_exposed = false;
@@ -25,12 +28,16 @@ struct Block {
   bool was_refused_shadow = false;
   bool is_lost = false;
   std::vector<std::pair<uint64_t, uint64_t>> unsent;  // offsets [begin, end) that were written
+  std::pair<uint64_t, uint64_t> ever_written{UINT64_MAX, 0};  // the bounds of all such
+  bool is_pool = false;
   // For a CUDA array.
   std::vector<CUarray> levels;
   int surfaces = 0;
   std::vector<std::byte> texels;  // as last read, while it has surfaces
 
   uint64_t end() const { return made.address + made.size_bytes; }
+  uint64_t shadow_address() const { return shadow + guard_bytes + made.address % 16; }
+  bool is_readable() const;
   bool is_active() const { return is_exposed || !is_dormant(made.kind); }
   bool host_can_write() const {
     return made.kind == MemoryKind::managed || made.kind == MemoryKind::pinned;
@@ -77,6 +84,18 @@ class ProgramMemory {
   void resend_lost(CUcontext context);
   bool has_unsent() const { return !unsent_.empty(); }
   void send_unsent(Collector& collector, CUcontext context);
+  // These two are for a recording that lacks contents. The last state is that of all which existed
+  // at the last launch, so memory that was freed since is sent from its shadow.
+  void send_touched(Collector& collector, CUcontext context, std::vector<AddressRange> touched);
+  void send_last_state(Collector& collector, CUcontext context);
+  void forget_departed();
+
+  // The blocks that frameworks hand out.
+  void take_tenant(uint64_t address, uint64_t size_bytes);
+  void return_tenant(uint64_t address);
+  // The tenant that holds the address, or else its allocation; empty outside any.
+  AddressRange owner_of(uint64_t address, bool ignores_tenants);
+
   // No hook sees a write to a surface, so its array is read before and after each kernel.
   void read_new_surfaces(Collector& collector, CUcontext context);
   Tiles scan_surfaces(Collector& collector, CUcontext context);
@@ -103,7 +122,8 @@ class ProgramMemory {
                    CUcontext context, uint32_t stack);
   void add_texture(const cuTexObjectCreate_params& call);
   std::vector<std::byte> read_texels(CUstream stream, const Block& block) const;
-  void send_ranges(Collector& collector, Block& block);
+  void send_ranges(Collector& collector, const Block& block, uint64_t origin,
+                   std::vector<AddressRange> offsets);
   void drop_shadow(Block& block);
 
   Channel& channel_;
@@ -111,7 +131,10 @@ class ProgramMemory {
   uint64_t regions_ = 0;
   uint64_t numbered_ = 0;
   std::set<uint64_t> unsent_;
-  std::set<CUcontext> outdated_;  // whose list of shadows must be made again
+  std::vector<Block> departed_;              // since the last launch, with their shadows
+  std::map<uint64_t, uint64_t> tenants_;     // end by begin
+  std::set<AddressRange> departed_tenants_;  // since the last launch
+  std::set<CUcontext> outdated_;             // whose list of shadows must be made again
   std::vector<CUdeviceptr> dropped_;
   uint64_t next_array_address_ = first_array_address;
   std::map<const void*, Level> arrays_;  // arrays, mipmapped arrays and their levels

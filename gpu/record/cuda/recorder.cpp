@@ -39,13 +39,28 @@ void Recorder::watch_if(const std::string& name, uint64_t address, uint64_t end)
   }
 }
 
-void Recorder::show(Shown shown) {
-  const Lock lock(mutex_);
-  if (Block* block = memory_.find(shown.address)) {
-    block->is_named = true;
-    watch_if(shown.name, shown.address, block->end());
+// Without contents it waits for the verdict on the last call, while the evidence is still there.
+Wanted Recorder::wanted_next() {
+  const bool is_turning = is_idle(1) && is_in_capture_ != (open_captures_ > 0);
+  if (is_turning) {
+    is_in_capture_ = !is_in_capture_;
+    channel_.send(CaptureStretch{is_in_capture_ ? 1U : 0U});
   }
-  channel_.send(std::move(shown));
+  const Wanted wanted =
+      channel_.wanted(settings_.asks || is_turning || channel_.last_wanted() == Wanted::checks);
+  if (wanted == Wanted::evidence && is_idle(1)) batch_.send_evidence();
+  if (wanted == Wanted::evidence && is_in_capture_) channel_.wanted(true);
+  return channel_.last_wanted();
+}
+
+void Recorder::keep_last_state() {
+  if (batch_.is_open() || batch_.operations() == 0 || !is_recording()) return;
+  if (channel_.wanted(true, true) == Wanted::evidence) batch_.send_last_state();
+}
+
+void Recorder::finish() {
+  const Lock lock(mutex_);
+  if (turns_ == 0) keep_last_state();
   channel_.flush();
 }
 
@@ -60,6 +75,7 @@ void Recorder::make_room(CUcontext context, uint64_t size_bytes) {
     return;
   }
   if (collector != nullptr) collector->release_table();
+  memory_.forget_departed();
   memory_.drop_shadows(context);
   memory_.free_dropped_shadows();
 }
@@ -72,7 +88,7 @@ Role Recorder::role_of(Sanitizer_CallbackId id, const char* name) {
 
 void Recorder::prepare(const ApiCall& api, Call& call) {
   call.is_recorded = true;
-  const Wanted wanted = channel_.wanted(settings_.asks);
+  const Wanted wanted = wanted_next();
   call.wants_contents = wanted == Wanted::contents;
   call.wants_checks = wanted != Wanted::nothing;
   for (const Work& work : call.work) {
@@ -85,6 +101,7 @@ void Recorder::prepare(const ApiCall& api, Call& call) {
   if (was_idle) {
     const UseContext use(call.context);
     launches_ = 0;
+    if (api.role() == Role::launches || is_graph) memory_.forget_departed();
     if (!graphs_.is_anyone_capturing()) memory_.free_dropped_shadows();
     const bool is_filtered = api.role() == Role::launches && !settings_.wants(call.kernel);
     batch_.prepare(call.context, hooks, is_graph, call.wants_contents && !is_filtered);
@@ -116,7 +133,7 @@ void Recorder::catch_up_with_host(const ApiCall& api) {
   if (!may_wait) return;
   sources_.check_all();
   if (api.role() != Role::copies && is_idle(api.role() == Role::frees ? 1 : 0))
-    batch_.look_at_host_memory(!settings_.asks && channel_.wanted(false) == Wanted::contents);
+    batch_.look_at_host_memory(!settings_.asks && channel_.last_wanted() == Wanted::contents);
 }
 
 void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data, Call& call) {
@@ -129,6 +146,7 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
       starts_work(role) || role == Role::frees || size_bytes != 0 || api.is("cuMemSetAccess");
   if (!takes_turn && role != Role::waits && role != Role::calls_host && role != Role::builds_graph)
     return;
+  if (size_bytes != 0) follow_frameworks();
   Lock lock(mutex_);
   if (takes_turn) {
     turn_is_free_.wait_for(lock, settings_.patience,
@@ -143,12 +161,16 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   if (role == Role::calls_host) return prepare_host_function(api, call);
   if (starts_work(role)) call.work = read_work(api);
   if (role == Role::signals && is_capturing(api.resolved(api.as<CUstream>()))) return;
-  if (!call.work.empty() && is_capturing(call.work[0].stream)) return;
+  call.is_captured = !call.work.empty() && is_capturing(call.work[0].stream);
+  if (call.is_captured) return;
   if (role != Role::allocates) {
     host_functions_.release();
     const bool was_held = std::exchange(has_held_batch_, false);
     if (turns_ == (takes_turn ? 1 : 0)) batch_.try_to_close(was_held ? settings_.patience : 0ms);
   }
+  if (api.is_any({"cuCtxDestroy", "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxRelease"}) &&
+      is_idle(1))
+    keep_last_state();
   if (!call.work.empty()) call.context = context_of(describe(call.work[0].stream));
   if (call.context == nullptr || !is_recording()) return;
   catch_up_with_host(api);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "gpu/record/cuda/recorder.hpp"
+#include "gpu/record/host/nvtx.hpp"
 
 namespace gridscope::record {
 namespace {
@@ -52,7 +53,9 @@ void Recorder::take_allocation(Note& note, const ApiCall& api, const Call& call)
 void Recorder::take_work(Work work, const Call& call) {
   Operation& operation = work.operation;
   operation.stream = describe(call.work.empty() ? work.stream : call.work[0].stream);
-  operation.stack = stacks_.of_this_thread();
+  if (operation.stack == 0) operation.stack = stacks_.of_this_thread();
+  operation.ranges = open_nvtx_ranges();
+  for (Code& code : sanitizer_.take_codes()) channel_.send(std::move(code));
   operation.from = memory_.box_of(work.from);
   operation.to = memory_.box_of(work.to);
   operation.escapes = graphs_.capture_of_this_thread();
@@ -185,6 +188,12 @@ void Recorder::take_graph(const ApiCall& api, Call& call) {
     orderings_.send({Ordering::Kind::wait, stream, event});
 }
 
+// A launch of the graph shows neither who made a node, nor which tensors it was given.
+void Recorder::take_captured(const Call& call) {
+  graphs_.note_captured(call.work[0].stream, stacks_.of_this_thread());
+  channel_.send(Captured{});
+}
+
 void Recorder::take_unseen_call(const ApiCall& api, const Call& call) {
   memory_.for_each(call.context, [](Block& block) { block.has_arrived = block.is_active(); });
   sources_.forget_within(0, UINT64_MAX);
@@ -205,6 +214,7 @@ void Recorder::take_call(const ApiCall& api, CUresult result, Call& call) {
     take_operations(api, result, call);
   }
   if (!succeeded) return;
+  if (call.is_captured) take_captured(call);
   if (role == Role::calls_host && call.is_recorded)
     add_host_function({.stream = describe(api.resolved(api.as<CUstream>()))});
   if (is_unseen(role)) take_unseen_call(api, call);

@@ -36,6 +36,12 @@ bool Settings::wants(const char* kernel) const {
                              [&](const auto& part) { return name.find(part) != name.npos; });
 }
 
+// Unasked, for the first launches of the user's own kernels, which are those with source lines.
+bool Settings::wants_blocks(const SanitizerApi::Kernel& kernel, uint64_t blocks) const {
+  if (asks || !kernels.empty() || !watched.empty()) return blocks <= 16384;
+  return kernel.code != 0 && kernel.launches < 2 && blocks <= 1024;
+}
+
 std::optional<Note> Recorder::note_resource(Sanitizer_CallbackId id, const void* data) {
   switch (id) {
     case SANITIZER_CBID_RESOURCE_MODULE_LOADED:
@@ -78,16 +84,26 @@ Note Recorder::note_launch(const Sanitizer_LaunchData& launch, bool in_graph, co
   if (wants_hooks && call->table != 0 && call->context == launch.context) {
     if (in_graph) {
       number = launch_in_graph;
-    } else if (launches_ < launch_in_graph - 1024) {
+    } else if (launches_ < first_copy_number - 1) {
       number = ++launches_;
     }
   }
-  const std::optional<uint32_t> traits = sanitizer_.traits_of(launch.module, kernel.name);
-  if (sanitizer_.set_launch_data(launch, in_graph, number == 0 ? 0 : call->table + number) &&
-      number != 0 && traits) {
+  const std::optional<SanitizerApi::Kernel> known =
+      sanitizer_.find_kernel(launch.module, kernel.name);
+  uint64_t data = number == 0 ? 0 : call->table + number;
+  if (number != 0 && known && (in_graph ? sanitizer_.has_lines() : known->code != 0))
+    data |= notes_sites;
+  const uint64_t blocks = uint64_t{launch.gridDim_x} * launch.gridDim_y * launch.gridDim_z;
+  if (number == 1 && known && settings_.wants_blocks(*known, blocks)) {
+    launches_ += blocks;
+    data |= notes_blocks;
+  }
+  if (sanitizer_.set_launch_data(launch, in_graph, data) && number != 0 && known) {
     kernel.launch = in_graph ? launch_of_node(launch.gridId) : number;
-    kernel.traits = *traits;
-    kernel.unseen_traits = sanitizer_.unseen_among(*traits);
+    kernel.traits = known->traits;
+    kernel.unseen_traits = sanitizer_.unseen_among(known->traits);
+    kernel.code = known->code;
+    kernel.has_blocks = (data & notes_blocks) != 0 ? 1 : 0;
   }
   note.patch_failed = number != 0 && kernel.launch == 0;
   note.had_no_table = wants_hooks && number == 0;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "gpu/record/api_table.hpp"
 #include "gpu/record/cuda/images.hpp"
@@ -92,11 +93,13 @@ void SanitizerApi::patch(const Sanitizer_ResourceModuleData& loaded) {
         done && FIND(sanitizerPatchInstructions)(static_cast<Sanitizer_InstructionId>(instruction),
                                                  loaded.module, hook) == SANITIZER_SUCCESS;
   }
-  ModuleTraits traits({loaded.pCubin, loaded.pCubin != nullptr ? loaded.cubinSize : 0});
+  const Cubin cubin({loaded.pCubin, loaded.pCubin != nullptr ? loaded.cubinSize : 0});
+  Patched patched{ModuleTraits(cubin), ModuleLines(cubin)};
+  if (!patched.lines.functions.empty()) has_lines_ = true;
   done = done && FIND(sanitizerPatchModule)(loaded.module) == SANITIZER_SUCCESS;
   const std::scoped_lock list_lock(listing_);
   patched_.erase(loaded.module);  // its address may be that of one that was unloaded
-  if (done) patched_.emplace(loaded.module, std::move(traits));
+  if (done) patched_.emplace(loaded.module, std::move(patched));
 }
 
 void SanitizerApi::forget(CUcontext context) {
@@ -104,10 +107,37 @@ void SanitizerApi::forget(CUcontext context) {
   contexts_with_hooks_.erase(context);
 }
 
-std::optional<uint32_t> SanitizerApi::traits_of(CUmodule module, const std::string& kernel) {
+// With -rdc or -G, what a kernel calls lies apart from it.
+Code SanitizerApi::code_of(CUmodule module, const ModuleLines& lines,
+                           const std::string& kernel) const {
+  auto* locate = FIND(sanitizerGetFunctionPcAndSize);
+  Code code;
+  for (const auto& [name, function] : lines.functions) {
+    uint64_t pc = 0;
+    uint64_t size_bytes = 0;
+    if ((name == kernel || !lines.kernels.contains(name)) &&
+        locate(module, name.c_str(), &pc, &size_bytes) == SANITIZER_SUCCESS)
+      code.functions.push_back({pc, size_bytes, function.files, function.rows});
+  }
+  return code;
+}
+
+std::optional<SanitizerApi::Kernel> SanitizerApi::find_kernel(CUmodule module,
+                                                              const std::string& name) {
   const std::scoped_lock lock(listing_);
   const auto found = patched_.find(module);
-  return found != patched_.end() ? std::optional(found->second.of(kernel)) : std::nullopt;
+  if (found == patched_.end()) return std::nullopt;
+  auto& [traits, lines, launched] = found->second;
+  if (!lines.functions.contains(name)) return Kernel{traits.of(name)};
+  const auto [entry, is_new] = launched.try_emplace(name, Kernel{traits.of(name), code_count_ + 1});
+  ++(is_new ? code_count_ : entry->second.launches);
+  if (is_new) codes_.push_back(code_of(module, lines, name));
+  return entry->second;
+}
+
+std::vector<Code> SanitizerApi::take_codes() {
+  const std::scoped_lock lock(listing_);
+  return std::exchange(codes_, {});
 }
 
 bool SanitizerApi::set_launch_data(const Sanitizer_LaunchData& launch, bool in_graph,

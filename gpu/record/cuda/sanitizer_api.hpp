@@ -3,6 +3,7 @@
 
 #include <sanitizer.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -10,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/record/kernel_traits.hpp"
+#include "gpu/record/messages.hpp"
 
 namespace gridscope::record {
 
@@ -27,11 +28,27 @@ class SanitizerApi {
 
   void patch(const Sanitizer_ResourceModuleData& loaded);
   void forget(CUcontext context);
-  // Nothing if its module could not be patched.
-  std::optional<uint32_t> traits_of(CUmodule module, const std::string& kernel);
+
+  struct Kernel {
+    uint32_t traits = 0;
+    uint32_t code = 0;      // 0 without line information
+    uint32_t launches = 0;  // before this one, if it has that
+  };
+  // For a launch. Nothing if its module could not be patched.
+  std::optional<Kernel> find_kernel(CUmodule module, const std::string& name);
+  bool has_lines() const { return has_lines_; }  // in any module so far
+  // Those that have been given their numbers since the last call, in order.
+  std::vector<Code> take_codes();
   bool set_launch_data(const Sanitizer_LaunchData& launch, bool in_graph, uint64_t data) const;
 
  private:
+  struct Patched {
+    ModuleTraits traits;
+    ModuleLines lines;
+    std::map<std::string, Kernel> launched;  // of those with lines
+  };
+
+  Code code_of(CUmodule module, const ModuleLines& lines, const std::string& kernel) const;
   template <class Function>
   Function* find(const char* name) const;
 
@@ -42,7 +59,10 @@ class SanitizerApi {
   std::recursive_mutex patching_;
   std::set<CUcontext> contexts_with_hooks_;
   std::mutex listing_;
-  std::map<CUmodule, ModuleTraits> patched_;
+  std::map<CUmodule, Patched> patched_;
+  std::atomic<bool> has_lines_ = false;
+  uint32_t code_count_ = 0;
+  std::vector<Code> codes_;
 };
 
 }  // namespace gridscope::record

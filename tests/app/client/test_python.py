@@ -79,16 +79,13 @@ class Show(unittest.TestCase):
         gridscope.watch(None)
         self.assertEqual(self.sent, {})
 
-    def test_watch_names_parameters_and_outputs(self) -> None:
-        layer = mock.Mock()
-        layer.named_modules.return_value = [("net.0", layer)]
-        layer.named_parameters.return_value = [("weight", WithInterface(64))]
-        layer.named_buffers.return_value = []
-        gridscope.watch(layer, "net")
-        self.assertEqual(list(self.sent), ["net.0.weight"])
-        hook = layer.register_forward_hook.call_args.args[0]
-        hook(layer, (), (WithInterface(128), None, {"logits": WithInterface(256)}))
-        self.assertEqual(list(self.sent)[1:], ["net.0.output.0", "net.0.output.2.logits"])
+    def test_shows_the_short_floats_of_jax(self) -> None:
+        array = mock.Mock(["devices", "dtype", "shape", "unsafe_buffer_pointer"], shape=(2, 3))
+        array.devices.return_value = [mock.Mock(platform="gpu")]
+        array.dtype = mock.Mock(kind="V", itemsize=2, __str__=lambda _: "bfloat16")
+        array.unsafe_buffer_pointer.return_value = 64
+        gridscope.show("a", array)
+        self.assertEqual(self.sent["a"], (64, "bfloat16", (2, 3), None))
 
 
 class NotLoaded(unittest.TestCase):

@@ -80,7 +80,10 @@ void FakeProgram::memset(Box box, uint8_t value, Stream stream) {
 void FakeProgram::settle(bool with_contents) {
   Tiles tiles;
   for (const auto& [key, tile] : std::exchange(tiles_, {})) {
+    const bool writes =
+        std::ranges::any_of(tile.bits.words, [](uint64_t word) { return word >> 32 != 0; });
     tiles.reports.push_back({.key = key,
+                             .write_end = writes ? uint32_t{tile_bytes} : 0,
                              .flags = tile.flags | TileReport::scattered,
                              .bits = static_cast<uint32_t>(tiles.bits.size())});
     tiles.bits.push_back(tile.bits);

@@ -31,7 +31,7 @@ TEST(KernelTraits, AreFoundOnEveryArchitecture) {
     int since = 70;
   };
   for (const int architecture : {70, 75, 80, 89, 90, 100, 120}) {
-    const ModuleTraits found(cubin_for(architecture));
+    const ModuleTraits found((Cubin(cubin_for(architecture))));
     for (const auto& [kernel, traits, since] : {Due{"plain", 0},
                                                 {"fences", trait::fences},
                                                 {"strong_load", trait::strong_accesses},
@@ -49,10 +49,10 @@ TEST(KernelTraits, AreFoundOnEveryArchitecture) {
           << kernel << " on " << architecture;
     }
   }
-  EXPECT_EQ(ModuleTraits(cubin_for(61)).of("plain"), trait::undecoded);
+  EXPECT_EQ(ModuleTraits(Cubin(cubin_for(61))).of("plain"), trait::undecoded);
   const std::string whole = cubin_for(90);
   for (std::size_t size = 0; size < whole.size(); size += 61)
-    EXPECT_EQ(ModuleTraits(std::span(whole).first(size)).of("plain") & ~trait::undecoded, 0);
+    EXPECT_EQ(ModuleTraits(Cubin(std::span(whole).first(size))).of("plain") & ~trait::undecoded, 0);
 }
 
 }  // namespace

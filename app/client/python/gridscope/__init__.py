@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import os
-from collections.abc import Callable, Iterator, Mapping
+import sys
+import weakref
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ._arrays import DeviceArray, describe
 
-__all__ = ["is_recording", "show", "watch"]
+__all__ = ["capture", "is_recording", "show", "watch"]
 
 _Int64s = ctypes.POINTER(ctypes.c_int64)
 _Show = ctypes.CFUNCTYPE(
@@ -49,6 +52,12 @@ def _send(name: str, array: DeviceArray) -> None:
     )
 
 
+def _mark_capture(step: int) -> None:
+    if is_recording():
+        with contextlib.suppress(OSError):  # It needs the driver's library.
+            ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"]).gridscope_capture(step)
+
+
 def show(name: str, array: object) -> None:
     """Names anything with `__cuda_array_interface__` or DLPack, keeping its strides and bounds.
 
@@ -57,6 +66,8 @@ def show(name: str, array: object) -> None:
     """
     if not is_recording():
         return
+    if type(array).__name__.startswith("Uninitialized"):
+        return  # A lazy module's weight has no memory until the module has run.
     described = describe(array)
     if 0 not in described.shape:
         _send(name, described)
@@ -73,24 +84,56 @@ def _tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from _tensors(f"{name}.{position}", item)
 
 
-def watch(model: Any, name: str = "model") -> None:
-    """Names a PyTorch module's parameters, buffers and outputs, and those of the modules in it."""
-    if not is_recording():
-        return
+_watched: dict[int, tuple[Any, str]] = {}  # a weak reference and a path, by the module's id
 
-    def show_state(path: str, module: Any) -> None:
-        state = [*module.named_parameters(recurse=False), *module.named_buffers(recurse=False)]
-        for found in _tensors(path, dict(state)):
+
+def _show_state(path: str, module: Any) -> None:
+    state = [*module.named_parameters(recurse=False), *module.named_buffers(recurse=False)]
+    for found in _tensors(path, dict(state)):
+        show(*found)
+
+
+def _show_call(module: Any, output: Any) -> None:
+    reference, path = _watched.get(id(module), (None, ""))
+    if reference is not None and reference() is module:
+        _show_state(path, module)  # It may have moved to the device since.
+        for found in _tensors(f"{path}.output", output):
             show(*found)
 
-    def hook_for(path: str) -> Callable[[Any, Any, Any], None]:
-        def hook(module: Any, _inputs: Any, output: Any) -> None:
-            show_state(path, module)  # It may have moved to the device since.
-            for found in _tensors(f"{path}.output", output):
-                show(*found)
 
-        return hook
+def _follow_calls(torch: Any) -> None:
+    """A hook would be part of the module, and would turn PyTorch's fused paths off."""
+    call = torch.nn.Module.__call__
+    is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", bool)
 
+    def call_and_show(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        output = call(self, *arguments, **keywords)
+        if not is_compiling() and not torch.jit.is_tracing():
+            _show_call(self, output)
+        return output
+
+    torch.nn.Module.__call__ = call_and_show
+
+
+def watch(model: Any, name: str = "model") -> None:
+    """Names a PyTorch module's parameters, buffers and outputs, and those of the modules in it.
+
+    The model itself is left as it is, so it can still be saved, scripted and compiled.
+    """
+    if not is_recording():
+        return
+    if not _watched:
+        _follow_calls(sys.modules["torch"])
     for path, module in model.named_modules(prefix=name):
-        show_state(path, module)
-        module.register_forward_hook(hook_for(path))
+        _show_state(path, module)
+        _watched[id(module)] = weakref.ref(module), path
+
+
+@contextlib.contextmanager
+def capture() -> Iterator[None]:
+    """Under `gridscope record`, keeps the contents of this stretch, whatever --contents says."""
+    _mark_capture(1)
+    try:
+        yield
+    finally:
+        _mark_capture(-1)

@@ -87,14 +87,21 @@ def _from_dlpack(array: Any) -> DeviceArray:
     )
 
 
+def _from_jax(array: Any) -> DeviceArray:
+    """JAX refuses a DLPack without synchronisation, and has no interface for its short floats."""
+    if any(device.platform == "cpu" for device in array.devices()):
+        return _NOWHERE
+    kind = _type_name(_KINDS.get(array.dtype.kind), 8 * array.dtype.itemsize)
+    return DeviceArray(array.unsafe_buffer_pointer(), kind, tuple(array.shape), None)
+
+
 def describe(array: Any) -> DeviceArray:
     """DLPack comes first, because it can say more types."""
-    dtype = str(getattr(array, "dtype", "")).rpartition(".")[2]
-    if hasattr(array, "detach"):
-        array = array.detach()  # PyTorch exports no tensor that needs a gradient.
-    for read in (_from_dlpack, lambda given: _from_interface(given.__cuda_array_interface__)):
+    for read in (_from_dlpack, lambda given: _from_interface(given.__cuda_array_interface__), _from_jax):
         try:
-            found = read(array)
+            dtype = str(getattr(array, "dtype", "")).rpartition(".")[2]
+            # PyTorch exports no tensor that needs a gradient.
+            found = read(array.detach() if hasattr(array, "detach") else array)
             return found._replace(type=dtype) if dtype in _SHORT_FLOATS else found
         except Exception:  # Each library refuses in its own way.
             continue

@@ -1,0 +1,11 @@
+// Finds the accesses inside a pool that missed their tensor, or that use a dead one.
+#pragma once
+
+#include "app/record/draft.hpp"
+
+namespace gridscope::record {
+
+// Call it while the tenants are as they were at the operation.
+void find_pool_strays(Draft& draft);
+
+}  // namespace gridscope::record
