@@ -28,4 +28,12 @@ void FoldedFindings::add(const std::string& place, Finding finding) {
   findings_.push_back(std::move(finding));
 }
 
+void FoldedFindings::erase(const std::string& place) {
+  const auto gone = positions_.extract(place);
+  if (!gone) return;
+  findings_.erase(findings_.begin() + static_cast<std::ptrdiff_t>(gone.mapped()));
+  for (std::size_t& position : positions_ | std::views::values)
+    position -= position > gone.mapped() ? 1 : 0;
+}
+
 }  // namespace gridscope

@@ -19,6 +19,7 @@ class FoldedFindings {
   // Counts one more at the place. Returns false if it is the first, which must then be added.
   bool repeat(const std::string& place);
   void add(const std::string& place, Finding finding);
+  void erase(const std::string& place);
 
   const std::vector<Finding>& all() const { return findings_; }
   std::span<Finding> edit() { return findings_; }

@@ -25,6 +25,9 @@ class FileChunk final : public PackedChunk {
 
  private:
   std::vector<std::byte> packed() const override { return file_->read_chunk(id_); }
+  std::shared_ptr<const PackedChunk> base(const PatchBase& base) const override {
+    return std::make_shared<FileChunk>(base.hash, file_, base.id);
+  }
 
   std::shared_ptr<CaptureFile> file_;
   int64_t id_;
@@ -147,9 +150,13 @@ void CaptureFile::put_row(std::string_view table, std::initializer_list<Cell> ce
 }
 
 int64_t CaptureFile::put_chunk(const Chunk& chunk, const ChunkHash& hash) {
+  const auto found = ids_.find(hash);
+  return found != ids_.end() ? found->second : put_packed(chunk.verified(), hash);
+}
+
+int64_t CaptureFile::put_packed(std::span<const std::byte> packed, const ChunkHash& hash) {
   const auto [entry, is_new] = ids_.try_emplace(hash, std::ssize(ids_) + 1);
   if (!is_new) return entry->second;
-  const std::vector<std::byte> packed = chunk.verified();
   SQLite::Statement& row = insertion("chunks", 3);
   row.bind(1, entry->second);
   row.bind(2, hash.data(), static_cast<int>(hash.size()));

@@ -46,6 +46,7 @@ class CaptureFile : public std::enable_shared_from_this<CaptureFile> {
   void put_row(std::string_view table, std::initializer_list<Cell> cells);
   // A chunk that is there already keeps its id.
   int64_t put_chunk(const Chunk& chunk, const ChunkHash& hash);
+  int64_t put_packed(std::span<const std::byte> packed, const ChunkHash& hash);
   int64_t count_rows(std::string_view table);
 
  private:

@@ -73,7 +73,8 @@ std::string ArrayBook::title_at(const SourcePlace& place) {
 void ArrayBook::add(const Region& region) {
   Array array = array_of(region);
   const SourcePlace place = callers_.stack_of(region.made.stack)->source();
-  if (!region.is_frameworks) array.title = sources_.variable_at(place);
+  // What a line of Python assigns is not the memory that a library takes on the way.
+  if (!place.file.ends_with(".py")) array.title = sources_.variable_at(place);
   if (array.title.empty()) array.title = region.is_frameworks ? "pool" : title_at(place);
   trace_.arrays.put(std::move(array));
 }
@@ -207,6 +208,7 @@ void ArrayBook::take(const Draft& draft, const Call& call) {
     if (!pointer.tenant) plain.insert(pointer.region);
   }
   for (const Stray& stray : draft.strays) {
+    if (stray.tenant) enter(*stray.region, stray.tenant);
     if (stray.victim_tenant)
       enter(stray.victim != nullptr ? *stray.victim : *stray.region, stray.victim_tenant);
   }

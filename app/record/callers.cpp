@@ -91,6 +91,7 @@ const std::vector<SourcePlace>& Callers::places_at(const Frame& frame) {
   entry->second = file_at(frame.file).places_at(frame.offset);
   for (SourcePlace& place : entry->second) {
     place.function = demangled(place.function);
+    if (!is_users_file(frame.file)) place = {place.function};  // a package was built elsewhere
     if (place.function.size() > most_name_bytes && !place.function.starts_with("at::_ops::"))
       place.function = short_name(place.function) + "<…>";
   }

@@ -41,9 +41,18 @@ std::byte* Mirror::writable(Piece& piece, int64_t number) const {
   return piece.bytes.get();
 }
 
+std::byte* Mirror::change(Piece& piece, int64_t number, ByteRange part) const {
+  if (piece.stored) piece.earlier = std::make_shared<Spool::Earlier>(piece.stored);
+  for (int64_t word = part.begin / patch_word_bytes;
+       piece.earlier && word * patch_word_bytes < part.end; ++word)
+    piece.earlier->changed[word] = true;
+  return writable(piece, number);
+}
+
 // Calls whole(number) for each chunk that a row covers, and part(number, range in it) for others.
 template <class Whole, class Part>
 void Mirror::for_each_part(const Footprint& footprint, const Whole& whole, const Part& part) {
+  if (footprint.width_bytes == 0) return;
   for (int64_t row = 0; row < footprint.rows * footprint.slices; ++row) {
     for (ByteRange rest = footprint.row(row); rest.size() > 0;) {
       const int64_t number = rest.begin / chunk_bytes;
@@ -73,6 +82,7 @@ void Mirror::receive(int64_t offset_bytes, std::span<const std::byte> bytes, Spo
   };
   for_each_part(footprint_of(range), whole, [&](int64_t number, ByteRange within) {
     Piece& piece = incoming_.try_emplace(number, pieces_[number]).first->second;
+    piece.earlier = nullptr;
     std::memcpy(writable(piece, number) + within.begin,
                 &bytes[number * chunk_bytes + within.begin - offset_bytes], within.size());
   });
@@ -95,7 +105,7 @@ void Mirror::receive(int64_t offset_bytes, std::span<const std::byte> bytes, Spo
 void Mirror::take(const Footprint& footprint) {
   int64_t current = -1;  // rows are many and short, so look each chunk up once
   const std::byte* from = nullptr;
-  std::byte* to = nullptr;
+  Piece* to = nullptr;
   const auto whole = [&](int64_t number) {
     if (incoming_.contains(number)) pieces_[number] = incoming_[number];
   };
@@ -106,10 +116,14 @@ void Mirror::take(const Footprint& footprint) {
         Piece& piece = found->second;
         if (!piece.bytes) piece.bytes = copy_of(piece, number);
         from = piece.bytes.get();
-        to = writable(pieces_[number], number);
+        to = &pieces_[number];
       }
     }
-    if (from != nullptr) std::memcpy(to + within.begin, from + within.begin, within.size());
+    if (from == nullptr) return;
+    if (to->bytes &&
+        std::memcmp(to->bytes.get() + within.begin, from + within.begin, within.size()) == 0)
+      return;
+    std::memcpy(change(*to, number, within) + within.begin, from + within.begin, within.size());
   });
 }
 
@@ -122,7 +136,7 @@ void Mirror::fill(const Footprint& footprint, const Fill& fill) {
   for_each_part(
       footprint, [&](int64_t number) { pieces_[number] = {.uniform = fill}; },
       [&](int64_t number, ByteRange within) {
-        paint(writable(pieces_[number], number), within, fill);
+        paint(change(pieces_[number], number, within), within, fill);
       });
 }
 
@@ -133,14 +147,20 @@ std::vector<ChunkRef> Mirror::store(Spool& spool, std::span<const int64_t> numbe
                        [&](int64_t number) { return !pieces_[number].stored; });
   for (std::size_t first = 0; first < unstored.size(); first += chunks_per_round) {
     std::vector<Block> blocks;
+    std::vector<const Spool::Earlier*> earlier;
     std::vector<std::span<const std::byte>> chunks;
     for (std::size_t i = first; i < std::min(unstored.size(), first + chunks_per_round); ++i) {
       const Block& held = pieces_[unstored[i]].bytes;
+      earlier.push_back(pieces_[unstored[i]].earlier.get());
       blocks.push_back(held ? held : copy_of(pieces_[unstored[i]], unstored[i]));
       chunks.emplace_back(blocks.back().get(), range_of_chunk(unstored[i], size_bytes_).size());
     }
     std::size_t i = first;
-    for (ChunkRef& kept : spool.keep(chunks)) pieces_[unstored[i++]].stored = std::move(kept);
+    for (ChunkRef& kept : spool.keep(chunks, earlier)) {
+      Piece& piece = pieces_[unstored[i++]];
+      piece.stored = std::move(kept);
+      piece.earlier = nullptr;
+    }
   }
   std::vector<ChunkRef> stored(numbers.size());
   std::ranges::transform(numbers, stored.begin(), [&](int64_t n) { return pieces_[n].stored; });

@@ -31,10 +31,13 @@ class Mirror {
     Block bytes;
     Fill uniform{0xCD};
     ChunkRef stored;
+    std::shared_ptr<Spool::Earlier> earlier;  // while it has changed since it was stored
   };
 
   Block copy_of(const Piece& piece, int64_t number) const;
   std::byte* writable(Piece& piece, int64_t number) const;
+  // For a piece of `pieces_`. It returns the chunk's bytes, to be changed in that part.
+  std::byte* change(Piece& piece, int64_t number, ByteRange part) const;
   template <class Whole, class Part>
   void for_each_part(const Footprint& footprint, const Whole& whole, const Part& part);
 

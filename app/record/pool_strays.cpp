@@ -78,6 +78,20 @@ void check_kernels_access(Draft& draft, RegionAccess& one) {
 
 }  // namespace
 
+void name_tenants(Draft& draft) {
+  for (Stray stray : std::exchange(draft.strays, {})) {
+    const int64_t edge = stray.offset_bytes < 0 ? 0 : stray.region->bytes.end - 1;
+    const TenantRef tenant = stray.tenant || stray.was_freed
+                                 ? nullptr
+                                 : stray.region->tenants.find(edge, draft.operation.captured);
+    if (tenant && !tenant->is_dead && is_given(draft, tenant)) {
+      stray.tenant = tenant;
+      stray.offset_bytes -= tenant->bytes.begin;
+    }
+    add_stray(draft, stray);
+  }
+}
+
 void find_pool_strays(Draft& draft) {
   if (draft.operation.kind > Operation::Kind::copy || draft.operation.is_conditional != 0) return;
   for (RegionAccess& one : draft.accesses) {

@@ -5,6 +5,9 @@
 
 namespace gridscope::record {
 
+// An access that leaves a pool's allocation was meant for the tensor at that end of it.
+void name_tenants(Draft& draft);
+
 // Call it while the tenants are as they were at the operation.
 void find_pool_strays(Draft& draft);
 

@@ -100,11 +100,7 @@ void Receiver::take(Message message) {
   std::visit(Overloaded{on_hello, on_bytes, in_turn, [](Ask&) {}, [](RingBytes&) {},
                         [&](Stack& stack) { timeline_.callers.add(std::move(stack)); },
                         [&](Code& code) { timeline_.origins.add(std::move(code)); },
-                        [&](Tiles& tiles) {
-                          for (const HashedSiteSheet& sheet : tiles.site_sheets)
-                            timeline_.origins.add(sheet);
-                          add_tiles(batch_.tiles, tiles);
-                        },
+                        [&](Tiles& tiles) { take_tiles(std::move(tiles)); },
                         [&](Exposed& one) { batch_.exposed.push_back(&regions_.at(one.region)); },
                         [&](Lost& one) { batch_.lost.push_back(&regions_.at(one.region)); },
                         [&](Writers& writers) { batch_.writers = std::move(writers); },
@@ -115,6 +111,17 @@ void Receiver::take(Message message) {
                         [&](DriversMemory& memory) { regions_.add_drivers(memory); },
                         [&](Settled& settled) { settle(settled); }},
              message);
+}
+
+void Receiver::take_tiles(Tiles tiles) {
+  if (std::max(tiles.kept_at, tiles.repeats) > most_kept_tiles)
+    refuse("tiles that were never kept");
+  for (const HashedSiteSheet& sheet : std::exchange(tiles.site_sheets, {}))
+    timeline_.origins.add(sheet);
+  add_tiles(batch_.tiles, tiles);
+  if (tiles.repeats != 0) batch_.repeated = &kept_tiles_.at(tiles.repeats - 1);
+  if (const uint32_t place = tiles.kept_at; place != 0)
+    kept_tiles_.at(place - 1) = {std::move(tiles)};
 }
 
 bool Receiver::will_keep(const Region& region, uint64_t begin, uint64_t end) const {
@@ -129,8 +136,9 @@ bool Receiver::will_keep(const Region& region, uint64_t begin, uint64_t end) con
       return true;
     }
   }
-  if (batch_.tiles.reports.size() > few_reports) return false;
-  return std::ranges::any_of(batch_.tiles.reports, [&](const TileReport& run) {
+  const Tiles& tiles = batch_.repeated != nullptr ? batch_.repeated->tiles : batch_.tiles;
+  if (tiles.reports.size() > few_reports) return false;
+  return std::ranges::any_of(tiles.reports, [&](const TileReport& run) {
     return run.address() + run.write_begin <= begin && end <= run.address() + run.write_end;
   });
 }
@@ -195,78 +203,11 @@ void Receiver::note_gaps(std::span<const Draft> drafts, const Settled& settled, 
   }
 }
 
-void Receiver::plan_operation(Operation operation, const Settled& settled,
-                              std::vector<Draft>& drafts, Steps& steps) {
-  if (operation.kind >= Operation::Kind::catch_up) {
-    steps.emplace_back([this] { timeline_.catch_up(batch_.received); });
-    return;
-  }
-  Draft& draft = drafts.emplace_back(Draft{std::move(operation), operations_++});
-  resolve(draft, regions_, batch_.tiles);
-  find_pool_strays(draft);
-  timeline_.origins.find_stores(draft, regions_, batch_.tiles);
-  if (settled.dropped_blocks == 0) KernelOrigins::find_blocks(draft, regions_, batch_.tiles);
-  for (const Conflict& conflict : batch_.conflicts) {
-    if (conflict.launch == draft.operation.launch)
-      draft.conflicts.emplace_back(conflict, regions_.find(conflict.address));
-  }
-  if (settled.collected == 0 || settled.overflowed != 0) draft.is_checked = false;
-  if (settled.collected == 0 && draft.is_kernel()) {
-    draft.certainty = Certainty::unknown;
-    for (Region* region : regions_.live() | std::views::values) draft.lost.push_back(region);
-  }
-  steps.emplace_back([this, &draft] { log(draft); });
-}
-
-void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>& drafts,
-                    Steps& steps) {
-  if (auto* operation = std::get_if<Operation>(&message)) {
-    plan_operation(std::move(*operation), settled, drafts, steps);
-  } else if (const auto* made = std::get_if<Allocated>(&message)) {
-    Region& region = regions_.at(made->region);
-    region.born = operations_;
-    regions_.map(region);
-    if (!is_dormant(made->kind))
-      steps.emplace_back([this, &region] { timeline_.allocate(region); });
-  } else if (const auto* freed = std::get_if<Freed>(&message)) {
-    Region& region = regions_.at(freed->region);
-    region.died = operations_;
-    regions_.unmap(region);
-    steps.emplace_back([this, &region, freed] { timeline_.free(region, *freed); });
-  } else if (const auto* shown = std::get_if<Shown>(&message)) {
-    plan_shown(*shown, steps);
-  } else if (const auto* block = std::get_if<BlockTaken>(&message)) {
-    plan_block(*block, steps);
-  } else if (const auto* returned = std::get_if<BlockReturned>(&message)) {
-    plan_return(returned->address, steps);
-  } else if (std::holds_alternative<Captured>(message)) {
-    ++captured_;
-  } else if (const auto* texture = std::get_if<TextureMade>(&message)) {
-    steps.emplace_back([this, texture, region = regions_.find(texture->address)] {
-      timeline_.add_texture(region, *texture);
-    });
-  } else if (const auto* ordering = std::get_if<Ordering>(&message)) {
-    steps.emplace_back([this, ordering] { timeline_.take(*ordering); });
-  } else if (const auto* record = std::get_if<NodeRecord>(&message)) {
-    steps.emplace_back([this, record] { timeline_.order.take(*record); });
-  } else if (const auto* change = std::get_if<SourceChanged>(&message)) {
-    steps.emplace_back([this, change] { timeline_.host_memory.take(*change); });
-  } else if (const auto* gone = std::get_if<TextureGone>(&message)) {
-    steps.emplace_back([this, gone] { timeline_.reviewer.drop_texture(gone->handle); });
-  } else if (const auto* trouble = std::get_if<Trouble>(&message)) {
-    steps.emplace_back([this, trouble] {
-      if (trouble->kind == Trouble::Kind::limit) return timeline_.report.note_limit(trouble->text);
-      timeline_.note_gap(trouble->text, trouble->kind == Trouble::Kind::unchecked
-                                            ? Severity::error
-                                            : Severity::warning);
-    });
-  }
-}
-
 Draft Receiver::blame(std::span<Draft> drafts, const Settled& settled, bool overlapped) {
   Draft outside{.operation = {.kind = Operation::Kind::outside_write}};
   if (settled.saw_pointers != 0 && !overlapped)
     find_strays_inside(drafts, regions_, batch_.exposed);
+  for (Draft& draft : drafts) name_tenants(draft);
   doubt_conditionals(drafts);
   share_changes(drafts, regions_, batch_.tiles, outside);
   for (Region* region : batch_.exposed) {

@@ -18,10 +18,17 @@ class Receiver {
   const Hello& hello() const { return hello_; }
 
  private:
+  // See Tiles::kept_at.
+  struct KeptTiles {
+    Tiles tiles;
+    int64_t revision = -1;  // of the memory, when `draft` was worked out
+    Draft draft;
+  };
   // What is known of the operations that are waiting.
   struct Batch {
     std::vector<Message> waiting;
     Tiles tiles;
+    KeptTiles* repeated = nullptr;
     std::vector<Region*> exposed;
     std::vector<Region*> lost;
     std::set<Region*> received;
@@ -32,7 +39,10 @@ class Receiver {
 
   // Whether the operations that are waiting will surely take all these addresses.
   bool will_keep(const Region& region, uint64_t begin, uint64_t end) const;
+  void take_tiles(Tiles tiles);
   void settle(const Settled& settled);
+  // These are in receiver_plans.cpp.
+  void resolve_accesses(Draft& draft, const Settled& settled);
   void plan(Message& message, const Settled& settled, std::vector<Draft>& drafts, Steps& steps);
   void plan_operation(Operation operation, const Settled& settled, std::vector<Draft>& drafts,
                       Steps& steps);
@@ -55,6 +65,8 @@ class Receiver {
   int64_t operations_ = 0;
   int64_t captured_ = 0;
   int64_t tenants_ = 0;
+  int64_t revision_ = 0;  // changes with the regions and their tenants
+  std::array<KeptTiles, most_kept_tiles> kept_tiles_;
 };
 
 }  // namespace gridscope::record

@@ -21,7 +21,13 @@ bool Report::raise(Finding finding, const std::string& place,
   own.event = finding.event;
   add_origins(finding, trace_, culprit ? &own : nullptr);
   findings_.add(key, std::move(finding));
+  ++raised_;
   return true;
+}
+
+void Report::take_back(const std::string& kind, const std::string& place) {
+  findings_.erase(kind + ' ' + place);
+  --counts_[Severity::warning];
 }
 
 // A message names an array after one of a few words, and a name such as "sum" may occur elsewhere.

@@ -15,7 +15,9 @@ class Report {
   // Repeats of a kind at the same place are counted, so that a loop raises a finding once.
   // Returns whether it is the first there.
   bool raise(Finding finding, const std::string& place, const std::optional<Culprit>& culprit = {});
-  std::size_t count() const { return findings_.all().size(); }
+  // Of a warning.
+  void take_back(const std::string& kind, const std::string& place);
+  std::size_t raised() const { return raised_; }  // how often `raise` has returned true
   // For an array that findings may have named.
   void rename(const std::string& old_name, const std::string& new_name);
   // A reason why the capture is incomplete. It is an error if the program ran unchecked although
@@ -35,6 +37,7 @@ class Report {
 
   const Trace& trace_;
   FoldedFindings findings_;
+  std::size_t raised_ = 0;
   std::map<Severity, std::size_t> counts_;
   std::map<std::string, Gap> gaps_;
   std::vector<std::string> limits_;

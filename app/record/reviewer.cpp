@@ -51,7 +51,7 @@ TextureMade Reviewer::add_texture(Region& region, TextureMade made) {
 }
 
 bool Reviewer::review(const Draft& draft, const Event& event) {
-  const std::size_t known = report_.count();
+  const std::size_t known = report_.raised();
   const bool is_call = draft.operation.kind <= Operation::Kind::copy;
   review_onsets(draft, event, is_call && review_reads(draft, event));
   if (!is_call) return false;
@@ -65,7 +65,7 @@ bool Reviewer::review(const Draft& draft, const Event& event) {
     review_widths(draft, event);
     note_limits(draft, report_);
   }
-  return run_audit(draft, event) || report_.count() != known;
+  return run_audit(draft, event) || report_.raised() != known;
 }
 
 void Reviewer::review_strays(const Draft& draft, const Event& event) {

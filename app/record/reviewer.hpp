@@ -19,6 +19,7 @@ class Reviewer {
   }
   // Returns the texture cut to the memory that there is.
   TextureMade add_texture(Region& region, TextureMade made);
+  bool has_first_nan() const { return has_first_nan_; }
   void drop_texture(uint64_t handle) { textures_.erase(handle); }
 
   // The event is in the trace, and its writes are not yet among its regions' written bytes.
@@ -36,6 +37,14 @@ class Reviewer {
     Footprint written;
   };
 
+  // NaNs that a framework's operation has computed. They do not count if it keeps them to itself.
+  struct Unconfirmed {
+    std::string operation;
+    EventId event = 0;
+    std::vector<TenantRef> holders;
+    bool is_first = false;
+  };
+
   void review_transfer(const Draft& draft, const Event& event);
   void review_strays(const Draft& draft, const Event& event);
   // These are in reviewer_values.cpp. The first returns whether unwritten bytes were read.
@@ -44,6 +53,7 @@ class Reviewer {
                        int64_t read_bytes, const Tally& unwritten);
   std::optional<Culprit> unwritten_reader(const Draft& draft, const Region& region, Holder& holder);
   void review_onsets(const Draft& draft, const Event& event, bool reads_unwritten);
+  void settle_unconfirmed(const std::string& operation);
   void review_widths(const Draft& draft, const Event& event);
   // Keeps who did what the audit finds, which a capture could not tell later.
   bool run_audit(const Draft& draft, const Event& event);
@@ -56,6 +66,7 @@ class Reviewer {
   KernelOrigins& origins_;
   Audit audit_{true};
   bool has_first_nan_ = false;
+  std::optional<Unconfirmed> unconfirmed_;
   std::map<std::pair<AllocationId, int64_t>, Array> lasting_;  // by where they start
   std::map<uint64_t, BoundTexture> textures_;                  // by handle
   std::multimap<uint32_t, Escape> escapes_;                    // by capture

@@ -98,14 +98,42 @@ bool Reviewer::review_reads(const Draft& draft, const Event& event) {
   return reads_unwritten;
 }
 
+// The gradient of a norm, for one, divides by zero and then masks the result.
+void Reviewer::settle_unconfirmed(const std::string& operation) {
+  if (!unconfirmed_ || unconfirmed_->operation == operation) return;
+  const Unconfirmed last = *std::exchange(unconfirmed_, {});
+  const auto has_nan = [](const TenantRef& one) {
+    return one->until == 0 && one->taints[0].bounds.size() != 0;
+  };
+  if (std::ranges::any_of(last.holders, has_nan)) return;
+  trace_.recording.onsets.erase_if(
+      [&](const Onset& one) { return one.is_nan && one.first.event >= last.event; });
+  if (!last.is_first) return;
+  report_.take_back("first-nan", "");
+  has_first_nan_ = false;
+}
+
 void Reviewer::review_onsets(const Draft& draft, const Event& event, bool reads_unwritten) {
   const CallRef call = trace_.call_of(event);
+  const CallStack& stack = *call->stack;
+  const bool is_backward = stack.module.find("Backward") != std::string::npos;
+  const std::string operation = is_backward ? stack.module : stack.op + place_text(stack.source());
+  settle_unconfirmed(operation);
   for (const auto& [onset, write] : find_onsets(draft, event, *call, reads_unwritten)) {
     add_onset(trace_.recording, onset);
-    if (!onset.is_nan || !draft.is_kernel() || std::exchange(has_first_nan_, true)) continue;
+    if (!onset.is_nan || !draft.is_kernel()) continue;
+    if (!unconfirmed_ && write->tenant && !stack.op.empty() && !call->node)
+      unconfirmed_ = {operation, event.id, {}, !has_first_nan_};
+    if (std::exchange(has_first_nan_, true)) continue;
     if (write->tenant) write->tenant->is_mentioned = true;
     report_.raise(first_nan(onset, trace_.arrays.at(write->holder().name), event, *call), "",
                   onset.first);
+  }
+  for (const RegionAccess& one : draft.accesses) {
+    if (!unconfirmed_ || !one.access.writes() || one.holder().taints[0].bounds.size() == 0)
+      continue;
+    if (one.tenant) unconfirmed_->holders.push_back(one.tenant);
+    if (!one.tenant) unconfirmed_.reset();
   }
   keep_untyped(draft, event.id);
 }

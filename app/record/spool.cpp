@@ -39,9 +39,22 @@ bool is_stand_in(const fs::path& path) {
 // It is in host memory until it is in the file.
 class Spool::SpooledChunk final : public PackedChunk {
  public:
-  SpooledChunk(const ChunkHash& hash, std::shared_ptr<CaptureFile> file,
-               std::vector<std::byte> packed)
-      : PackedChunk(hash, Home::capture), file_(std::move(file)), packed_(std::move(packed)) {}
+  // Chunks go into the file in the order of their numbers, so those will be their ids.
+  SpooledChunk(const ChunkHash& hash, int64_t own_number, std::shared_ptr<CaptureFile> file,
+               std::vector<std::byte> packed, std::shared_ptr<const SpooledChunk> base)
+      : PackedChunk(hash, Home::capture),
+        number(own_number),
+        patches(base ? base->patches + 1 : 0),
+        file_(std::move(file)),
+        base_(std::move(base)),
+        packed_(std::move(packed)) {}
+
+  const int64_t number;
+  const int patches;  // that it is the last of
+
+  std::shared_ptr<const PackedChunk> base(const PatchBase& /*base*/) const override {
+    return base_;
+  }
 
   std::vector<std::byte> packed() const override {
     const std::scoped_lock lock(mutex_);
@@ -61,6 +74,7 @@ class Spool::SpooledChunk final : public PackedChunk {
 
  private:
   std::shared_ptr<CaptureFile> file_;
+  std::shared_ptr<const SpooledChunk> base_;
   mutable std::mutex mutex_;
   std::vector<std::byte> packed_;
   int64_t id_ = 0;
@@ -116,17 +130,20 @@ bool Spool::finish_writing() {
 
 void Spool::write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks,
                   const Workspace* workspace) {
+  unwritten_.insert(unwritten_.end(), chunks.begin(), chunks.end());
   std::vector<int64_t> ids;
   std::optional<TableWriter> tables;
   file_->transact(false, [&] {
-    for (const auto& chunk : chunks) ids.push_back(file_->put_chunk(*chunk, chunk->hash()));
+    for (const auto& chunk : unwritten_)
+      ids.push_back(file_->put_packed(chunk->packed(), chunk->hash()));
     if (workspace == nullptr) return;
     const auto start = std::chrono::steady_clock::now();
     tables.emplace(tables_).write(*file_, *workspace, {{"textures", textures_to_json(*workspace)}});
     checkpoint_time_ = std::chrono::steady_clock::now() - start;
   });
   if (tables) tables_ = *std::move(tables);
-  for (std::size_t i = 0; i < ids.size(); ++i) chunks[i]->was_written(ids[i]);
+  for (std::size_t i = 0; i < ids.size(); ++i) unwritten_[i]->was_written(ids[i]);
+  unwritten_.clear();
   // The disk starts now, so that saving has little left to wait for.
   sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
@@ -165,7 +182,8 @@ std::shared_ptr<const Archive> Spool::archive(const Workspace& workspace) {
   return finish_writing() ? open_archive(file_, workspace.allocations) : nullptr;
 }
 
-ChunkRef Spool::add(const ChunkHash& hash, std::vector<std::byte> packed) {
+ChunkRef Spool::add(const ChunkHash& hash, std::vector<std::byte> packed,
+                    std::shared_ptr<const SpooledChunk> base) {
   const int64_t size_bytes = std::ssize(packed);
   if (!has_room()) return nullptr;
   const int64_t extra_bytes =
@@ -180,7 +198,8 @@ ChunkRef Spool::add(const ChunkHash& hash, std::vector<std::byte> packed) {
     has_no_room_ = true;
   }
   if (!has_room()) return nullptr;
-  const auto chunk = std::make_shared<SpooledChunk>(hash, file_, std::move(packed));
+  const auto chunk = std::make_shared<SpooledChunk>(hash, std::ssize(known_), file_,
+                                                    std::move(packed), std::move(base));
   waiting_.push_back(chunk);
   size_bytes_ += size_bytes;
   waiting_bytes_ += size_bytes;
@@ -188,20 +207,30 @@ ChunkRef Spool::add(const ChunkHash& hash, std::vector<std::byte> packed) {
   return chunk;
 }
 
-std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> chunks) {
+std::vector<ChunkRef> Spool::keep(std::span<const std::span<const std::byte>> chunks,
+                                  std::span<const Earlier* const> earlier) {
+  std::vector<std::shared_ptr<const SpooledChunk>> bases(chunks.size());
   std::vector<ChunkHash> hashes(chunks.size());
   std::vector<std::vector<std::byte>> packed(chunks.size());
   parallel_for(std::ssize(chunks), 1, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       hashes[i] = hash_of(chunks[i]);
-      if (has_room() && !known_.contains(hashes[i])) packed[i] = pack(chunks[i]);
+      if (!has_room() || known_.contains(hashes[i])) continue;
+      const Earlier* old = earlier.empty() ? nullptr : earlier[i];
+      if (old != nullptr &&
+          std::cmp_less(2 * old->changed.count() * patch_word_bytes, chunks[i].size()))
+        bases[i] = std::static_pointer_cast<const SpooledChunk>(old->chunk);
+      if (bases[i] && bases[i]->patches == most_patches) bases[i] = nullptr;
+      packed[i] = bases[i]
+                      ? pack_patch(chunks[i], old->changed, {bases[i]->number, bases[i]->hash()})
+                      : pack(chunks[i]);
     }
   });
   std::vector<ChunkRef> kept;
   kept.reserve(chunks.size());
   for (std::size_t i = 0; i < chunks.size(); ++i) {
     const auto [entry, is_new] = known_.try_emplace(hashes[i]);
-    if (is_new) entry->second = add(hashes[i], std::move(packed[i]));
+    if (is_new) entry->second = add(hashes[i], std::move(packed[i]), bases[i]);
     kept.push_back(entry->second);
     if (!kept.back()) known_.erase(entry);
   }

@@ -19,8 +19,14 @@ class Spool {
   Spool& operator=(const Spool&) = delete;
   ~Spool();
 
-  // Null for each chunk that there was no room for.
-  std::vector<ChunkRef> keep(std::span<const std::span<const std::byte>> chunks);
+  // A chunk that this spool has kept, and the words in which a newer one may differ from it.
+  struct Earlier {
+    ChunkRef chunk;  // null for none
+    ChunkWords changed;
+  };
+  // Null for each chunk that there was no room for. `earlier` is empty, or has one for each.
+  std::vector<ChunkRef> keep(std::span<const std::span<const std::byte>> chunks,
+                             std::span<const Earlier* const> earlier = {});
   // Evidence may go past the budget, by as much again or 4 GiB, whichever is more.
   void set_is_evidence(bool is_evidence) { is_evidence_ = is_evidence; }
   void keep_only_evidence() { keeps_all_ = false; }
@@ -48,7 +54,8 @@ class Spool {
  private:
   class SpooledChunk;
 
-  ChunkRef add(const ChunkHash& hash, std::vector<std::byte> packed);
+  ChunkRef add(const ChunkHash& hash, std::vector<std::byte> packed,
+               std::shared_ptr<const SpooledChunk> base);
   void start_writing(std::optional<Workspace> workspace = {});
   void write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks, const Workspace* workspace);
   bool finish_writing();
@@ -68,6 +75,8 @@ class Spool {
   bool is_in_stretch_ = false;
   bool has_no_room_ = false;  // for evidence either
   std::vector<std::shared_ptr<SpooledChunk>> waiting_;
+  std::vector<std::shared_ptr<SpooledChunk>>
+      unwritten_;  // by a write that failed; only the thread that writes has it
   int64_t waiting_bytes_ = 0;
   std::atomic<std::chrono::steady_clock::time_point> last_checkpoint_{};
   // The thread that writes has these two.

@@ -178,7 +178,7 @@ TileAccesses accesses_in_tiles(const Tiles& tiles, LaunchInTiles launch, AccessM
                                 .access = access,
                                 .has_runs = is_listed,
                                 .tenant = tenant,
-                                .nan_kinds = fitting.flags >> TileReport::nans_shift});
+                                .nan_kinds = fitting.flags >> TileReport::nans_shift & 15});
     }
   }
   list_runs(walk, scattered);

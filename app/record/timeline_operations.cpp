@@ -233,7 +233,9 @@ EventId Timeline::log(Draft& draft) {
   call.has_gaps = has_gaps;
   attach(event, accesses, stored);
   const EventRef logged = append(std::move(event), std::move(call));
-  if (reviewer.review(draft, *logged) && evidence_left_ > 0) {
+  const bool had_nan = reviewer.has_first_nan();
+  if (reviewer.review(draft, *logged) &&
+      (evidence_left_ > 0 || (!had_nan && reviewer.has_first_nan()))) {
     wants_evidence_ = std::ranges::any_of(
         accesses, [](const RegionAccess& one) { return !one.region->blanks.empty(); });
     evidence_left_ -= wants_evidence_ ? 1 : 0;

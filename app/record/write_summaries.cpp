@@ -261,9 +261,14 @@ std::vector<HeldOnset> find_onsets(const Draft& draft, const Event& event, const
       const bool is_lost = which == 0 && stored_lost_nan(draft, one);
       if (is_lost || fills_with(one, which))
         add_taint(one.holder(), which, one.access.footprint.span());
-      if (is_lost && !is_inherited && !is_deliberate(draft, event, call, {}, which))
-        onsets.push_back(
-            {{{event.id, one.region->allocation, one.access.footprint.offset_bytes}}, &one});
+      if (!is_lost || is_inherited || is_deliberate(draft, event, call, {}, which)) continue;
+      Culprit culprit{event.id, one.region->allocation, one.access.footprint.offset_bytes};
+      const auto is_there = [&](const Call::Store& store) {
+        return store.allocation == culprit.allocation;
+      };
+      if (call.launch && std::ranges::count_if(call.launch->stores, is_there) == 1)
+        culprit.place = store_of(call, culprit.allocation, culprit.offset_bytes);
+      onsets.push_back({{culprit}, &one});
     }
     for (const HeldSummary& held : draft.summaries) {
       if (held.region->allocation == 0 || is_overwritten(draft, held.holder())) continue;

@@ -4,9 +4,13 @@
 #include <zstd.h>
 
 #include <bit>
+#include <cstring>
+#include <optional>
+#include <utility>
 
 #include "app/trace/differences.hpp"
 #include "gpu/core/error.hpp"
+#include "gpu/core/host_device.hpp"
 #include "gpu/core/text.hpp"
 
 namespace gridscope {
@@ -56,7 +60,79 @@ int lag_of(std::span<const std::byte> packed) {
   return first <= most_lag ? first : 0;
 }
 
+// False if the packed bytes are not so many.
+bool unpack_whole(std::span<const std::byte> from, std::span<std::byte> to) {
+  const int lag = lag_of(from);
+  const auto frame = from.subspan(lag == 0 ? 0 : 1);
+  const std::span<std::byte> plain = lag == 0 ? to : room_for_differences(to.size());
+  if (ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size()) != to.size())
+    return false;
+  if (lag != 0) from_differences(plain, lag, to);
+  return true;
+}
+
+constexpr std::byte patch_mark{most_lag + 1};
+
+// It follows the mark. The packed list of words comes next, and then the packed words.
+struct PatchHead {
+  PatchBase base;
+  uint32_t size_bytes;  // of the chunk
+  uint32_t list_bytes;
+};
+static_assert(sizeof(PatchHead) == 32 && sizeof(ChunkWords) == 1024);
+
+std::optional<PatchHead> head_of(std::span<const std::byte> packed) {
+  if (packed.size() <= sizeof(PatchHead) || packed[0] != patch_mark) return {};
+  PatchHead head;
+  std::memcpy(&head, &packed[1], sizeof head);
+  return head;
+}
+
+// Calls visit(offset, size) for each run of the words, cut to the chunk's size.
+void each_run(const ChunkWords& words, int64_t size_bytes, const auto& visit) {
+  const int64_t count = divide_up(size_bytes, patch_word_bytes);
+  for (int64_t first = 0, end = 0; first < count; first = end + 1) {
+    for (end = first; end < count && words[end];) ++end;
+    if (end > first)
+      visit(first * patch_word_bytes,
+            std::min(end * patch_word_bytes, size_bytes) - first * patch_word_bytes);
+  }
+}
+
+bool apply_patch(std::span<const std::byte> from, const PatchHead& head, std::span<std::byte> to) {
+  from = from.subspan(1 + sizeof head);
+  ChunkWords words;
+  if (head.list_bytes > from.size() ||
+      !unpack_whole(from.first(head.list_bytes), std::as_writable_bytes(std::span(&words, 1))))
+    return false;
+  int64_t size_bytes = 0;
+  each_run(words, std::ssize(to), [&](int64_t, int64_t size) { size_bytes += size; });
+  std::vector<std::byte> values(size_bytes);
+  if (!unpack_whole(from.subspan(head.list_bytes), values)) return false;
+  const std::byte* next = values.data();
+  each_run(words, std::ssize(to), [&](int64_t offset, int64_t size) {
+    std::memcpy(&to[offset], std::exchange(next, next + size), size);
+  });
+  return true;
+}
+
 }  // namespace
+
+std::vector<std::byte> pack_patch(std::span<const std::byte> bytes, const ChunkWords& changed,
+                                  const PatchBase& base) {
+  std::vector<std::byte> values;
+  each_run(changed, std::ssize(bytes), [&](int64_t offset, int64_t size) {
+    values.insert(values.end(), &bytes[offset], &bytes[offset] + size);
+  });
+  const std::vector<std::byte> list = pack(std::as_bytes(std::span(&changed, 1)));
+  values = pack(values);
+  const PatchHead head{base, static_cast<uint32_t>(bytes.size()),
+                       static_cast<uint32_t>(list.size())};
+  std::vector<std::byte> packed(1 + sizeof head + list.size() + values.size(), patch_mark);
+  std::memcpy(&packed[1], &head, sizeof head);
+  std::ranges::copy(values, std::ranges::copy(list, &packed[1 + sizeof head]).out);
+  return packed;
+}
 
 ChunkHash hash_of(std::span<const std::byte> bytes) {
   XXH128_canonical_t canonical;
@@ -75,6 +151,11 @@ std::vector<std::byte> pack(std::span<const std::byte> bytes) {
 
 std::vector<std::byte> PackedChunk::verified() const {
   std::vector<std::byte> bytes = packed();
+  if (const std::optional<PatchHead> head = head_of(bytes)) {
+    std::vector<std::byte> whole(std::min<int64_t>(head->size_bytes, chunk_bytes));
+    unpack(bytes, whole, 0);
+    return pack(whole);
+  }
   if (is_trusted()) return bytes;
   const auto frame = std::span(bytes).subspan(lag_of(bytes) == 0 ? 0 : 1);
   const unsigned long long claimed = ZSTD_getFrameContentSize(frame.data(), frame.size());
@@ -84,18 +165,17 @@ std::vector<std::byte> PackedChunk::verified() const {
       claimed == ZSTD_CONTENTSIZE_UNKNOWN
           ? ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size())
           : claimed;
-  unpack(bytes, std::span(plain).first(std::min(size, plain.size())));
+  unpack(bytes, std::span(plain).first(std::min(size, plain.size())), 0);
   return bytes;
 }
 
-void PackedChunk::unpack(std::span<const std::byte> from, std::span<std::byte> to) const {
-  const int lag = lag_of(from);
-  const auto frame = from.subspan(lag == 0 ? 0 : 1);
-  const std::span<std::byte> plain = lag == 0 ? to : room_for_differences(to.size());
-  const bool is_whole =
-      ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size()) == to.size();
-  if (is_whole && lag != 0) from_differences(plain, lag, to);
-  if (!is_whole || hash_of(to) != hash_) {
+void PackedChunk::unpack(std::span<const std::byte> from, std::span<std::byte> to,
+                         int depth) const {
+  const std::optional<PatchHead> head = head_of(from);
+  const auto earlier = head && depth < most_patches ? base(head->base) : nullptr;
+  if (earlier) earlier->unpack(earlier->packed(), to, depth + 1);
+  const bool is_whole = earlier ? apply_patch(from, *head, to) : unpack_whole(from, to);
+  if (!is_whole || (depth == 0 && hash_of(to) != hash_)) {
     refuse(
         "the capture is damaged, or was changed since it was loaded: chunk {} does not hold the "
         "bytes that were saved",

@@ -329,8 +329,15 @@ struct Tiles {
   std::vector<Summary> summaries;
   std::vector<WitnessedTile> witnesses;
   std::vector<HashedSiteSheet> site_sheets;  // that later messages may refer to as well
-  auto fields() { return std::tie(reports, bits, summaries, witnesses, site_sheets); }
+  // A loop's launches touch the same bytes again and again. These two count from 1, and are 0 for
+  // none: the place that keeps these tiles, and the place whose tiles are to be taken again.
+  uint32_t kept_at = 0;
+  uint32_t repeats = 0;
+  auto fields() {
+    return std::tie(reports, bits, summaries, witnesses, site_sheets, kept_at, repeats);
+  }
 };
+inline constexpr uint32_t most_kept_tiles = 32;
 
 // The region may have been written in ways that no hook sees, perhaps with the values that it held.
 // All its bytes follow, if contents are wanted.
@@ -343,7 +350,8 @@ struct Lost {
   uint64_t region = 0;
 };
 
-// A region gets all that was written in it, or nothing.
+// A region gets all that was written in it, or nothing. For a repeat it may get only what changed,
+// which can be no bytes at all.
 struct Bytes {
   uint64_t region = 0;
   uint64_t offset_bytes = 0;

@@ -19,7 +19,8 @@ class TensorBox {
       : address_(map[0] | uint64_t{map[1]} << 32) {
     constexpr std::array<uint32_t, 11> element_sizes{1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2};
     const uint32_t type = map[2] >> 7 & 15;
-    const bool is_plain = (map[2] & 0x180F) == 0 && (map[13] & 0x7FFF) == 0;
+    // Bits 1 to 3 are a version, which differs in the maps that cuBLAS builds itself.
+    const bool is_plain = (map[2] & 0x1801) == 0 && (map[13] & 0x7FFF) == 0;
     if (!is_plain || type >= element_sizes.size()) return;
     is_known_ = true;
     rows_ = 1;

@@ -89,6 +89,7 @@ struct TileReport {
   static constexpr int store_widths_shift = 16;
   // A node of a graph stored a NaN, if the memory holds the Float that is so many bits on.
   static constexpr int nans_shift = 24;
+  static constexpr uint32_t changed = 1U << 28;  // a byte that was written has another value now
   // In `sites`, the lowest that is the hash of a SiteSheet.
   static constexpr uint64_t first_sheet_hash = uint64_t{1} << 63;
 
@@ -138,7 +139,8 @@ inline constexpr uint32_t remembered_site_sheets = 1 << 16;
 
 // What a batch of launches has counted. It is cleared after each.
 struct TableCounts {
-  uint64_t started_at;  // the time of the first hook that needed one
+  uint64_t started_at;   // the time of the first hook that needed one
+  uint64_t fingerprint;  // a hash of all that was collected but the values
   uint32_t used;
   uint32_t overflowed;
   uint32_t ran_out_of_sheets;

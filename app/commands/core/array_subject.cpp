@@ -56,7 +56,7 @@ Subject array_subject() {
           .heading =
               [](const Workspace& workspace, const std::string& name) {
                 if (workspace.recording.program.empty()) return "";
-                if (workspace.recording.is_unnamed(name)) return "Unnamed memory";
+                if (workspace.recording.is_unnamed(name)) return "Allocations";
                 return workspace.arrays.at(name).from != 0 ? "Tensors" : "";
               },
           .views = views,

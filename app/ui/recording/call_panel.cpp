@@ -50,7 +50,7 @@ std::vector<Pointee> links_to(const Workspace& workspace, const Json& pointers) 
                      fmt::format("show {0}\nselect {0} --offset {1}", quote(array.name), byte)});
     if (!pointer.contains("widths")) continue;
     links.back().note =
-        fmt::format("{}, in {} bytes", array.type.is_struct() ? "struct" : array.type.name(),
+        fmt::format("{}, {} B wide", array.type.is_struct() ? "struct" : array.type.name(),
                     fmt::join(pointer["widths"].get<Index>(), " and "));
   }
   return links;

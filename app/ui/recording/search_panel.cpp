@@ -75,7 +75,8 @@ void draw_naming(Ui& ui, const std::string& name) {
 
 void draw_life(Ui& ui, const Array& array) {
   const Workspace& workspace = ui.workspace();
-  if (!array.title.empty() && array.title != array.name) fact("Known as", array.title);
+  if (!array.title.empty() && array.title != array.name)
+    fact(array.title.find(':') != std::string::npos ? "Made at" : "Known as", array.title);
   if (array.from == 0 || array.from > workspace.present()) return;
   row_label("Alive");
   const auto seeking = [&](const char* words, EventId event) {
@@ -98,12 +99,14 @@ void draw_type_choices(Ui& ui, const Array& array) {
       "The program did not say. A guess comes from kernels' parameters, textures, copies and "
       "launch sizes.");
   row_label("Read as", true);
+  ImGui::BeginGroup();
   bool is_first = true;
   for (const char* type : {"float", "int", "half", "double", "uchar"}) {
     if (array.type == Type::parse(type)) continue;
     if (!std::exchange(is_first, false)) same_line_if_fits(text_size(type).x + px(18));
     if (button(type)) ui.post(fmt::format("reinterpret {} --type {}", quote(array.name), type));
   }
+  ImGui::EndGroup();
 }
 
 void draw_writer_facts(Ui& ui, const Json& writer) {

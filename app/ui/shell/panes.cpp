@@ -42,7 +42,12 @@ void draw_title(Ui& ui, int pane, const Subject& subject, View* view) {
   ImGui::Dummy({px(13), side});
   ImGui::SameLine();
   ImGui::AlignTextToFramePadding();
-  strong_text(shortened(shown.subject, ImGui::GetWindowWidth() / 3),
+  const Array* array = ui.workspace().arrays.find(shown.subject);
+  const bool has_title =
+      array != nullptr && !array->title.empty() && ui.workspace().recording.is_unnamed(array->name);
+  strong_text(shortened_from_left(
+                  has_title ? fmt::format("{} · {}", array->title, array->name) : shown.subject,
+                  ImGui::GetWindowWidth() / 3),
               focused ? theme().text : theme().dim);
   if (views.size() > 1) {
     Words titles;

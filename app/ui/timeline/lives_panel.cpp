@@ -70,7 +70,8 @@ Lives lives_of(const Workspace& workspace) {
   for (const Allocation& one : workspace.allocations) {
     allocations.push_back({one.made_by->name, one.made_by->id,
                            one.freed_by != 0 ? one.freed_by : workspace.present(), one.size_bytes});
-    if (!pools.contains(one.id) && workspace.arrays.find(one.made_by->name) != nullptr)
+    if (!pools.contains(one.id) && (pools.empty() || !one.accesses.empty()) &&
+        workspace.arrays.find(one.made_by->name) != nullptr)
       drawn.push_back(allocations.back());
   }
   for (const Array& array : workspace.arrays) {
@@ -103,19 +104,22 @@ class LivesPanel final : public Panel {
                                            workspace.present(), workspace.arrays.size()),
                                     [](Engine& engine) { return lives_of(engine.workspace); });
     if (lives == nullptr) return;
+    int64_t top_bytes = 1;
+    for (const Life& life : lives->largest)
+      top_bytes = std::max(top_bytes, life.base_bytes + life.size_bytes);
+    // Pools and workspaces can dwarf what is in use.
+    const bool has_line = lives->peak_bytes < 3 * top_bytes;
+    if (has_line) top_bytes = std::max(top_bytes, lives->peak_bytes);
     hint(fmt::format(
-        "The line is all that is allocated, {} at most{}. Each box is an array, as long as its "
-        "life and as high as its size.",
+        "Each box is an array, as long as its life and as high as its size. {} {} at most{}.",
+        has_line ? "The line is all that is allocated," : "The program allocates",
         format_bytes(lives->peak_bytes),
         lives->tensor_peak_bytes != 0
-            ? fmt::format("; tensors hold {} at most", format_bytes(lives->tensor_peak_bytes))
+            ? fmt::format(", and tensors hold {}", format_bytes(lives->tensor_peak_bytes))
             : ""));
     const Surface surface =
         take_surface("lives", LeftDrag::is_the_views, ImGui::GetContentRegionAvail());
     const Area& area = surface.area;
-    int64_t top_bytes = lives->peak_bytes;
-    for (const Life& life : lives->largest)
-      top_bytes = std::max(top_bytes, life.base_bytes + life.size_bytes);
     const auto point_at = [&](double events, double bytes) {
       return ImVec2(float(area.min.x + events / double(workspace.present()) * area.width()),
                     float(area.max.y - bytes / double(top_bytes) * (area.height() - px(3))));
@@ -135,12 +139,14 @@ class LivesPanel final : public Panel {
                       shortened_from_left(life.name, max.x - min.x - px(8)).c_str());
       if (surface.hovered && ImGui::IsMouseHoveringRect(min, max + ImVec2(1, 1))) pointed = &life;
     }
-    for (int64_t column = 0; column < columns; ++column) {
-      for (const int64_t edge : {column, column + 1})
-        draw->PathLineTo(
-            point_at(double(edge) * workspace.present() / columns, lives->allocated_bytes[column]));
+    for (int64_t column = 1; has_line && column < columns; ++column) {
+      const double events = double(column) * workspace.present() / columns;
+      const ImVec2 corner = point_at(events, lives->allocated_bytes[column - 1]);
+      draw->AddLine(point_at(events - double(workspace.present()) / columns,
+                             lives->allocated_bytes[column - 1]),
+                    corner, theme().dim);
+      draw->AddLine(corner, point_at(events, lives->allocated_bytes[column]), theme().dim);
     }
-    draw->PathStroke(theme().dim, 0, px(1.5F));
     draw->AddLine(point_at(workspace.cursor - 0.5, 0), point_at(workspace.cursor - 0.5, top_bytes),
                   theme().text, px(1.5F));
     if (pointed != nullptr)

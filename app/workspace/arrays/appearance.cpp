@@ -138,7 +138,14 @@ CellPlane flat_plane(const Array& array, const Slicing& slicing, bool may_fold) 
 std::optional<Index> counterpart(const Workspace& workspace, const Array& array, const Array& other,
                                  int64_t flat) {
   const Comparison& comparison = workspace.get<ArrayState>().comparison;
-  const bool compared = comparison.involves(array.name) && comparison.involves(other.name);
+  const auto is_shown = [&](const Array& one) {
+    return std::ranges::count(workspace.panes, one.name, &Pane::subject) != 0;
+  };
+  // In a recording, an input or another run lies beside an array to be read with it.
+  const bool compared =
+      (comparison.involves(array.name) && comparison.involves(other.name)) ||
+      (!workspace.recording.program.empty() && workspace.panes_linked && is_shown(array) &&
+       is_shown(other) && array.layout.shape() == other.layout.shape());
   if ((array.name != other.name && !compared) || flat < 0 || flat >= other.layout.count()) {
     return std::nullopt;
   }

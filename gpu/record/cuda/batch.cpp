@@ -131,6 +131,7 @@ void Batch::add(Operation operation, bool wants_contents) {
   contexts_.insert(context_of(operation.stream));
   orderings_.note_work(operation.stream);
   ++operations_;
+  has_sent_all_ = has_sent_all_ && wants_contents && contexts_.size() == 1;
   wants_contents_ = wants_contents_ || wants_contents;
   if (operation.kind == Operation::Kind::kernel) {
     has_kernels_ = true;
@@ -145,6 +146,7 @@ void Batch::add(Operation operation, bool wants_contents) {
       }
     } else {
       Launch& launch = launches_[operation.launch] = {operation.stream, operation.traits};
+      launch.name_hash = std::hash<std::string>{}(operation.name) + operation.code;
       launch.is_node = operation.place.graph != 0;
       if ((operation.traits & trait::tensor_stores) != 0) {
         has_tensor_stores_ = true;

@@ -48,10 +48,18 @@ class Batch {
     std::set<uint64_t> suspect_addresses;  // that it may store to through a tensor map
     bool signals_host = false;
     bool is_node = false;
+    uint64_t name_hash = 0;
+  };
+  // A launch whose tiles the receiver has kept, and that touched only plain device memory.
+  struct Repeatable {
+    uint64_t fingerprint = 0;
+    std::vector<AddressRange> touched;
+    std::vector<AddressRange> written;
   };
 
   CUresult wait(std::chrono::milliseconds patience);
   void read_out(CUcontext context, Settled& settled);
+  Collector::Collected collect_hooks(CUcontext context);
   void collect_kernels(CUcontext context, Settled& settled);
   // Where the kernels may have written unseen.
   std::vector<AddressRange> ranges_to_scan(CUcontext context);
@@ -77,7 +85,11 @@ class Batch {
   std::vector<std::pair<Box, uint32_t>> written_;  // each with its copy_number
   std::set<uint64_t> cuts_;
   std::vector<AddressRange> touched_;  // kept until the next batch begins
-  bool has_changes_ = false;           // that a scan has found
+  std::array<Repeatable, most_kept_tiles> repeatables_;
+  uint32_t next_repeatable_ = 0;
+  bool is_plain_ = false;     // as Repeatable says
+  bool has_sent_all_ = true;  // contents, so that the receiver has what the shadows hold
+  bool has_changes_ = false;  // that a scan has found
   std::size_t operations_ = 0;
   bool has_kernels_ = false;
   bool has_tensor_stores_ = false;

@@ -22,6 +22,9 @@ void Batch::take_tile(TileReport& report, CUcontext context) {
                    suspects.lower_bound(address + report.read_end));
   }
   const auto note_use = [&](Block& block) {
+    is_plain_ = is_plain_ && block.context == context && block.shadow_is_current &&
+                !block.is_shared &&
+                (block.made.kind == MemoryKind::device || block.made.kind == MemoryKind::pooled);
     if (!block.is_active()) memory_.expose(block);
     if (launch != nullptr && block.host_can_write()) using_host_memory_.insert(block.context);
   };
@@ -49,6 +52,7 @@ void Batch::take_tile(TileReport& report, CUcontext context) {
     if (begin < end && memory_.mend_shadows(collector(context), address + begin, address + end))
       report.flags |= TileReport::recorders_own;
   }
+  if ((report.flags & TileReport::recorders_own) != 0) is_plain_ = false;
 }
 
 void Batch::take_tiles(Tiles tiles, CUcontext context) {
@@ -107,11 +111,61 @@ void Batch::take_pointers(CUcontext context, Settled& settled) {
   settled.saw_pointers = saw_all ? 1 : 0;
 }
 
+Collector::Collected Batch::collect_hooks(CUcontext context) {
+  constexpr uint32_t fewest_tiles = 16;
+  const bool is_alone = launches_.size() == 1 && launches_.begin()->first == 1 &&
+                        written_.empty() && !has_tensor_stores_ && !has_unhooked_kernels_;
+  uint64_t fingerprint = 0;
+  const Repeatable* repeated = nullptr;
+  const auto is_repeat = [&](const TableCounts& counts) {
+    if (!is_alone || counts.used < fewest_tiles || counts.overflowed != 0) return false;
+    fingerprint = write_hash::of_word(
+                      {counts.fingerprint, launches_.begin()->second.name_hash, memory_.revision()},
+                      counts.used) |
+                  1;
+    const auto* found = std::ranges::find(repeatables_, fingerprint, &Repeatable::fingerprint);
+    if (found != repeatables_.end() && counts.site_sheets == 0) repeated = found;
+    return repeated != nullptr;
+  };
+  const auto take = [&](Tiles tiles) {
+    is_plain_ = fingerprint != 0;
+    join_tiles(tiles.reports);
+    Repeatable kept{fingerprint};
+    for (TileReport& report : tiles.reports) {
+      take_tile(report, context);
+      if (report.launch() != 1) is_plain_ = false;
+      if (is_plain_ && report.write_end != 0)
+        kept.written.emplace_back(report.address() + report.write_begin,
+                                  report.address() + report.write_end);
+    }
+    if (is_plain_) {
+      join_near(kept.touched = touched_);
+      join_near(kept.written);
+      tiles.kept_at = next_repeatable_++ % most_kept_tiles + 1;
+      repeatables_.at(tiles.kept_at - 1) = std::move(kept);
+    }
+    if (!tiles.reports.empty()) channel_.send(std::move(tiles));
+  };
+  Collector::Collected collected = collector(context).collect(take, is_repeat);
+  if (repeated == nullptr) return collected;
+  channel_.send(Tiles{.summaries = std::move(collected.summaries),
+                      .repeats = static_cast<uint32_t>(repeated - repeatables_.data() + 1)});
+  touched_ = repeated->touched;
+  join_near(collected.changed_tiles);
+  for (const auto& [begin, end] : has_sent_all_ ? collected.changed_tiles : repeated->written)
+    memory_.mark_written(begin, end);
+  for (const auto& [begin, end] : has_sent_all_ ? repeated->written : std::vector<AddressRange>())
+    memory_.for_each_in(begin, end,
+                        [&](const Block& block) { channel_.send(Bytes{block.made.region}); });
+  return collected;
+}
+
 void Batch::collect_kernels(CUcontext context, Settled& settled) {
   Collector& own = collector(context);
   const auto take = [&](Tiles tiles) { take_tiles(std::move(tiles), context); };
   own.set_cuts({cuts_.begin(), cuts_.end()});
-  auto [counts, conflicts] = own.collect(take);
+  Collector::Collected collected = collect_hooks(context);
+  const TableCounts& counts = collected.counts;
   if (counts.dropped_blocks != 0) settled.dropped_blocks = 1;
   if (counts.overflowed != 0) settled.overflowed = 1;
   if (counts.ran_out_of_sheets != 0) {
@@ -119,7 +173,7 @@ void Batch::collect_kernels(CUcontext context, Settled& settled) {
         "A launch stored to more memory than the recorder had room to follow thread by thread, so "
         "write conflicts were looked for in part of it.");
   }
-  if (!conflicts.all.empty()) channel_.send(std::move(conflicts));
+  if (!collected.conflicts.all.empty()) channel_.send(std::move(collected.conflicts));
   const bool has_unseen = has_unhooked_kernels_ || has_strange_launches_ || settled.overflowed != 0;
   const bool scans_all = has_unseen || library_.is_behind_driver();
   has_changes_ = false;
@@ -153,6 +207,7 @@ void Batch::read_out(CUcontext context, Settled& settled) {
   memory_.update_shadows(own, context);
   if (wants_contents_) memory_.send_unsent(own, context);
   memory_.resend_lost(context);
+  has_sent_all_ = has_sent_all_ && !memory_.has_unsent();
   own.wait();
 }
 

@@ -59,8 +59,10 @@ __device__ WrittenWord written_word(const Readout& in, uint32_t launch, uint64_t
   return {address, bytes, uint64_t{launch} << 48 | start, stores};
 }
 
-// Brings the shadow of these bytes of the word at `address` up to date.
-__device__ void refresh(Shadowed* list, uint32_t count, uint64_t address, uint32_t bytes) {
+// Brings the shadow of these bytes of the word at `address` up to date. Returns whether it
+// differed.
+__device__ bool refresh(Shadowed* list, uint32_t count, uint64_t address, uint32_t bytes) {
+  bool differs = false;
   const Shadowed* memory = find(list, count, address + 31);
   const auto* from = at<const char>(address);
   // Variables may be smaller than a word, so several can share one.
@@ -69,14 +71,22 @@ __device__ void refresh(Shadowed* list, uint32_t count, uint64_t address, uint32
     const uint64_t offset = address - memory->address;
     auto* to = at<char>(memory->shadow + offset);
     if (bytes == ~0U && offset < memory->size_bytes && offset + 32 <= memory->size_bytes) {
-      reinterpret_cast<uint4*>(to)[0] = reinterpret_cast<const uint4*>(from)[0];
-      reinterpret_cast<uint4*>(to)[1] = reinterpret_cast<const uint4*>(from)[1];
-      return;
+      for (int half = 0; half < 2; ++half) {
+        const uint4 now = reinterpret_cast<const uint4*>(from)[half];
+        uint4& old = reinterpret_cast<uint4*>(to)[half];
+        if (now.x == old.x && now.y == old.y && now.z == old.z && now.w == old.w) continue;
+        old = now;
+        differs = true;
+      }
+      return differs;
     }
     for (int i = 0; i < 32; ++i) {
-      if ((bytes >> i & 1) != 0 && offset + i < memory->size_bytes) to[i] = from[i];
+      if ((bytes >> i & 1) == 0 || offset + i >= memory->size_bytes || to[i] == from[i]) continue;
+      to[i] = from[i];
+      differs = true;
     }
   }
+  return differs;
 }
 
 // Which bytes of the word at `address` differ from the shadow, in fours.
@@ -206,6 +216,12 @@ __device__ void report(Mailbox& mailbox, uint32_t position, uint64_t key, uint32
                                writes.end, flags,         position,  sites};
 }
 
+__device__ void add_to_fingerprint(TileTable& table, const uint64_t (&parts)[4]) {
+  Word hash = write_hash::of_word(parts, 0);
+  for (int step = 16; step > 0; step /= 2) hash += __shfl_xor_sync(~0U, hash, step);
+  if (threadIdx.x % 32 == 0) atomicAdd(reinterpret_cast<Word*>(&table.counts.fingerprint), hash);
+}
+
 // Reports the slot and clears it, and brings the shadow of its tile up to date.
 __device__ void collect_slot(const Readout& in, uint32_t slot, uint32_t position,
                              uint64_t thread_factor) {
@@ -220,10 +236,11 @@ __device__ void collect_slot(const Readout& in, uint32_t slot, uint32_t position
   const int sheet = sheet_number(table, slot);
   LastStore* stores = sheet < 0 ? nullptr : table.sheets[sheet].stores + threadIdx.x * 8;
   bits.words[threadIdx.x] = 0;
+  bool differs = false;
   if ((tile.flags & TileReport::of_block) == 0) {
     if (const Shadowed* memory = read != 0 ? find(in.list, in.count, address + 31) : nullptr)
       note_pointers(in.list, in.count, *memory, address, read, mailbox);
-    if (written != 0) refresh(in.list, in.count, address, written);
+    differs = written != 0 && refresh(in.list, in.count, address, written);
     summarise(table, written_word(in, tile.launch(), address, written, stores), thread_factor);
   }
   for (int i = 0; i < 4 && stores != nullptr && written != 0; ++i)
@@ -234,8 +251,13 @@ __device__ void collect_slot(const Readout& in, uint32_t slot, uint32_t position
     witness = 0;
   }
   const uint64_t sites = report_sites(in, slot, sheet, written);
-  report(mailbox, position, tile.key, sort_atomics(bits, word, tile.flags, mailbox.bits[position]),
-         word, sites);
+  const uint32_t atomics =
+      (tile.flags & TileReport::atomic) != 0 ? bits.atomic_bytes(threadIdx.x) : 0;
+  add_to_fingerprint(table, {address, word, Word{tile.flags} << 32 | atomics, sites});
+  const uint32_t changed =
+      __syncthreads_or(static_cast<int>(differs)) != 0 ? TileReport::changed : 0;
+  report(mailbox, position, tile.key,
+         sort_atomics(bits, word, tile.flags, mailbox.bits[position]) | changed, word, sites);
   if (threadIdx.x != 0) return;
   table.keys[slot] = table.flags[slot] = table.sites[slot] = 0;
   if (sheet >= 0) table.sheet_owners[sheet] = 0;

@@ -240,13 +240,23 @@ Tiles Collector::read_mailbox(uint32_t count, bool has_witnesses) {
   return tiles;
 }
 
-Collector::Collected Collector::collect(const TakeTiles& take) {
+Collector::Collected Collector::collect(const TakeTiles& take,
+                                        const std::function<bool(const TableCounts&)>& is_repeat) {
   Collected collected;
   if (slots_ == 0) return collected;
   uint32_t first = 0;
   do {
     launch(collect_, most_blocks, stream_, readout(), first);
     collected.counts = hand_over(first + reports_per_round);
+    if (collected.counts.used <= reports_per_round && is_repeat(collected.counts)) {
+      collected.summaries = read_mailbox(0, false).summaries;
+      for (const TileReport& report : std::span(mailbox_->reports, collected.counts.used)) {
+        if ((report.flags & TileReport::changed) != 0)
+          collected.changed_tiles.emplace_back(report.address() + report.write_begin,
+                                               report.address() + report.write_end);
+      }
+      break;
+    }
     take(read_mailbox(std::min(collected.counts.used - first, reports_per_round), true));
     first += reports_per_round;
   } while (first < collected.counts.used);

@@ -59,9 +59,13 @@ class Collector {
   struct Collected {
     TableCounts counts{};
     Conflicts conflicts;
+    // Of a repeat, which gives no tiles.
+    std::vector<Summary> summaries;
+    std::vector<AddressRange> changed_tiles;
   };
-  // Empties the table.
-  Collected collect(const TakeTiles& take);
+  // Empties the table. If that takes one round, `is_repeat` is asked first.
+  Collected collect(const TakeTiles& take,
+                    const std::function<bool(const TableCounts&)>& is_repeat);
   // Looks for changes in the shadowed memory among these addresses, which are sorted.
   void scan(std::span<const AddressRange> ranges, const TakeTiles& take);
   std::vector<Summary> summarise(uint32_t number, const Box& copied);

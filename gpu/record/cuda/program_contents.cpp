@@ -6,9 +6,8 @@
 #include "gpu/record/cuda/program_memory.hpp"
 
 namespace gridscope::record {
-namespace {
 
-void join_near(std::vector<std::pair<uint64_t, uint64_t>>& ranges) {
+void join_near(std::vector<AddressRange>& ranges) {
   constexpr uint64_t cheap_gap_bytes = 32 << 10;  // quicker to copy than to skip
   std::ranges::sort(ranges);
   std::size_t kept = 0;
@@ -21,8 +20,6 @@ void join_near(std::vector<std::pair<uint64_t, uint64_t>>& ranges) {
   }
   ranges.resize(kept);
 }
-
-}  // namespace
 
 void ProgramMemory::mark_written(uint64_t begin, uint64_t end) {
   for_each_in(begin, end, [&](Block& block) {

@@ -136,6 +136,7 @@ void ProgramMemory::give_shadow(Block& block) {
 
 void ProgramMemory::update_shadows(Collector& collector, CUcontext context, bool makes_new) {
   if (!outdated_.contains(context)) return;
+  ++revision_;
   if (makes_new) outdated_.erase(context);
   std::vector<Shadowed> shadows;
   for_each(context, [&](Block& block) {

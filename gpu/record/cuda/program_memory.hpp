@@ -44,6 +44,9 @@ struct Block {
   }
 };
 
+// Sorts the ranges, and joins those that are quicker to copy as one.
+void join_near(std::vector<AddressRange>& ranges);
+
 // Functions that take a Collector work on the device, in its context.
 class ProgramMemory {
  public:
@@ -53,6 +56,7 @@ class ProgramMemory {
   void remove(uint64_t address, uint64_t size_bytes = 1, Freed how = {});
   void forget(CUcontext context);                  // which has taken its memory with it
   uint64_t numbered() const { return numbered_; }  // the N of the newest "allocN"
+  uint64_t revision() const { return revision_; }  // changes with the blocks and their shadows
   Block* find(uint64_t address);
   void for_each_in(uint64_t begin, uint64_t end, const std::function<void(Block&)>& act);
   void for_each(CUcontext context, const std::function<void(Block&)>& act);
@@ -63,6 +67,8 @@ class ProgramMemory {
   void follow_modules(const ApiCall& call, CUcontext context);
   // Follows a successful call that maps memory, or shares it with another process or API.
   void follow_sharing(const ApiCall& call, CUcontext context, uint32_t stack);
+  // At the entry of a call: the driver may have changed its parameters by its exit.
+  void follow_export(const ApiCall& call);
   // For a block that such a call has just made.
   void follow_arrival(const ApiCall& call, Block& block);
   Box box_of(const Side& side);
@@ -130,6 +136,7 @@ class ProgramMemory {
   std::map<uint64_t, Block> blocks_;  // by address
   uint64_t regions_ = 0;
   uint64_t numbered_ = 0;
+  uint64_t revision_ = 0;
   std::set<uint64_t> unsent_;
   std::vector<Block> departed_;              // since the last launch, with their shadows
   std::map<uint64_t, uint64_t> tenants_;     // end by begin

@@ -97,15 +97,19 @@ void ProgramMemory::follow_import(const ApiCall& call, CUcontext context, uint32
   }
 }
 
+void ProgramMemory::follow_export(const ApiCall& call) {
+  if (!call.is_any(
+          {"cuIpcGetMemHandle", "cuMemPoolExportPointer", "cuMemGetHandleForAddressRange"}))
+    return;
+  // The address is second in each.
+  if (Block* block = find(call.as<cuIpcGetMemHandle_params>().dptr))
+    block->is_shared = block->has_arrived = true;
+}
+
 void ProgramMemory::follow_sharing(const ApiCall& call, CUcontext context, uint32_t stack) {
   follow_mapping(call);
   if (call.role() == Role::imports) follow_import(call, context, stack);
-  if (call.is_any(
-          {"cuIpcGetMemHandle", "cuMemPoolExportPointer", "cuMemGetHandleForAddressRange"})) {
-    // The address is second in each.
-    if (Block* block = find(call.as<cuIpcGetMemHandle_params>().dptr))
-      block->is_shared = block->has_arrived = true;
-  } else if (call.is("cuGraphicsUnmapResources")) {
+  if (call.is("cuGraphicsUnmapResources")) {
     const auto& p = call.as<cuGraphicsUnmapResources_params>();
     for (CUgraphicsResource resource : std::span(p.resources, p.count)) remove_owned_by(resource);
   } else if (call.is("cuGraphicsUnregisterResource")) {

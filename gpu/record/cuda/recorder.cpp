@@ -144,7 +144,8 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   const uint64_t size_bytes = role == Role::allocates ? api.bytes_to_allocate() : 0;
   const bool takes_turn =
       starts_work(role) || role == Role::frees || size_bytes != 0 || api.is("cuMemSetAccess");
-  if (!takes_turn && role != Role::waits && role != Role::calls_host && role != Role::builds_graph)
+  if (!takes_turn && role != Role::waits && role != Role::calls_host &&
+      role != Role::builds_graph && role != Role::shares)
     return;
   if (size_bytes != 0) follow_frameworks();
   Lock lock(mutex_);
@@ -158,6 +159,7 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   const RelaxCapture relax;
   take_strays();
   if (role == Role::builds_graph) return graphs_.enter(api);
+  if (role == Role::shares) return memory_.follow_export(api);
   if (role == Role::calls_host) return prepare_host_function(api, call);
   if (starts_work(role)) call.work = read_work(api);
   if (role == Role::signals && is_capturing(api.resolved(api.as<CUstream>()))) return;

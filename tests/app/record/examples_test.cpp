@@ -81,7 +81,7 @@ TEST_P(Example, TheFirstNanLeadsToItsKernelArgumentsAndThread) {
   open("nan-fixed", "-- example_mistakes nan fixed");
   EXPECT_EQ(run("first values --where nan")["event"], nullptr);
   open("nan", "--watch values -- example_mistakes nan");
-  EXPECT_EQ(finding_kinds(), Words());
+  EXPECT_EQ(finding_kinds(), is_fresh() ? Words{"first-nan"} : Words());
   EXPECT_EQ(run("diff values values --b-in nan-fixed.gscap")["mismatches"], 1);
   const Json first = run("first values --where nan");
   EXPECT_EQ(first["name"], "normalise");
@@ -189,7 +189,7 @@ TEST_P(Example, AKernelWritesAnotherContextsMemory) {
 TEST_P(Example, CuPyEndsInNan) {
   if (is_fresh() && !has_module("cupy")) GTEST_SKIP() << "python3 has no CuPy";
   open("heat", "-- python3 heat.py");
-  EXPECT_EQ(finding_kinds(), Words());
+  EXPECT_EQ(finding_kinds(), is_fresh() ? Words{"first-nan"} : Words());
   EXPECT_EQ(run("info inside")["strides"], Json({512, 4}));
   const int nans = run("stats plate")["nan"];
   EXPECT_GT(nans, 0);

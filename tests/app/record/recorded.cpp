@@ -57,6 +57,21 @@ Words Recorded::kinds_of(const std::string& severity) {
   return kinds;
 }
 
+Json Recorded::finding(const std::string& kind, int position) {
+  const Json reply = run("findings");
+  for (const Json& one : reply["findings"]) {
+    if (one["kind"] == kind && position-- == 0) return one;
+  }
+  return nullptr;
+}
+
+std::string Recorded::line_at(const Json& place) {
+  const auto& sources = workspace().recording.sources;
+  if (place.is_null() || !sources || !sources->contains(place["file"])) return "no line";
+  const std::string line = sources->at(place["file"]).at(place["line"]);
+  return line.substr(line.find_first_not_of(' '));
+}
+
 testing::AssertionResult Recorded::says(std::string_view part) {
   const std::string findings = json_text(run("findings"));
   if (findings.find(part) != std::string::npos) return testing::AssertionSuccess();

@@ -23,6 +23,9 @@ class Recorded : public CommandTest {
   std::vector<Json> calls_of(const std::string& name);
   // The kinds of the findings of that severity.
   Words kinds_of(const std::string& severity);
+  Json finding(const std::string& kind, int position = 0);  // null if there are not so many
+  // The text of a reply's place, from the lines that the capture kept.
+  std::string line_at(const Json& place);
   testing::AssertionResult says(std::string_view part);  // in a finding
 
   std::string output;  // of the program, if it ran

@@ -29,7 +29,7 @@ TEST_P(RecordingWindow, TheNanButtonLeadsToTheKernelItsThreadAndItsArguments) {
 
 TEST_P(RecordingWindow, ListsAPoolApartFromItsTensorsAndLinksWhatAnEventWrote) {
   open("train", "show model.0.output\nseek 2");
-  EXPECT_TRUE(shows("Unnamed memory"));
+  EXPECT_TRUE(shows("Allocations"));
   EXPECT_TRUE(shows("2.00 MiB"));
   const std::string written = run("call")["writes"][0]["array"];
   click("Call/" + written);
