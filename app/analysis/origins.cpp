@@ -65,6 +65,33 @@ SourcePlace source_of_write(const Trace& trace, EventId event, AllocationId allo
   return is_users_file(store.file) ? store : call->stack->source();
 }
 
+std::vector<ThreadRun> thread_runs(const Trace& trace, const Event& event,
+                                   AllocationId allocation) {
+  if (const CallRef call = trace.call_of(event); call && call->launch) {
+    for (const Call::Threads& threads : call->launch->threads) {
+      if (threads.allocation == allocation) return threads.runs;
+    }
+  }
+  const SharedList<ThreadWrite>& early = trace.recording.thread_writes;
+  std::vector<ThreadRun> runs;
+  for (int64_t i = count_while(early.size(), [&](int64_t k) { return early[k].event < event.id; });
+       i < early.size() && early[i].event == event.id; ++i) {
+    const auto [id, written, offset_bytes, size_bytes, block, thread] = early[i];
+    if (written == allocation && size_bytes > 0 && block <= UINT32_MAX)
+      runs.push_back({offset_bytes, size_bytes, block * most_block_threads + thread_of(thread)});
+  }
+  return runs;
+}
+
+std::optional<int64_t> watched_writer(const Trace& trace, const Event& event,
+                                      AllocationId allocation, int64_t offset_bytes) {
+  for (const ThreadRun& run : thread_runs(trace, event, allocation)) {
+    if (run.offset_bytes <= offset_bytes && offset_bytes < run.end_bytes())
+      return run.writer_at(offset_bytes);
+  }
+  return {};
+}
+
 std::string missing_lines(const Call& call) {
   if (call.site == 0 || !call.stack->op.empty()) return "";
   const bool lacks_own = call.stack->own < 0;

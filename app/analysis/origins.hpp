@@ -39,6 +39,12 @@ SourcePlace source_of(const Trace& trace, EventId event);
 SourcePlace source_of_write(const Trace& trace, EventId event, AllocationId allocation,
                             int64_t offset_bytes);
 
+// Who wrote the watched bytes of the allocation in this event; none unless they were watched.
+std::vector<ThreadRun> thread_runs(const Trace& trace, const Event& event, AllocationId allocation);
+// The writer of a watched byte, as in ThreadRun.
+std::optional<int64_t> watched_writer(const Trace& trace, const Event& event,
+                                      AllocationId allocation, int64_t offset_bytes);
+
 // Which compiler flag would give the call the lines that it lacks; empty if none would.
 std::string missing_lines(const Call& call);
 

@@ -69,6 +69,31 @@ void pack_origins(Packer& to, const Call::Launch& launch,
       to.number(value);
     pack_footprint(to, one.footprint);
   }
+  to.number(std::ssize(launch.threads));
+  for (const auto& [allocation, runs] : launch.threads) {
+    to.number(allocation);
+    to.number(std::ssize(runs));
+    for (const auto& [offset, cell_bytes, writer, cells, rows] : runs) {
+      for (const int64_t value :
+           {offset, cell_bytes, writer, cells.count, cells.step, rows.count, rows.step})
+        to.number(value);
+    }
+  }
+}
+
+ThreadRun unpack_run(Unpacker& from) {
+  constexpr int64_t most = IndexEntry::most_bytes;
+  const auto steps = [&] {
+    const ThreadRun::Steps read{from.number(1, most), from.number(-most, most)};
+    if (checked_multiply(read.count - 1, std::abs(read.step), "a run of threads") > most)
+      refuse("a run of threads leaves its launch");
+    return read;
+  };
+  const ThreadRun run{from.number(0, most), from.number(1, most),
+                      from.number(-most_block_threads, most), steps(), steps()};
+  if (run.cells.count > most / run.cell_bytes / run.rows.count)
+    refuse("a run of threads leaves its allocation");
+  return run;
 }
 
 void unpack_origins(Unpacker& from, Call::Launch& launch,
@@ -85,6 +110,12 @@ void unpack_origins(Unpacker& from, Call::Launch& launch,
     one = {from.number(0), from.number(1), static_cast<AccessMode>(from.number(0, 1))};
     one.is_exact = from.number(0, 1) == 1;
     one.footprint = unpack_footprint(from);
+  }
+  launch.threads.resize(from.is_done() ? 0 : from.count());
+  for (auto& [allocation, runs] : launch.threads) {
+    allocation = from.number(1);
+    runs.resize(from.count());
+    for (ThreadRun& run : runs) run = unpack_run(from);
   }
 }
 

@@ -135,9 +135,7 @@ void TableWriter::put_recording(CaptureFile& file, const Recording& recording) {
     const Naming& naming = recording.namings[namings_];
     file.put_row("namings", {namings_ + 1, naming.after, naming.array});
   }
-  // The last one may have grown since.
-  for (int64_t i = std::max<int64_t>(thread_writes_ - 1, 0); i < recording.thread_writes.size();
-       ++i) {
+  for (int64_t i = thread_writes_; i < recording.thread_writes.size(); ++i) {
     const auto [event, allocation, offset, size, block, thread] = recording.thread_writes[i];
     file.put_row("thread_writes", {i + 1, event, allocation, offset, size, block, thread});
   }

@@ -98,7 +98,7 @@ void add_record_options(CLI::App& command, record::Options& options, bool& live)
       ->type_name("SECONDS");
   CLI::Option* watch = command
                            .add_option("--watch", options.watched,
-                                       "Keep the thread that wrote each of an array's first 64 KiB")
+                                       "Keep the thread that wrote each byte of an array")
                            ->type_name("NAME")
                            ->excludes("--no-patch");
   command

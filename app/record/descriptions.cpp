@@ -137,6 +137,7 @@ Call call_of(const Draft& draft) {
     launch.has_lines = operation.code != 0;
     launch.stores = with_allocations(draft.stores);
     launch.blocks = with_allocations(draft.blocks);
+    launch.threads = with_allocations(draft.threads);
   }
   if (const GraphPlace& place = operation.place; place.graph != 0) {
     call.node = {

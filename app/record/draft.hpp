@@ -81,6 +81,7 @@ struct Draft {
   std::vector<HeldSummary> summaries;
   InRegions<Call::Store> stores;
   InRegions<Call::BlockAccess> blocks;
+  InRegions<Call::Threads> threads;
   std::vector<WitnessedTile> witnesses;
   std::vector<Region*> exposed;
   std::vector<Region*> lost;

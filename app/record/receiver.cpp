@@ -103,7 +103,7 @@ void Receiver::take(Message message) {
                         [&](Tiles& tiles) { take_tiles(std::move(tiles)); },
                         [&](Exposed& one) { batch_.exposed.push_back(&regions_.at(one.region)); },
                         [&](Lost& one) { batch_.lost.push_back(&regions_.at(one.region)); },
-                        [&](Writers& writers) { batch_.writers = std::move(writers); },
+                        [&](Writers& writers) { batch_.writers.push_back(std::move(writers)); },
                         [&](Conflicts& more) {
                           std::ranges::copy(more.all, std::back_inserter(batch_.conflicts));
                         },
@@ -165,11 +165,11 @@ void Receiver::settle(const Settled& settled) {
   Draft outside = blame(drafts, settled, overlapped);
   if (overlapped && settled.collected != 0) {
     drafts.push_back(outcome_of(drafts));
-    steps.emplace_back([&] { log(drafts.back()); });
+    steps.emplace_back([&] { timeline_.log(drafts.back()); });
   }
   find_overwritten(drafts);
   if (!overlapped) share_summaries(drafts, batch_.tiles);
-  if (!outside.accesses.empty()) log(outside);
+  if (!outside.accesses.empty()) timeline_.log(outside);
   const EventId first = timeline_.present() + 1;
   for (const auto& step : steps) step();
   for (Region* region : batch_.received) region->mirror.end_batch();
@@ -226,19 +226,6 @@ Draft Receiver::blame(std::span<Draft> drafts, const Settled& settled, bool over
     if (overlapped) doubt_order(draft);
   }
   return outside;
-}
-
-void Receiver::log(Draft& draft) {
-  const EventId event = timeline_.log(draft);
-  if (draft.operation.launch == 0) return;
-  const Writers& writers = batch_.writers;
-  const Region* region = regions_.find(writers.address);
-  if (region == nullptr || region->allocation == 0) return;
-  const auto origin = static_cast<int64_t>(writers.address - region->made.address);
-  for (int64_t i = 0; i < std::ssize(writers.bytes); ++i) {
-    if (writers.bytes[i].launch != draft.operation.launch) continue;
-    timeline_.add_writer(*region, origin + i, event, writers.bytes[i]);
-  }
 }
 
 }  // namespace gridscope::record

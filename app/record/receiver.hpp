@@ -32,7 +32,7 @@ class Receiver {
     std::vector<Region*> exposed;
     std::vector<Region*> lost;
     std::set<Region*> received;
-    Writers writers;
+    std::vector<Writers> writers;
     std::vector<Conflict> conflicts;
   };
   using Steps = std::vector<std::function<void()>>;
@@ -55,7 +55,6 @@ class Receiver {
   // Returns the writes that came from outside the batch.
   Draft blame(std::span<Draft> drafts, const Settled& settled, bool overlapped);
   void note_gaps(std::span<const Draft> drafts, const Settled& settled, EventId first);
-  void log(Draft& draft);
 
   Spool& spool_;
   Hello hello_;

@@ -4,6 +4,17 @@
 #include "app/record/strays.hpp"
 
 namespace gridscope::record {
+namespace {
+
+// The watched bytes all lie in one region.
+void place_threads(Draft& draft, std::vector<ThreadRun> runs, const Regions& regions) {
+  const Region* region = runs.empty() ? nullptr : regions.find(runs[0].offset_bytes);
+  if (region == nullptr) return;
+  for (ThreadRun& run : runs) run.offset_bytes = region->offset_of(run.offset_bytes);
+  draft.threads.push_back({region, {0, std::move(runs)}});
+}
+
+}  // namespace
 
 void Receiver::resolve_accesses(Draft& draft, const Settled& settled) {
   KeptTiles* kept = draft.is_kernel() ? batch_.repeated : nullptr;
@@ -40,12 +51,15 @@ void Receiver::plan_operation(Operation operation, const Settled& settled,
     if (conflict.launch == draft.operation.launch)
       draft.conflicts.emplace_back(conflict, regions_.find(conflict.address));
   }
+  for (const Writers& writers : batch_.writers) {
+    if (writers.launch == draft.operation.launch) place_threads(draft, writers.runs, regions_);
+  }
   if (settled.collected == 0 || settled.overflowed != 0) draft.is_checked = false;
   if (settled.collected == 0 && draft.is_kernel()) {
     draft.certainty = Certainty::unknown;
     for (Region* region : regions_.live() | std::views::values) draft.lost.push_back(region);
   }
-  steps.emplace_back([this, &draft] { log(draft); });
+  steps.emplace_back([this, &draft] { timeline_.log(draft); });
 }
 
 void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>& drafts,

@@ -171,20 +171,4 @@ void Timeline::add_texture(Region* region, const TextureMade& made) {
   }
 }
 
-void Timeline::add_writer(const Region& region, int64_t offset_bytes, EventId event,
-                          ByteWriter writer) {
-  SharedList<ThreadWrite>& writes = workspace_.recording.thread_writes;
-  const int64_t block = writer.block == UINT32_MAX ? -1 : int64_t{writer.block};
-  if (!writes.empty()) {
-    const ThreadWrite& last = writes.back();
-    if (last.event == event && last.block == block && last.thread == writer.thread &&
-        last.allocation == region.allocation &&
-        last.offset_bytes + last.size_bytes == offset_bytes) {
-      ++writes.edit(writes.size() - 1).size_bytes;
-      return;
-    }
-  }
-  writes.push_back({event, region.allocation, offset_bytes, 1, block, writer.thread});
-}
-
 }  // namespace gridscope::record

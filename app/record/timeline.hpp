@@ -52,7 +52,6 @@ class Timeline {
   void catch_up(const std::set<Region*>& received);
   // Whether a call since the last time had a new finding and lacks contents.
   bool take_wish_for_evidence() { return std::exchange(wants_evidence_, false); }
-  void add_writer(const Region& region, int64_t offset_bytes, EventId event, ByteWriter writer);
 
   // At the newest event.
   void note_gap(const std::string& reason, Severity severity = Severity::warning) {

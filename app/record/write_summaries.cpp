@@ -52,6 +52,24 @@ bool is_overwritten(const Draft& draft, const Holder& holder) {
   });
 }
 
+// Where the device has read them with the other sign, that gives their range only if their top bits
+// agree.
+void add_integer_range(WriteSummary& summary, Scalar scalar, std::span<const Summary> pieces) {
+  const int size_bytes = size_of(scalar);
+  IntegerSummary all{};
+  for (const Summary& piece : pieces) {
+    const IntegerSummary& own = piece.integers[std::countr_zero(unsigned(size_bytes))];
+    all = {std::max(all.not_least, own.not_least), std::max(all.most, own.most)};
+  }
+  if (~all.not_least > all.most) return;
+  const double least = bits_to_double(scalar, ~all.not_least ^ order_flip(size_bytes));
+  const double most = bits_to_double(scalar, all.most ^ order_flip(size_bytes));
+  if (least > most) return;
+  summary.scalar = scalar;
+  summary.least = least;
+  summary.most = most;
+}
+
 WriteSummary summary_of(const HeldSummary& held) {
   const Holder& holder = held.holder();
   WriteSummary summary{held.region->allocation, holder.bytes.begin};
@@ -74,6 +92,8 @@ WriteSummary summary_of(const HeldSummary& held) {
     }
   }
   if (held.is_inferred) summary.hash = 0;
+  if (holder.scalar && !is_float(*holder.scalar))
+    add_integer_range(summary, *holder.scalar, held.pieces);
   if (kind < 0) return summary;
   summary.scalar = holder.scalar;
   const auto value_of = [&](uint64_t rank) {

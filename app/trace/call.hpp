@@ -3,6 +3,7 @@
 
 #include "app/trace/event.hpp"
 #include "gpu/core/finding.hpp"
+#include "gpu/core/thread_runs.hpp"
 
 namespace gridscope {
 
@@ -43,6 +44,11 @@ struct Call {
     Footprint footprint;
     bool is_exact = true;
   };
+  // Who wrote the bytes of a watched array.
+  struct Threads {
+    AllocationId allocation = 0;
+    std::vector<ThreadRun> runs;  // sorted
+  };
   struct Launch {
     std::string function;  // demangled
     std::array<int64_t, 3> grid{};
@@ -51,6 +57,7 @@ struct Call {
     bool has_lines = false;
     std::vector<Store> stores;
     std::vector<BlockAccess> blocks;  // empty unless the recording followed this launch's
+    std::vector<Threads> threads;
   };
   struct Node {
     int64_t instance = 0;

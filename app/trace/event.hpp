@@ -69,7 +69,7 @@ struct WriteSummary {
   int64_t size_bytes = 0;    // that were written
   // Of those bytes and their places in the array. 0 where they were inferred from what changed.
   uint64_t hash = 0;
-  std::optional<Scalar> scalar;  // the float that the rest is about
+  std::optional<Scalar> scalar;  // what the rest takes the bytes for
   // NaNs first and infinities second, with the offset of the first of each.
   std::array<int64_t, 2> counts{};
   std::array<int64_t, 2> firsts_bytes{};

@@ -32,18 +32,4 @@ const Naming* Recording::naming_near(const std::string& array, EventId event) co
   return nullptr;
 }
 
-const ThreadWrite* Recording::thread_write(EventId event, AllocationId allocation,
-                                           int64_t offset_bytes) const {
-  int64_t position =
-      count_while(thread_writes.size(), [&](int64_t i) { return thread_writes[i].event < event; });
-  for (; position < thread_writes.size() && thread_writes[position].event == event; ++position) {
-    const ThreadWrite& write = thread_writes[position];
-    if (write.allocation == allocation && offset_bytes >= write.offset_bytes &&
-        offset_bytes - write.offset_bytes < write.size_bytes) {
-      return &write;
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace gridscope

@@ -10,7 +10,8 @@
 
 namespace gridscope {
 
-// Consecutive watched bytes that one thread of a kernel wrote last. Both numbers count x first.
+// Consecutive watched bytes that one thread of a kernel wrote last, as captures of versions 1 and 2
+// have them in place of Call::Threads. Both numbers count x first.
 struct ThreadWrite {
   EventId event = 0;
   AllocationId allocation = 0;
@@ -71,8 +72,6 @@ struct Recording {
   bool has_made_texture(std::string_view name) const;
   // The last naming up to the event, or else the first after it; null if there is none.
   const Naming* naming_near(const std::string& array, EventId event) const;
-  const ThreadWrite* thread_write(EventId event, AllocationId allocation,
-                                  int64_t offset_bytes) const;
 };
 
 }  // namespace gridscope

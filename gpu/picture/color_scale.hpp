@@ -7,9 +7,9 @@
 
 namespace gridscope {
 
-enum class Colormap { viridis, magma, cividis, gray, diverging, ice };
+enum class Colormap { viridis, magma, cividis, gray, diverging, ice, labels };
 constexpr auto names_of(Colormap) {
-  return std::array{"viridis", "magma", "cividis", "gray", "diverging", "ice"};
+  return std::array{"viridis", "magma", "cividis", "gray", "diverging", "ice", "labels"};
 }
 
 // Plain data, so kernels take it by value.
@@ -32,7 +32,7 @@ class ColorScale {
   }
 
   GS_HD Rgba color_at(float position) const {
-    const float scaled = position * (stop_count - 1);
+    const float scaled = has_labels_ ? stop_of_label(position) : position * (stop_count - 1);
     const int below = std::clamp(static_cast<int>(scaled), 0, stop_count - 2);
     return mix(stops_[below], stops_[below + 1], scaled - below);
   }
@@ -46,10 +46,18 @@ class ColorScale {
   static constexpr int stop_count = 9;
 
  private:
+  // Steps of the golden ratio keep whole numbers that are near each other far apart in colour.
+  GS_HD float stop_of_label(float position) const {
+    const double label = std::rint(low_ + position * (high_ - low_));
+    if (label < 0) return 0;
+    return 1 + static_cast<float>(std::fmod(label * 0.6180339887, 1.0)) * (stop_count - 2);
+  }
+
   std::array<Rgba, stop_count> stops_{};
   double low_, high_;
   double start_, width_;  // of the range, in the units of position_of's `along`
   bool logarithmic_;
+  bool has_labels_;
   Rgba nan_, plus_infinity_, minus_infinity_;
 };
 

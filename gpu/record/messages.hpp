@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "gpu/core/thread_runs.hpp"
 #include "gpu/record/kernel_lines.hpp"
 #include "gpu/record/kernel_traits.hpp"
 #include "gpu/record/tiles.hpp"
@@ -366,10 +367,11 @@ struct RingBytes {
   uint64_t size_bytes = 0;
 };
 
+// Who wrote the watched bytes in one launch. The runs have addresses for their offsets.
 struct Writers {
-  uint64_t address = 0;
-  std::vector<ByteWriter> bytes;
-  auto fields() { return std::tie(address, bytes); }
+  uint32_t launch = 0;
+  std::vector<ThreadRun> runs;
+  auto fields() { return std::tie(launch, runs); }
 };
 
 struct Conflicts {

@@ -1,8 +1,8 @@
 // What a write left, in a few numbers that are worked out on the device. They let a run be searched
 // and compared where its contents were not kept.
 //
-// The device does not know types, so it reads the bytes as each of four floats. Nor does it know
-// where a pool's tensors lie, so it sums up pieces, which the receiver adds together.
+// The device does not know types, so it reads the bytes as each of four floats and integers. Nor
+// does it know where a pool's tensors lie, so it sums up pieces, which the receiver adds together.
 #pragma once
 
 #include <cstdint>
@@ -50,6 +50,17 @@ struct FloatSummary {
   uint64_t most;
 };
 
+// Of integers of 1, 2, 4 or 8 bytes, with the bits of `order_flip` flipped.
+struct IntegerSummary {
+  uint64_t not_least;
+  uint64_t most;
+};
+
+// Bytes are read as unsigned and the wider integers as signed, as they mostly are.
+constexpr uint64_t order_flip(int size_bytes) {
+  return size_bytes == 1 ? 0 : uint64_t{1} << (8 * size_bytes - 1);
+}
+
 struct Summary {
   uint64_t key;  // launch << 48 | the address at which the piece starts
   uint64_t not_begin;
@@ -57,6 +68,7 @@ struct Summary {
   uint64_t bytes;
   uint64_t hash_halves[2];  // the sums of the low and of the high 32 bits of each word's term
   FloatSummary as[float_kinds];
+  IntegerSummary integers[4];
 
   constexpr uint32_t launch() const { return static_cast<uint32_t>(key >> 48); }
   constexpr uint64_t address() const { return key << 16 >> 16; }

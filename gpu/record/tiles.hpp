@@ -110,8 +110,6 @@ struct TileReport {
   constexpr uint64_t address() const { return key << launch_bits >> launch_bits << tile_shift; }
 };
 
-inline constexpr uint64_t most_watched_bytes = 64 << 10;
-
 // The last thread to write a watched byte. Both numbers count x first.
 struct ByteWriter {
   uint32_t block;  // UINT32_MAX if the number is larger
@@ -161,7 +159,7 @@ struct TileTable {
   uint32_t* sites;  // those of its stores or-ed together, and in the high half their complements
   uint32_t* used;   // the slots that are taken, in no order
   uint32_t slot_mask;
-  uint32_t watched_bytes;
+  uint64_t watched_bytes;
   uint64_t watched_address;
   ByteWriter* writers;
   StoreSheet* sheets;

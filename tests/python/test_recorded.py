@@ -35,7 +35,11 @@ class Case(unittest.TestCase):
             **({"GRIDSCOPE_RECORD": "socket"} if recorded else {}),
         }
         done = subprocess.run(
-            [self.python, "-B", name], cwd=self.folder, env=environment, capture_output=True, encoding="utf-8"
+            [self.python, "-B", name],
+            cwd=self.folder,
+            env=environment,
+            capture_output=True,
+            encoding="utf-8",
         )
         self.assertEqual(done.returncode, 0, done.stderr)
         lines = done.stderr.splitlines()
@@ -61,7 +65,9 @@ class AnyPython(Case):
             next(generate())
         """
         self.run_script(script, "prüfung.py")
-        frames = "größe@prüfung.py:3 <lambda>@prüfung.py:5 generate@prüfung.py:5 <module>@prüfung.py:6"
+        frames = (
+            "größe@prüfung.py:3 <lambda>@prüfung.py:5 generate@prüfung.py:5 <module>@prüfung.py:6"
+        )
         self.assertEqual(self.told, [f"at [] {frames}"])
 
     def test_the_programs_own_sitecustomize_still_runs(self):

@@ -22,15 +22,18 @@ MadeCapture::MadeCapture(std::filesystem::path path, int64_t pool_bytes, int64_t
       {"alloc1", 1, Type::vector(Scalar::u8), Layout::dense(1, Index{pool_bytes})});
   workspace_.arrays.put(
       {"tensor", 1, Type::vector(Scalar::f32), Layout::dense(4, Index{tensor_bytes / 256, 64})});
+  Array tensor = workspace_.arrays.at("tensor");
+  tensor.is_summarised = true;
+  workspace_.arrays.put(std::move(tensor));
   workspace_.panes[0].subject = "tensor";
   workspace_.panel = "Timeline";
 }
 
-Access MadeCapture::write(const Footprint& where) {
+Access MadeCapture::write(const Footprint& where, int64_t variant) {
   Access access{.allocation = 1, .footprint = where, .contents = std::make_shared<Contents>()};
   const ChunkRun run = chunks_of(where);
   for (int64_t number = run.begin; number < run.end; ++number) {
-    access.contents->chunks[number] = chunks_[(next_id() + number) % chunks_.size()];
+    access.contents->chunks[number] = chunks_[(next_id() + number + variant) % chunks_.size()];
   }
   return access;
 }

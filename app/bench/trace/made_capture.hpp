@@ -11,8 +11,9 @@ class MadeCapture {
   MadeCapture(std::filesystem::path path, int64_t pool_bytes, int64_t tensor_bytes);
 
   static Access read(const Footprint& where) { return {1, where, AccessMode::read}; }
-  Access write(const Footprint& where);  // with contents
+  Access write(const Footprint& where, int64_t variant = 0);  // with contents
   void add(Event event);
+  void add_onset(const Onset& onset) { workspace_.recording.onsets.push_back(onset); }
   EventId next_id() const { return workspace_.present() + 1; }
   void save();
 

@@ -36,6 +36,43 @@ void make_long_run(const std::filesystem::path& path, int64_t events) {
   capture.save();
 }
 
+// Each kernel rewrites one tensor, and the last of a run that goes wrong gives it a NaN.
+void make_summarised_run(const std::filesystem::path& path, int64_t events, bool goes_wrong) {
+  constexpr Footprint tensor{0, 1024};
+  MadeCapture capture(path, tensor.width_bytes, tensor.width_bytes);
+  while (capture.next_id() <= events) {
+    const EventId id = capture.next_id();
+    Event kernel{.name = fmt::format("layer{}", id % 50), .stream = 1};
+    kernel.accesses = {capture.write(tensor)};
+    kernel.summaries = {{1, 0, tensor.width_bytes, static_cast<uint64_t>(id), Scalar::f32}};
+    if (goes_wrong && id == events) {
+      kernel.accesses = {capture.write(tensor, 1)};
+      kernel.summaries[0].hash = kernel.summaries[0].counts[0] = 1;
+      capture.add_onset({{id, 1}, true, 1});
+    }
+    capture.add(std::move(kernel));
+  }
+  capture.save();
+}
+
+void long_searches(Bench& bench) {
+  constexpr int64_t events = 1'000'000;
+  const TemporaryPath wrong(".gscap");
+  const TemporaryPath right(".other.gscap");
+  make_summarised_run(wrong.path, events, true);
+  make_summarised_run(right.path, events, false);
+  const auto time = [&](const std::string& name, const std::string& line, double goal_ms) {
+    const auto search = [&] {
+      bench.run("load " + quote(wrong.path.string()));
+      if (bench.run(line).at("event") != events) throw std::logic_error("the search went wrong");
+    };
+    bench.report({name + ", a million events", "ms", bench.time_ms(3, search, 0),
+                  Goal::at_most(goal_ms), "with the loading; the last event is the one"});
+  };
+  time("first NaN", "first --where nan", 1000);
+  time("diverge", "diverge " + quote(right.path.string()), 5000);
+}
+
 double peak_resident_mib() {
   std::ifstream status("/proc/self/status");
   double kib = 0;
@@ -92,6 +129,7 @@ void long_check(Bench& bench) {
 
 void add_trace_benchmarks(std::vector<Benchmark>& all) {
   all.push_back({"trace/check", long_check});
+  all.push_back({"trace/searches", long_searches});
   all.push_back({"trace/long", long_capture});
 }
 

@@ -139,11 +139,11 @@ Json describe_writer(const Workspace& workspace, const Array& array, int64_t off
   reply["call_source"] = place_reply(call->stack->source());
   if (!event.op.empty()) reply["op"] = event.op;
   if (!call->launch) return reply;
-  const auto* write = workspace.recording.thread_write(event.id, allocation, offset_bytes);
+  const std::optional<int64_t> writer = watched_writer(workspace, event, allocation, offset_bytes);
   const int64_t block = writing_block(workspace, event, allocation, offset_bytes);
-  if (block >= 0 || write != nullptr)
+  if (block >= 0 || writer)
     reply["block"] = block < 0 ? Json() : Json(coordinates_of(block, call->launch->grid));
-  if (write != nullptr) reply["thread"] = coordinates_of(write->thread, call->launch->block);
+  if (writer) reply["thread"] = coordinates_of(thread_of(*writer), call->launch->block);
   if (block >= 0) reply.update(describe_block(workspace, event.id, block));
   if (const std::string advice = missing_lines(*call); !advice.empty()) {
     reply["advice"] = advice;
@@ -170,9 +170,12 @@ Json describe_block(const Workspace& workspace, EventId event, int64_t block) {
     const Array& array = workspace.arrays.at(key.second);
     int64_t bytes = 0;
     for (const Footprint& footprint : footprints) bytes += footprint.size_bytes();
+    const IndexBox box = box_of(array, footprints);
     reply[key.first == AccessMode::read ? "block_reads" : "block_writes"].push_back(
         {{"array", array.name},
          {"box", box_text(array, footprints)},
+         {"from", box.from},
+         {"to", box.to},
          {"elements", bytes / array.type.size_bytes()},
          {"offset", footprints[0].offset_bytes}});
   }

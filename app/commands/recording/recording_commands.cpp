@@ -1,7 +1,10 @@
 // call, writer and refresh.
 #include "app/commands/recording/recording_commands.hpp"
 
+#include "app/commands/core/verdict.hpp"
+#include "app/workspace/arrays/appearance.hpp"
 #include "app/workspace/recording/live.hpp"
+#include "app/workspace/recording/writer_map.hpp"
 
 namespace gridscope {
 namespace {
@@ -35,6 +38,34 @@ Json writer(Engine& engine, const Arguments& arguments) {
                          array.layout.offset_of(arguments.integers("--at")));
 }
 
+Json writers(Engine& engine, const Arguments& arguments) {
+  Workspace& workspace = engine.workspace;
+  const Array array = workspace.arrays.at(arguments.text("NAME"));
+  const auto kind = arguments.choice<WriterKind>("--by");
+  if (workspace.recording.program.empty()) refuse("only a recording knows who wrote an element");
+  const WriterMap map = add_writer_map(workspace, array, kind);
+  if (map.known == 0) {
+    refuse("no {} is known to have written {} by event {}; {}", name_of(kind), array.name,
+           workspace.cursor,
+           kind == WriterKind::line
+               ? "kernels get their lines from -lineinfo"
+               : "run: " + record_again(workspace.recording, "--watch " + quote(array.name)));
+  }
+  Appearance look = appearance_of(workspace, workspace.arrays.at(map.name));
+  if (const Appearance own = appearance_of(workspace, array); !own.rgb) look.slicing = own.slicing;
+  look.colormap = kind == WriterKind::thread ? Colormap::viridis : Colormap::labels;
+  ArrayState& state = workspace.edit<ArrayState>();
+  state.appearances[map.name] = look;
+  Json reply{{"name", map.name}, {"known", map.known}};
+  for (const auto& [value, place] : map.lines) {
+    reply["lines"].push_back({{"value", value}, {"source", place_reply(place)}});
+    workspace.edit<LabelNames>().by_array[map.name][value] = place_text(place);
+  }
+  workspace.panes = {Pane{array.name, "array"}, Pane{map.name, "array"}};
+  workspace.panes_linked = true;
+  return reply;
+}
+
 Json refresh(Engine& engine, const Arguments& /*arguments*/) {
   const LiveFeed& feed = engine.part<LiveFeed>();
   const bool is_live = feed.take && take_in(engine.workspace, feed.take());
@@ -64,6 +95,13 @@ void add_recording_commands(CommandTable& table) {
              "`block_reads` and "
              "`block_writes`. `advice` says how to get what is missing.",
              Effect::reads, writer});
+  table.add(
+      {"writers NAME --by block|thread|line",
+       "Makes an array of the block, thread or source line that last wrote each element, as "
+       "of the cursor, and shows it beside NAME. Blocks and threads are numbered x first, and "
+       "-1 is unknown. Replies its `name`, how many elements are `known`, and which `lines` "
+       "its values stand for. Threads need `record --watch NAME`.",
+       Effect::edits, writers});
   table.add(
       {"refresh",
        "Takes in the new events of `gridscope record --live`; its window does this by itself. "

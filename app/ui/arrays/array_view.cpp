@@ -1,6 +1,7 @@
 // The logical picture of an array: a cell for each element of a slice.
 #include "app/ui/arrays/array_parts.hpp"
 #include "app/ui/arrays/cell_labels.hpp"
+#include "app/ui/arrays/marked_boxes.hpp"
 #include "app/ui/arrays/plane_guides.hpp"
 #include "app/workspace/known_part.hpp"
 
@@ -50,11 +51,49 @@ void outline(const Area& area, const Notes& notes, const std::optional<Index>& i
                color, thickness);
 }
 
+void outline_boxes(Ui& ui, const Area& area, const Notes& notes) {
+  const Slicing& slicing = notes.shown.look.slicing;
+  for (auto [name, from, to] : ui.shared<MarkedBoxes>().fresh()) {
+    if (name != notes.shown.array.name || from.size() != slicing.at.size() ||
+        notes.plane.tile_count != 1)
+      continue;
+    for (int axis = 0; axis < std::ssize(from); ++axis) {
+      --to[axis];
+      if (slicing.is_fixed(axis))
+        from[axis] = to[axis] = std::max(std::min(slicing.at[axis], to[axis]), from[axis]);
+    }
+    if (!notes.shown.holds(slicing, from)) continue;
+    const CellRect first = notes.plane.cell_of(slicing, from);
+    const CellRect last = notes.plane.cell_of(slicing, to);
+    draw_outline(
+        area_of_cells(area, notes.viewport, first.left, first.top, last.right, last.bottom),
+        theme().accent);
+  }
+}
+
+void add_label_entries(const Workspace& workspace, const Notes& notes,
+                       std::vector<LegendEntry>& entries) {
+  const auto& names = workspace.get<LabelNames>().by_array;
+  if (const auto found = names.find(notes.shown.array.name); found != names.end()) {
+    for (const auto& [value, name] : found->second | std::views::take(12))
+      entries.emplace_back(name.substr(name.rfind('/') + 1), notes.scale(double(value)));
+  } else {
+    entries.emplace_back(fmt::format("a colour for each of {} to {}",
+                                     std::max(notes.scale.low(), 0.0), notes.scale.high()),
+                         Rgba{0});
+  }
+  if (notes.scale.low() < 0) entries.emplace_back("none", notes.scale(-1));
+}
+
 void draw_color_key(const Ui& ui, const Area& area, const Notes& notes) {
   const auto& [array, look] = notes.shown;
   const Palette palette = ui.workspace().palette();
   std::vector<LegendEntry> entries = special_entries(palette, notes.statistics);
   if (notes.statistics.finite == 0) return draw_legend(area, {}, entries);
+  if (look.colormap == Colormap::labels && !look.rgb) {
+    add_label_entries(ui.workspace(), notes, entries);
+    return draw_legend(area, {}, entries);
+  }
   if (!look.rgb) {
     if (look.blank_zeros) entries.emplace_back("zero", palette.inactive);
     return draw_legend(area, {{notes.shown.band_title(ui.workspace()), notes.scale}}, entries);
@@ -158,6 +197,7 @@ class LogicalView : public View {
     const Area& area = surface.area;
     ImGui::PushClipRect(area.min, area.max, true);
     notes.labels.draw(area, notes.viewport);
+    outline_boxes(ui, area, notes);
     outline(
         area, notes,
         surface.hovered ? take_pointer(ui, surface, notes, key) : notes.shown.hovered_elsewhere(ui),

@@ -1,6 +1,7 @@
 // The inspector's section for an array through time: what the event changed in it, who wrote the
 // selected byte, and where it first went wrong.
 #include "app/commands/recording/recording_commands.hpp"
+#include "app/ui/arrays/marked_boxes.hpp"
 #include "app/ui/query.hpp"
 #include "app/ui/recording/links.hpp"
 #include "app/ui/recording/range_plot.hpp"
@@ -109,7 +110,26 @@ void draw_type_choices(Ui& ui, const Array& array) {
   ImGui::EndGroup();
 }
 
+void mark_block(Ui& ui, const Json& writer) {
+  std::vector<MarkedBoxes::Box> boxes;
+  for (const char* key : {"block_reads", "block_writes"}) {
+    for (const Json& part : writer.value(key, Json::array()))
+      boxes.push_back({part["array"], part["from"].get<Index>(), part["to"].get<Index>()});
+  }
+  ui.shared<MarkedBoxes>().mark(ui, std::move(boxes));
+}
+
+void draw_colorings(Ui& ui, const Array& array) {
+  row_label("Colour by", true);
+  for (const std::string_view kind : {"Block", "Thread", "Line"}) {
+    if (kind != "Block") ImGui::SameLine();
+    if (button(kind, "Show beside it who last wrote each element"))
+      ui.post(fmt::format("writers {} --by {}", quote(array.name), lower_case(kind)));
+  }
+}
+
 void draw_writer_facts(Ui& ui, const Json& writer) {
+  mark_block(ui, writer);
   if (writer["event"].is_null()) return;
   if (!writer["source"].is_null()) {
     row_label("Stored at");
@@ -160,6 +180,7 @@ class SearchPanel final : public Panel {
     }
     if (const auto& search = workspace.get<LastSearch>(); search.array == name)
       hint(outcome_of(search));
+    draw_colorings(ui, array);
     draw_naming(ui, name);
     draw_change(ui, name);
     draw_writer(ui);

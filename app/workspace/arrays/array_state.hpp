@@ -52,6 +52,11 @@ struct Comparison {
   }
 };
 
+// What the values of an array stand for, where they are labels.
+struct LabelNames {
+  std::map<std::string, std::map<int64_t, std::string>> by_array;
+};
+
 struct ArrayState {
   Catalog<Origin> origins;
   std::map<std::string, Appearance> appearances;  // those that were changed, by array

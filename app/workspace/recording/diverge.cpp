@@ -4,22 +4,12 @@
 
 #include "app/analysis/origins.hpp"
 #include "app/analysis/run_writes.hpp"
+#include "app/workspace/recording/derived_array.hpp"
 #include "app/workspace/recording/time_travel.hpp"
 #include "gpu/array/diff.hpp"
 
 namespace gridscope {
 namespace {
-
-class HeldChunk final : public PackedChunk {
- public:
-  explicit HeldChunk(std::span<const std::byte> bytes)
-      : PackedChunk(hash_of(bytes), Home::capture), packed_(pack(bytes)) {}
-
- private:
-  std::vector<std::byte> packed() const override { return packed_; }
-
-  std::vector<std::byte> packed_;
-};
 
 // CUDA maps its allocations near the top of the 47 bits of address that a process has.
 bool holds_address(Engine& engine, const Array& array, int64_t flat) {
@@ -124,37 +114,18 @@ const Array& add_counterpart(Workspace& workspace, Engine& other, const Divergen
   Excursion there(other);
   there.go(array, found.other_event);
   const ByteRange span = array.layout.span();
-  Allocation allocation{.id = workspace.allocations.size() + 1, .size_bytes = span.size()};
-  std::vector<Access> writes{{.allocation = allocation.id,
-                              .footprint = {0, span.size()},
-                              .certainty = Certainty::inferred,
-                              .is_catch_up = true,
-                              .contents = std::make_shared<Contents>()}};
-  for (int64_t number = 0; number * chunk_bytes < span.size(); ++number) {
-    const ByteRange part = range_of_chunk(number, span.size());
+  std::vector<Footprint> unknown = uncaptured_pieces(other.workspace, array, found.other_event);
+  for (Footprint& piece : unknown) piece.offset_bytes -= span.begin;
+  Array copy{.name = found.array.name + ".other",
+             .type = array.type,
+             .layout = array.layout,
+             .title = fmt::format("the other run, at its event {}", found.other_event)};
+  copy.layout.offset_bytes -= span.begin;
+  const auto bytes_of = [&](ByteRange part) {
     other.memory().pages().begin_task();
-    writes[0].contents->chunks[number] = std::make_shared<HeldChunk>(
-        other.read(array, {span.begin + part.begin, span.begin + part.end}));
-  }
-  for (Footprint piece : uncaptured_pieces(other.workspace, array, found.other_event)) {
-    piece.offset_bytes -= span.begin;
-    writes.push_back(
-        {allocation.id, piece, AccessMode::write, Certainty::unknown, Fill{unwritten_byte}});
-    writes.back().contents = std::make_shared<Contents>();
-  }
-  workspace.allocations.push_back(allocation);
-  workspace.allocations.edit(allocation.id - 1).made_by = workspace.event(found.event);
-  workspace.allocations.edit(allocation.id - 1).made_by = workspace.amend(found.event, writes);
-  std::string name = found.array.name + ".other";
-  for (int number = 2; workspace.arrays.find(name) != nullptr; ++number)
-    name = fmt::format("{}.other@{}", found.array.name, number);
-  array.layout.offset_bytes -= span.begin;
-  workspace.arrays.put({.name = name,
-                        .allocation = allocation.id,
-                        .type = array.type,
-                        .layout = array.layout,
-                        .title = fmt::format("the other run, at its event {}", found.other_event)});
-  return workspace.arrays.at(name);
+    return other.read(array, {span.begin + part.begin, span.begin + part.end});
+  };
+  return add_derived(workspace, found.event, std::move(copy), bytes_of, unknown);
 }
 
 }  // namespace gridscope

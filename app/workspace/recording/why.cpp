@@ -123,8 +123,8 @@ std::optional<Lead> pass_kernel(Engine& engine, const Event& event, const Lead& 
 
 int64_t writing_block(const Trace& trace, const Event& event, AllocationId allocation,
                       int64_t offset_bytes) {
-  if (const ThreadWrite* write = trace.recording.thread_write(event.id, allocation, offset_bytes))
-    return write->block;
+  if (const auto writer = watched_writer(trace, event, allocation, offset_bytes))
+    return block_of(*writer);
   const CallRef call = trace.call_of(event);
   if (!call || !call->launch) return -1;
   int64_t block = -1;
@@ -138,7 +138,7 @@ int64_t writing_block(const Trace& trace, const Event& event, AllocationId alloc
   return block;
 }
 
-std::string box_text(const Array& array, std::span<const Footprint> bytes) {
+IndexBox box_of(const Array& array, std::span<const Footprint> bytes) {
   constexpr int64_t most_rows = 1 << 16;
   const ElementLocator locator(array.layout);
   Index least = array.layout.shape();
@@ -169,6 +169,11 @@ std::string box_text(const Array& array, std::span<const Footprint> bytes) {
       }
     }
   }
+  return {least, end};
+}
+
+std::string box_text(const Array& array, std::span<const Footprint> bytes) {
+  const auto [least, end] = box_of(array, bytes);
   std::vector<std::string> axes;
   axes.reserve(end.size());
   for (std::size_t axis = 0; axis < end.size(); ++axis)

@@ -40,7 +40,13 @@ std::vector<WhyStep> explain(Engine& engine, Array array, int64_t flat, int64_t 
 int64_t writing_block(const Trace& trace, const Event& event, AllocationId allocation,
                       int64_t offset_bytes);
 
-// As NumPy slices: "[0:64, 128:157]". The smallest box of the array that holds these bytes.
+// The smallest box of the array that holds these bytes. `to` is past its end.
+struct IndexBox {
+  Index from;
+  Index to;
+};
+IndexBox box_of(const Array& array, std::span<const Footprint> bytes);
+// The same as NumPy slices: "[0:64, 128:157]".
 std::string box_text(const Array& array, std::span<const Footprint> bytes);
 
 }  // namespace gridscope

@@ -61,6 +61,7 @@ class Batch {
   void read_out(CUcontext context, Settled& settled);
   Collector::Collected collect_hooks(CUcontext context);
   void collect_kernels(CUcontext context, Settled& settled);
+  void send_writers(Collector& own, bool has_unseen);
   // Where the kernels may have written unseen.
   std::vector<AddressRange> ranges_to_scan(CUcontext context);
   void take_pointers(CUcontext context, Settled& settled);

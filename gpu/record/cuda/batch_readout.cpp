@@ -183,8 +183,19 @@ void Batch::collect_kernels(CUcontext context, Settled& settled) {
   take_pointers(context, settled);
   if (has_unseen) sources_.forget_within(0, UINT64_MAX);
   expose_unseen(context, has_unseen);
-  if (Writers writers = own.take_writers(); !writers.bytes.empty())
-    channel_.send(std::move(writers));
+  if (own.is_watching()) send_writers(own, has_unseen);
+}
+
+void Batch::send_writers(Collector& own, bool has_unseen) {
+  std::vector<AddressRange> ranges = has_unseen ? std::vector{all_addresses} : touched_;
+  join_near(ranges);
+  bool is_cut = false;
+  for (Writers& writers : own.take_writers(ranges, is_cut)) channel_.send(std::move(writers));
+  if (is_cut) {
+    channel_.note_limit(
+        "A launch wrote the watched array in over a million irregular pieces, and only their first "
+        "have threads. --watch-offset starts further on.");
+  }
 }
 
 void Batch::read_out(CUcontext context, Settled& settled) {

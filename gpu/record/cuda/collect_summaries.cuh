@@ -107,6 +107,26 @@ __device__ void summarise_as(const SummaryWriter& writer, const WrittenWord& wor
   writer.raise(own + offsetof(FloatSummary, most), most);
 }
 
+template <int Shift>
+__device__ void summarise_integers(const SummaryWriter& writer, const WrittenWord& word,
+                                   const uint64_t (&quarters)[4]) {
+  constexpr uint32_t size_bytes = 1 << Shift;
+  constexpr uint32_t whole = (1U << size_bytes) - 1;
+  uint64_t not_least = 0;
+  uint64_t most = 0;
+#pragma unroll
+  for (uint32_t at = 0; at < 32; at += size_bytes) {
+    if ((word.bytes >> at & whole) != whole) continue;
+    const uint64_t rank = (quarters[at / 8] >> at % 8 * 8 & ~uint64_t{0} >> (64 - 8 * size_bytes)) ^
+                          order_flip(size_bytes);
+    not_least = max(not_least, ~rank);
+    most = max(most, rank);
+  }
+  constexpr std::size_t own = offsetof(Summary, integers) + Shift * sizeof(IntegerSummary);
+  writer.raise(own + offsetof(IntegerSummary, not_least), not_least);
+  writer.raise(own + offsetof(IntegerSummary, most), most);
+}
+
 // All the threads of a block call it, each with its word of one tile. `thread_factor` is the hash's
 // base to the power of the thread's number.
 __device__ inline void summarise(TileTable& table, const WrittenWord& word,
@@ -140,6 +160,10 @@ __device__ inline void summarise(TileTable& table, const WrittenWord& word,
   summarise_as<Float::bfloat16>(writer, word, quarters);
   summarise_as<Float::single>(writer, word, quarters);
   summarise_as<Float::twice>(writer, word, quarters);
+  summarise_integers<0>(writer, word, quarters);
+  summarise_integers<1>(writer, word, quarters);
+  summarise_integers<2>(writer, word, quarters);
+  summarise_integers<3>(writer, word, quarters);
 }
 
 }  // namespace gridscope::record

@@ -25,7 +25,6 @@ struct Fixtures {
   uint32_t used_summaries[most_summaries];
   uint64_t sent_site_sheets[remembered_site_sheets];
   Conflict conflicts[most_conflicts];
-  ByteWriter writers[most_watched_bytes];
   uint64_t block_acquire_times[timed_blocks];
   uint64_t boxes[remembered_boxes];
   WarpTimes warp_times[timed_warps];
@@ -102,8 +101,7 @@ Collector::Collector(uint32_t library_level) {
   header_ += margin_bytes + launch_limit - header_ % launch_limit;
   check(cuMemsetD8Async(header_, 0, sizeof(Fixtures), stream_));
   auto& fixtures = *pointer_to<Fixtures>(header_);  // only for the addresses of its members
-  table_ = {.writers = fixtures.writers,
-            .level = library_level,
+  table_ = {.level = library_level,
             .warp_times = fixtures.warp_times,
             .block_acquire_times = fixtures.block_acquire_times,
             .boxes = fixtures.boxes,
@@ -185,13 +183,6 @@ void Collector::reserve_tiles(uint64_t count) {
   table_.sites = table_.flags + slots;
   table_.used = table_.sites + slots;
   table_.slot_mask = slots - 1;
-  upload_header();
-}
-
-void Collector::watch(uint64_t address, uint32_t size_bytes) {
-  if (address == table_.watched_address && size_bytes == table_.watched_bytes) return;
-  table_.watched_address = address;
-  table_.watched_bytes = size_bytes;
   upload_header();
 }
 
@@ -317,18 +308,6 @@ std::vector<Summary> Collector::summarise(uint32_t number, const Box& copied) {
          copied.width_bytes, pitch_bytes);
   hand_over(0);
   return read_mailbox(0, false).summaries;
-}
-
-Writers Collector::take_writers() {
-  Writers writers{table_.watched_address, std::vector<ByteWriter>(table_.watched_bytes)};
-  if (writers.bytes.empty()) return writers;
-  const std::size_t size_bytes = writers.bytes.size() * sizeof(ByteWriter);
-  check(cuMemcpyDtoHAsync(writers.bytes.data(), header_ + offsetof(Fixtures, writers), size_bytes,
-                          stream_));
-  check(cuMemsetD8Async(header_ + offsetof(Fixtures, writers), 0, size_bytes, stream_));
-  wait();
-  if (std::ranges::all_of(writers.bytes, [](ByteWriter one) { return one.launch == 0; })) return {};
-  return writers;
 }
 
 }  // namespace gridscope::record

@@ -51,7 +51,9 @@ class Collector {
   // For the conflicts among the stores to so many tiles.
   void reserve_sheets(uint64_t count, bool with_sites);
   void release_table();
-  void watch(uint64_t address, uint32_t size_bytes);
+  // False if there is room for only the first of these bytes.
+  bool watch(uint64_t address, uint64_t size_bytes);
+  bool is_watching() const { return table_.watched_bytes != 0; }
   void set_shadows(std::vector<Shadowed> shadows);
   // Summaries are kept apart on either side of each of these addresses.
   void set_cuts(std::vector<uint64_t> cuts);
@@ -69,7 +71,9 @@ class Collector {
   // Looks for changes in the shadowed memory among these addresses, which are sorted.
   void scan(std::span<const AddressRange> ranges, const TakeTiles& take);
   std::vector<Summary> summarise(uint32_t number, const Box& copied);
-  Writers take_writers();
+  // Of the watched bytes among these addresses, which are sorted and apart. `is_cut` says that the
+  // runs were too many.
+  std::vector<Writers> take_writers(std::span<const AddressRange> written, bool& is_cut);
   // The addresses of the memory that is pointed to, if there is more of it than at the last call.
   std::vector<uint64_t> take_pointed_to();
 
@@ -101,6 +105,7 @@ class Collector {
   uint64_t slots_ = 0;
   uint64_t wanted_slots_ = 0;
   uint64_t wanted_sheets_ = 0;
+  uint64_t wanted_watched_bytes_ = 0;
   bool wants_sites_ = false;
   uint32_t site_sheets_left_ = 1 << 15;  // to send in the whole run
   std::vector<Shadowed> shadows_;

@@ -38,6 +38,26 @@ __device__ __forceinline__ bool is_furthest(uint32_t lanes, Word address) {
          next / Witness::sector_bytes != address / Witness::sector_bytes;
 }
 
+// Neighbouring lanes mostly access neighbouring bytes. One lane then marks them for all those of a
+// word, which would otherwise queue at it. All the lanes must call this.
+__device__ __forceinline__ uint32_t mark_together(Launch launch, uint32_t lanes,
+                                                  HookedAccess access, bool is_plain) {
+  const uint32_t lane = Launch::thread() % 32;
+  const Word key = is_plain ? access.address ^ Word{site_of(access.pc)} << 48 : 0;
+  const Word before = __shfl_up_sync(lanes, key, 1);
+  const bool follows = is_plain && (lanes << 1 >> lane & 1) != 0 && access.address % 32 != 0 &&
+                       before + access.size_bytes == key;
+  const uint32_t leaders = ~__ballot_sync(lanes, static_cast<int>(follows));
+  uint32_t slot = no_slot;
+  if (!follows) {
+    access.size_bytes *= __ffs(static_cast<int>(leaders >> lane >> 1 | 1U << (31 - lane)));
+    if (is_plain) access.used = ~0U;
+    slot = mark(launch, access);
+  }
+  return __shfl_sync(lanes, slot,
+                     31 - __clz(static_cast<int>(leaders << (31 - lane) >> (31 - lane))));
+}
+
 // A bit for each Float as which the value holds a NaN.
 __device__ __forceinline__ uint32_t nans_in(const void* value, uint32_t size_bytes) {
   uint32_t kinds = 0;
@@ -71,8 +91,8 @@ HOOK gridscope_access(void* data, uint64_t pc, void* pointer, uint32_t size_byte
   const uint32_t peers = writes && !is_atomic ? peers_at(lanes, address) : 0;
   const bool is_witness = is_furthest(lanes, address);
   const Launch launch(data);
-  if (launch.table == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0)
-    return SANITIZER_PATCH_SUCCESS;
+  if (launch.table == nullptr) return SANITIZER_PATCH_SUCCESS;
+  if ((flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0) size_bytes = 0;
   HookedAccess access{pc, address, size_bytes,
                       !writes || (is_atomic && (flags & write_only_flag) == 0), writes};
   if (is_atomic) access.flags = TileReport::atomic;
@@ -83,13 +103,17 @@ HOOK gridscope_access(void* data, uint64_t pc, void* pointer, uint32_t size_byte
     access.flags = TileReport::widened;
     access.used = ~0U;
   }
-  if (Launch::thread() % 32 == __ffs(static_cast<int>(lanes)) - 1)
-    access.flags |=
-        size_bytes << (writes ? TileReport::store_widths_shift : TileReport::load_widths_shift);
   // What a node stores may be gone by the time that its graph is done.
   if (launch.number >= launch_in_graph && writes && value != nullptr)
     access.flags |= nans_in(value, size_bytes) << TileReport::nans_shift;
-  const uint32_t slot = mark(launch, access);
+  const bool is_plain = access.flags == 0 && size_bytes - 1 < 16 &&
+                        ~access.used << (32 - size_bytes) == 0 &&
+                        (!writes || launch.table->watched_bytes == 0);
+  if (Launch::thread() % 32 == __ffs(static_cast<int>(lanes)) - 1)
+    access.flags |=
+        size_bytes << (writes ? TileReport::store_widths_shift : TileReport::load_widths_shift);
+  const uint32_t slot = mark_together(launch, lanes, access, is_plain);
+  if (size_bytes == 0) return SANITIZER_PATCH_SUCCESS;
   if (is_witness && slot != no_slot)
     note_witness(launch, slot, writes, pc, address + size_bytes - 1);
   const bool is_strong = is_atomic || (flags & scope_flags) != 0;

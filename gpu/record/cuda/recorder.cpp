@@ -34,9 +34,7 @@ void Recorder::give_up(const char* why) {
 
 void Recorder::watch_if(const std::string& name, uint64_t address, uint64_t end) {
   address += settings_.watched_offset;
-  if (name == settings_.watched && address < end) {
-    watched_ = {address, std::min(end - address, most_watched_bytes)};
-  }
+  if (name == settings_.watched && address < end) watched_ = {address, end - address};
 }
 
 // Without contents it waits for the verdict on the last call, while the evidence is still there.
@@ -105,7 +103,11 @@ void Recorder::prepare(const ApiCall& api, Call& call) {
     if (!graphs_.is_anyone_capturing()) memory_.free_dropped_shadows();
     const bool is_filtered = api.role() == Role::launches && !settings_.wants(call.kernel);
     batch_.prepare(call.context, hooks, is_graph, call.wants_contents && !is_filtered);
-    batch_.collector(call.context).watch(watched_.address, watched_.width_bytes);
+    if (!batch_.collector(call.context).watch(watched_.address, watched_.width_bytes)) {
+      channel_.note_limit(
+          "The card had room to watch only the first part of the array. --watch-offset starts "
+          "further on.");
+    }
   }
   // Hooks tell a graph's kernels apart by node number, which restarts at each launch. A second
   // graph launch in one batch could not be told from the first, so it runs without hooks.

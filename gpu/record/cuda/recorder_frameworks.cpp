@@ -30,7 +30,7 @@ void Recorder::show(Shown shown) {
   const Lock lock(mutex_);
   if (Block* block = shown.by != Shown::By::maker ? memory_.find(shown.address) : nullptr) {
     block->is_named = true;
-    watch_if(shown.name, shown.address, block->end());
+    watch_if(shown.name, shown.address, memory_.owner_of(shown.address, false).second);
   }
   const bool is_programs = shown.by == Shown::By::program;
   channel_.send(std::move(shown));

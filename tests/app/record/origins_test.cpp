@@ -71,6 +71,37 @@ TEST_P(Origins, ABlockKnowsWhatItReadAndWrote) {
               HasSubstr("--events 19:19 -- example_origins"));
 }
 
+TEST_P(Origins, AnArrayIsMappedByItsWriters) {
+  open("origins", "-- example_origins");
+  EXPECT_TRUE(refused("writers alloc1 --by thread", {"--watch alloc1"}));
+  open("origins-watched", "--watch alloc1 -- example_origins");
+  const EventId events = workspace().present();
+  run(fmt::format("seek {}", calls_of("copy_edges").at(6)["event"].get<int>()));
+  const Json lines = run("writers alloc1 --by line");
+  EXPECT_EQ(lines["lines"].size(), 5);
+  EXPECT_EQ(run("writers alloc1 --by block")["known"], 24 * 40);
+  run("writers alloc1 --by thread");
+  for (int y = 1; y < 23; y += 3) {
+    for (int x = 1; x < 40; x += 2) {
+      const std::string at = fmt::format("{},{}", y, x);
+      EXPECT_EQ(value("alloc1.blocks", at), x == 39 ? 0 : y / 8 * 5 + x / 8);
+      EXPECT_EQ(value("alloc1.threads", at), x == 39 ? y : y % 8 * 8 + x % 8);
+      EXPECT_EQ(value("alloc1.lines", at), run("writer alloc1 --at " + at)["source"]["line"]);
+    }
+  }
+  EXPECT_EQ(workspace().present(), events);
+}
+
+TEST_P(Origins, AWatchedArrayMayBeLarge) {
+  if (!is_fresh()) GTEST_SKIP() << "it needs a GPU";
+  open("watched-heavy", "--watch data --events 1:2 -- example_hazards heavy");
+  run("seek 2");
+  const Json writer = run("writer data --at 60000001");
+  EXPECT_EQ(Json({writer["block"][0], writer["thread"][0]}), Json({60000001 / 256, 1}));
+  const WriteSummary summary = workspace().event(2)->summaries.at(0);
+  EXPECT_EQ(Json({summary.least, summary.most}), Json({7, 7 + 16383}));
+}
+
 TEST_P(Origins, EventsHaveStacksAndRangesToSearchBy) {
   open("origins", "-- example_origins");
   const Json call = calls_of("copy_edges").at(3);

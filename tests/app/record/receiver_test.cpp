@@ -115,10 +115,10 @@ TEST_P(Receive, ACallNamesAnArrayOnlyForBytesThatAreAllInIt) {
   program.write(pool + 16, Floats(4, 2));
   program.settle();
   open();
-  const auto only = [](const char* array, int offset) {
-    return Json::array({{{"array", array}, {"offset", offset}}});
+  const auto only = [](const char* array, int offset, const char* type = "float") {
+    return Json::array({{{"array", array}, {"offset", offset}, {"type", type}}});
   };
-  EXPECT_EQ(run("call 2")["writes"], only("alloc1", 0));
+  EXPECT_EQ(run("call 2")["writes"], only("alloc1", 0, "uchar"));
   EXPECT_EQ(run("call 2")["reads"], Json::array());
   EXPECT_EQ(run("call 3")["reads"], only("left", 4));
   EXPECT_EQ(run("call 3")["writes"], only("right", 16));
@@ -243,7 +243,7 @@ TEST_P(Receive, ACallHasItsArgumentsAndAWatchedByteItsThread) {
   const uint64_t address = floats("a", 4);
   program.launch("_ZN2ns5scaleIfEEvPT_m", {}, {address + 8, 77});
   program.write(address, {1});
-  program.send(Writers{address, std::vector(4, ByteWriter{5, 33, 1})});
+  program.send(Writers{1, {{static_cast<int64_t>(address), 4, 5 * most_block_threads + 33}}});
   program.settle();
   open();
   run("save again.gscap\nload again.gscap");

@@ -97,7 +97,11 @@ def _from_jax(array: Any) -> DeviceArray:
 
 def describe(array: Any) -> DeviceArray:
     """DLPack comes first, because it can say more types."""
-    for read in (_from_dlpack, lambda given: _from_interface(given.__cuda_array_interface__), _from_jax):
+    for read in (
+        _from_dlpack,
+        lambda given: _from_interface(given.__cuda_array_interface__),
+        _from_jax,
+    ):
         try:
             dtype = str(getattr(array, "dtype", "")).rpartition(".")[2]
             # PyTorch exports no tensor that needs a gradient.

@@ -9,7 +9,9 @@ from typing import Any
 
 from . import recorder
 
-_own = threading.local()  # `newest` is a weak reference to the array that may be about to get memory
+_own = (
+    threading.local()
+)  # `newest` is a weak reference to the array that may be about to get memory
 
 
 def _describe(array: Any, address: int) -> None:
