@@ -43,12 +43,15 @@ dependencies:
   - cmark-gfm=0.29.0.gfm.8
   - openssl=3.6.5
   - elfutils=0.194
+  - openvdb=13.0.0
+  - blosc=1.21.6
+  - zlib=1.3.2
   # Tests and checks
   - gtest=1.17.0
   - rapidcheck=2023.4.13
   - clang-tools=22.1.0
   - clang-22=22.1.0 # the compiler headers that clang-tidy reads
   - xdotool=4.20260303.1
-  - python=3.11
+  - python=3.12
   - ruff=0.16.9
-  - mypy=2.3.0
+  - mypy=1.20.0

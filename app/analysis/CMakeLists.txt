@@ -1,2 +1,3 @@
 gridscope_layer(gridscope_analysis ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(gridscope_analysis PRIVATE ${GRIDSCOPE_HOST_OPTIMISATION})
 target_link_libraries(gridscope_analysis PUBLIC gridscope_trace)

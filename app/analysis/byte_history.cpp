@@ -85,8 +85,8 @@ ByteStory story_of(const Allocation& allocation, int64_t offset_bytes, EventId u
               if (story.writer == 0 && !entry.writes()) return true;
               const AccessRef access = list[position];
               if (!access->footprint.contains(offset_bytes)) return true;
-              was_caught_up = was_caught_up || access->is_catch_up;
-              if (!access->is_catch_up && !(was_caught_up && access->is_uncaptured()))
+              was_caught_up = was_caught_up || access->only_fetches();
+              if (!access->only_fetches() && !(was_caught_up && access->is_uncaptured()))
                 story.take(plain_access(access));
               return !story.settled;
             });

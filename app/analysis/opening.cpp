@@ -21,6 +21,16 @@ const Array* main_array_of(const Trace& trace, EventId event) {
   return best;
 }
 
+namespace {
+
+// A block of a pool that never became a tensor is a library's working memory.
+bool is_scratch(const Trace& trace, EventId event) {
+  const Array* array = main_array_of(trace, event);
+  return array != nullptr && array->from != 0 && array->layout.rank == 1 && array->type == Type();
+}
+
+}  // namespace
+
 // A program often ends with a checksum or a flag, which makes no picture.
 EventId last_output(const Trace& trace, EventId until) {
   constexpr EventId most_searched = 2000;
@@ -34,9 +44,10 @@ EventId last_output(const Trace& trace, EventId until) {
     for (const Access& access : event->accesses) {
       if (access.writes() && !access.is_catch_up) written_bytes += access.footprint.size_bytes();
     }
-    const int rank =
-        (event->kind == EventKind::kernel ? 3 : 1) + (written_bytes >= picture_bytes ? 1 : 0);
-    if (written_bytes == 0 || rank <= best_rank) continue;
+    if (written_bytes == 0) continue;
+    const bool is_picture = written_bytes >= picture_bytes && !is_scratch(trace, id);
+    const int rank = (event->kind == EventKind::kernel ? 3 : 1) + (is_picture ? 1 : 0);
+    if (rank <= best_rank) continue;
     best = id;
     best_rank = rank;
   }

@@ -17,6 +17,7 @@ std::vector<Benchmark> all_benchmarks() {
   add_texture_benchmarks(all);
   add_memset_benchmarks(all);
   add_grid_benchmarks(all);
+  add_volume_benchmarks(all);
   add_simulation_benchmarks(all);
   add_movie_benchmarks(all);
   add_recording_benchmarks(all);

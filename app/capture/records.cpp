@@ -218,7 +218,8 @@ Packer pack_effects(const Event& event,
   to.number(event.allocation);
   to.numbers(event.may_follow);
   for (const Access& access : event.accesses) to.number(access.widths_bytes);
-  for (const Access& access : event.accesses) to.number(access.is_catch_up ? 1 : 0);
+  for (const Access& access : event.accesses)
+    to.number(int{access.is_catch_up} + int{access.is_derived});
   to.run(event.op);
   to.number(std::ssize(event.ranges));
   for (const std::string& range : event.ranges) to.run(range);
@@ -248,7 +249,11 @@ void unpack_effects(Unpacker from, Event& event, std::span<const int64_t> limits
   event.may_follow = from.numbers(1, event.id - 1);
   for (Access& access : event.accesses) access.widths_bytes = from.number(0, UINT8_MAX);
   if (from.is_done()) return;
-  for (Access& access : event.accesses) access.is_catch_up = from.number(0, 1) == 1;
+  for (Access& access : event.accesses) {
+    const int64_t origin = from.number(0, 2);
+    access.is_catch_up = origin >= 1;
+    access.is_derived = origin == 2;
+  }
   event.op = from.run();
   event.ranges.resize(from.count());
   for (std::string& range : event.ranges) range = from.run();

@@ -38,12 +38,14 @@ using ShowFunction = void (*)(const char* name, const char* type, const void* da
                               std::int64_t element_bytes, int lasting);
 
 // Null unless the CUDA driver has loaded the recorder into this process.
-inline ShowFunction find_recorder() {
+inline void* find_in_recorder(const char* function) {
 #ifdef __linux__
   const char* path = std::getenv("CUDA_INJECTION64_PATH");
   if (path == nullptr || std::getenv("GRIDSCOPE_RECORD") == nullptr) return nullptr;
   void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-  if (library != nullptr) return reinterpret_cast<ShowFunction>(dlsym(library, "gridscope_show"));
+  if (library != nullptr) return dlsym(library, function);
+#else
+  static_cast<void>(function);
 #endif
   return nullptr;
 }
@@ -67,13 +69,14 @@ std::string type_name() {
 }
 
 inline void show(const std::string& name, const std::string& type, const void* data,
-                 const Integers& shape, const Integers& strides, std::int64_t element_bytes) {
-  const ShowFunction send = find_recorder();
+                 const Integers& shape, const Integers& strides, std::int64_t element_bytes,
+                 bool is_lasting = true) {
+  const auto send = reinterpret_cast<ShowFunction>(find_in_recorder("gridscope_show"));
   if (send == nullptr) return;
   const bool matches = strides.values.empty() || strides.values.size() == shape.values.size();
   send(name.c_str(), type.c_str(), data, matches ? static_cast<int>(shape.values.size()) : -1,
        shape.values.data(), strides.values.empty() ? nullptr : strides.values.data(), element_bytes,
-       1);
+       is_lasting ? 1 : 0);
 }
 
 // The recorder is loaded here if need be, since a stretch may begin before CUDA starts.
@@ -111,6 +114,26 @@ void show(const std::string& name, const T* data, const client::Integers& shape,
 inline void show_as(const std::string& name, const std::string& type, const void* data,
                     const client::Integers& shape, const client::Integers& strides_bytes = {}) {
   client::show(name, type, data, shape, strides_bytes, 0);
+}
+
+// Names a sparse grid. Call it whenever the grid is whole: each call is a step, which may have
+// other arrays and another count. `coordinates` has a row of integers for each block: x, y, z and
+// perhaps its slot in `nodes`, which is [slots, z, y, x]. With `columns`, such as "b,z,y,x", it has
+// a row for each voxel instead, and so has `nodes`.
+template <class Coordinate, class Node>
+void show_grid(const std::string& name, const Coordinate* coordinates,
+               const client::Integers& coordinates_shape, const Node* nodes,
+               const client::Integers& nodes_shape, double cell = 1,
+               const std::string& columns = "") {
+  void* send = client::find_in_recorder("gridscope_show_grid");
+  if (send == nullptr) return;
+  // Their counts change, so an access past them is no overrun.
+  client::show(name + ".blocks", client::type_name<Coordinate>(), coordinates, coordinates_shape,
+               {}, sizeof(Coordinate), false);
+  client::show(name + ".nodes", client::type_name<Node>(), nodes, nodes_shape, {}, sizeof(Node),
+               false);
+  reinterpret_cast<void (*)(const char*, const char*, double)>(send)(name.c_str(), columns.c_str(),
+                                                                     cell);
 }
 
 }  // namespace gridscope

@@ -28,6 +28,7 @@ struct Subject {
   std::function<void(Engine&, const std::string& name)> remove;
   // Refuses if the array is about to be freed and this subject still needs it.
   std::function<void(const Workspace&, const std::string& array)> check_unused;
+  bool follows_reloads = false;  // also those that give such an array another shape
   // Runs for each array that a command has freed, so that a new one of its name inherits nothing.
   std::function<void(Workspace&, const std::string& array)> forget;
   // Runs after every command that changes data, and after a failed one is undone. It brings device

@@ -19,6 +19,8 @@ ArrayFile describe_netpbm(const std::filesystem::path& path);
 ArrayFile describe_pfm(const std::filesystem::path& path);
 ArrayFile describe_radiance(const std::filesystem::path& path);
 ArrayFile describe_ply(const std::filesystem::path& path);
+ArrayFile describe_nanovdb(const std::filesystem::path& path);
+ArrayFile describe_openvdb(const std::filesystem::path& path);
 
 class ZipArchive;
 // `folder` is the one in the archive that holds data.pkl, with its slash.

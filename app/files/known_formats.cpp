@@ -38,6 +38,8 @@ std::vector<KnownFormat> readable_formats() {
        describe_netpbm},
       {"Radiance HDR", ".hdr .pic", {{"#?RADIANCE"}, {"#?RGBE"}, weak("#?")}, describe_radiance},
       {"PLY", ".ply", {{"ply\n"}, {"ply\r"}}, describe_ply},
+      {"OpenVDB", ".vdb", {{" BDV\0\0\0\0"sv}}, describe_openvdb},
+      {"NanoVDB", ".nvdb", {{"NanoVDB"}}, describe_nanovdb},
   };
 }
 
@@ -68,11 +70,6 @@ std::vector<KnownFormat> scientific_formats() {
              "convert it in Python: numpy.save('a.npy', pyvista.read(path)[name])"),
       unread("Matrix Market", ".mtx", {{"%%MatrixMarket"}},
              "convert it in Python: numpy.save('a.npy', scipy.io.mmread(path).toarray())"),
-      unread("OpenVDB", ".vdb", {{" BDV\0\0\0\0"sv}},
-             "copy a grid into a NumPy array with pyopenvdb's copyToArray, and save that as .npy"),
-      unread("NanoVDB", ".nvdb", {{"NanoVDB"}},
-             "make it a .vdb with nanovdb_convert, and that a NumPy array with pyopenvdb's "
-             "copyToArray"),
       unread("Parquet", ".parquet", {{"PAR1"}},
              "convert it in Python: pandas.read_parquet(path).to_csv('a.csv', index=False)"),
       unread("Arrow", ".arrow .feather", {{"ARROW1"}},

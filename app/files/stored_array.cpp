@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/files/input_file.hpp"
+#include "gpu/core/error.hpp"
 #include "gpu/device/parallel.hpp"
 
 namespace gridscope {
@@ -77,6 +78,25 @@ std::vector<std::string> usual_channels(int count) {
   if (count >= 3) names = {"R", "G", "B"};
   if (count % 2 == 0) names.emplace_back("A");
   return names;
+}
+
+void add_stored_grid(ArrayFile& file, const std::string& name,
+                     std::shared_ptr<const ByteSource> source, const std::string& reason) {
+  const auto is_taken = [&](const std::string& member) {
+    return std::ranges::count(file.arrays, member, &StoredArray::member) != 0 ||
+           std::ranges::count(file.skipped, member, &SkippedMember::member) != 0;
+  };
+  constexpr std::size_t most_grids = 1024;
+  const std::size_t position = file.arrays.size() + file.skipped.size() + 1;
+  if (position > most_grids) refuse("it has over {} grids, which is the limit", most_grids);
+  const std::string stem = name.empty() ? fmt::format("grid{}", position) : name;
+  std::string member = stem;
+  for (int number = 2; is_taken(member); ++number) member = fmt::format("{}_{}", stem, number);
+  file.has_members = true;
+  if (!source) return file.skipped.push_back({member, reason});
+  const Layout layout = Layout::dense(1, Index{source->size_bytes});
+  file.arrays.push_back(
+      {.member = member, .layout = layout, .source = std::move(source), .is_grid = true});
 }
 
 }  // namespace gridscope

@@ -34,6 +34,7 @@ struct StoredArray {
   std::vector<std::string> channels;  // of an image: "R", "G", "B"
 
   bool is_untyped = false;  // the file gives only an element's size, so `type` is bytes
+  bool is_grid = false;     // the bytes are a NanoVDB buffer
 
   bool has_channels() const { return channels.size() > 1; }
 };
@@ -71,6 +72,11 @@ void swap_byte_order(std::span<std::byte> bytes, int64_t scalar_bytes);
 // [height, width, channels], or [height, width] with one channel. Reads take whole rows.
 StoredArray stored_image(Scalar scalar, int64_t height, int64_t width,
                          std::vector<std::string> channels, std::function<ByteReader()> open);
+
+// Adds the grid under its name, which gets a number where it is taken or empty. Without a source it
+// is skipped, for that reason.
+void add_stored_grid(ArrayFile& file, const std::string& name,
+                     std::shared_ptr<const ByteSource> source, const std::string& reason = "");
 
 // "Y", "Y A", "R G B" or "R G B A".
 std::vector<std::string> usual_channels(int count);

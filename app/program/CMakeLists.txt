@@ -9,4 +9,5 @@ set_source_files_properties(command_line.cpp PROPERTIES
 
 add_executable(gridscope ../main.cpp)
 target_link_libraries(gridscope PRIVATE gridscope_program)
+add_dependencies(gridscope gridscope-vdb)
 install(TARGETS gridscope)

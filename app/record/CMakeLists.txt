@@ -1,4 +1,5 @@
 gridscope_layer(gridscope_record ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(gridscope_record PRIVATE ${GRIDSCOPE_HOST_OPTIMISATION})
 find_library(DW_LIBRARY dw REQUIRED)
 find_library(ELF_LIBRARY elf REQUIRED)
 target_link_libraries(gridscope_record PUBLIC gridscope_capture PRIVATE ${DW_LIBRARY} ${ELF_LIBRARY})

@@ -97,9 +97,27 @@ const Array* ArrayBook::show(Region* region, const TenantRef& tenant, const Show
                   shown.type, shown.name);
   const auto [entry, is_new] = declared_.try_emplace(key);
   if (is_new) entry->second = declare(region, tenant, shown);
+  last_shown_[shown.name] = entry->second;
   if (shown.lasting == 0 && !entry->second.empty() && !tenant)
     trace_.recording.namings.push_back({trace_.present(), entry->second});
   return is_new ? trace_.arrays.find(entry->second) : nullptr;
+}
+
+std::string ArrayBook::reserve_name(const std::string& wanted) {
+  return *names_.insert(automatic_name(wanted)).first;
+}
+
+std::string ArrayBook::add_bytes(Region& region, ByteRange bytes, const std::string& wanted) {
+  Array array{reserve_name(wanted), region.allocation, Type(),
+              Layout::strided(1, Index{bytes.size()}, Index{1}, bytes.begin)};
+  if (const TenantRef tenant = region.tenants.find(bytes.begin);
+      tenant && !tenant->is_dead && tenant->until == 0) {
+    enter(region, tenant);
+    array.from = tenant->from;
+    tenant->views.push_back(array.name);
+  }
+  trace_.arrays.put(array);
+  return array.name;
 }
 
 std::string ArrayBook::declare(Region* region, const TenantRef& tenant, const Shown& shown) {

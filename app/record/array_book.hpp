@@ -22,6 +22,12 @@ class ArrayBook {
   // The region is null if the address is in none, and the tenant if it is in no block. Returns null
   // if the array is left out or was shown before.
   const Array* show(Region* region, const TenantRef& tenant, const Shown& shown);
+  // The name that the array got which the program last showed under this one; empty if none.
+  std::string last_shown(const std::string& name) { return last_shown_[name]; }
+  // Names some bytes of a region, which live as long as the tensor that holds them, if any does.
+  std::string add_bytes(Region& region, ByteRange bytes, const std::string& wanted);
+  // A name that no array has or will get.
+  std::string reserve_name(const std::string& wanted);
   void infer_from_texture(Region& region, const Array& elements);
   // Before an operation is logged: gives arrays to the tensors that it uses, and infers the others.
   void take(const Draft& draft, const Call& call);
@@ -51,7 +57,8 @@ class ArrayBook {
   Sources& sources_;
   std::map<std::string, int64_t> counts_;  // of the names that are numbered
   std::set<std::string> names_;            // of allocations and textures, and the program's own
-  std::map<std::string, std::string> declared_;                    // the names that they were given
+  std::map<std::string, std::string> declared_;  // the names that they were given
+  std::map<std::string, std::string> last_shown_;
   std::unordered_map<std::string, std::weak_ptr<Tenant>> living_;  // by automatic name
   // The line that the program is at, and the tensors that it has made there.
   SourcePlace line_;

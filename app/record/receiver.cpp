@@ -88,6 +88,9 @@ void Receiver::take(Message message) {
     region.mirror.receive(
         static_cast<int64_t>(bytes.offset_bytes), bytes.data,
         will_keep(region, address, address + bytes.data.size()) ? &spool_ : nullptr);
+    std::ranges::move(
+        find_vdb_buffers(region, static_cast<int64_t>(bytes.offset_bytes), bytes.data),
+        std::back_inserter(batch_.vdb_buffers));
   };
   const auto in_turn = [&]<class Other>(Other& other) {
     if constexpr (std::is_same_v<Other, Allocated>) regions_.add(other);
@@ -172,6 +175,7 @@ void Receiver::settle(const Settled& settled) {
   if (!outside.accesses.empty()) timeline_.log(outside);
   const EventId first = timeline_.present() + 1;
   for (const auto& step : steps) step();
+  for (const FoundBuffer& buffer : batch_.vdb_buffers) timeline_.grids.add(buffer);
   for (Region* region : batch_.received) region->mirror.end_batch();
   batch_ = {};
   spool_.set_is_evidence(false);

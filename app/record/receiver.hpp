@@ -32,6 +32,7 @@ class Receiver {
     std::vector<Region*> exposed;
     std::vector<Region*> lost;
     std::set<Region*> received;
+    std::vector<FoundBuffer> vdb_buffers;
     std::vector<Writers> writers;
     std::vector<Conflict> conflicts;
   };

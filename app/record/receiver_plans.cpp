@@ -81,6 +81,8 @@ void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>
     steps.emplace_back([this, &region, freed] { timeline_.free(region, *freed); });
   } else if (const auto* shown = std::get_if<Shown>(&message)) {
     plan_shown(*shown, steps);
+  } else if (const auto* grid = std::get_if<GridShown>(&message)) {
+    steps.emplace_back([this, grid] { timeline_.grids.show(*grid); });
   } else if (const auto* block = std::get_if<BlockTaken>(&message)) {
     plan_block(*block, steps);
   } else if (const auto* returned = std::get_if<BlockReturned>(&message)) {

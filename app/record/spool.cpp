@@ -7,6 +7,7 @@
 
 #include "app/capture/capture_writer.hpp"
 #include "app/capture/file_archive.hpp"
+#include "app/capture/grid_json.hpp"
 #include "app/capture/texture_json.hpp"
 #include "gpu/device/parallel.hpp"
 
@@ -138,7 +139,9 @@ void Spool::write(const std::vector<std::shared_ptr<SpooledChunk>>& chunks,
       ids.push_back(file_->put_packed(chunk->packed(), chunk->hash()));
     if (workspace == nullptr) return;
     const auto start = std::chrono::steady_clock::now();
-    tables.emplace(tables_).write(*file_, *workspace, {{"textures", textures_to_json(*workspace)}});
+    tables.emplace(tables_).write(
+        *file_, *workspace,
+        {{"textures", textures_to_json(*workspace)}, {"grids", grids_to_json(*workspace)}});
     checkpoint_time_ = std::chrono::steady_clock::now() - start;
   });
   if (tables) tables_ = *std::move(tables);

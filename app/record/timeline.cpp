@@ -23,6 +23,8 @@ Workspace Timeline::workspace() const {
   report.add_to(copy);
   if (first_lost_ > 1) copy.cursor = first_lost_ - 1;
   copy.panes[0].subject = most_telling_array(copy);
+  if (const auto& shown = copy.get<GridState>().grids; !shown.empty())
+    copy.panes[0].subject = shown.begin()->name;
   copy.panel = "Timeline";
   copy.recording.is_unopened = first_lost_ == 0;
   return copy;

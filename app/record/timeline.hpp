@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "app/record/array_book.hpp"
+#include "app/record/grid_book.hpp"
 #include "app/record/host_memory_races.hpp"
 #include "app/record/reviewer.hpp"
 #include "app/workspace/workspace.hpp"
@@ -27,6 +27,7 @@ class Timeline {
   KernelOrigins origins;
   Sources sources{workspace_.recording};
   ArrayBook arrays{workspace_, report, callers, sources};
+  GridBook grids{workspace_, report, arrays};
   Reviewer reviewer{workspace_, report, origins};
   HostMemoryRaces host_memory{workspace_, order, report};
   bool has_pools = true;  // or the recorder has turned those of frameworks off

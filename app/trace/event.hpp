@@ -53,10 +53,13 @@ struct Access {
   uint8_t widths_bytes = 0;
   // Not the event's own doing: it brings in bytes that earlier events left and a recording lacked.
   bool is_catch_up = false;
+  // A catch-up that fills an array of gridscope's own, whose bytes therefore count as written.
+  bool is_derived = false;
   // For a write, the chunks as it left them. History fills this in later, on the worker's thread.
   std::shared_ptr<Contents> contents;
 
   bool writes() const { return mode == AccessMode::write; }
+  bool only_fetches() const { return is_catch_up && !is_derived; }
   // A write whose result a recording lacks. Its bytes hold 0xCD, and must never pass for values.
   bool is_uncaptured() const { return certainty == Certainty::unknown && fill.has_value(); }
 };

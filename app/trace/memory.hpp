@@ -24,6 +24,9 @@ class Memory {
   void adopt(const Allocation& allocation, Buffer buffer);
   // Says where a subject's own allocation lies now. follow() forgets it, so the subject repeats it.
   void lend(AllocationId id, std::span<std::byte> bytes) { lent_[id] = bytes; }
+  // follow() forgets these, so whoever goes to another event and back keeps them.
+  using Loans = std::map<AllocationId, std::span<std::byte>>;
+  Loans& loans() { return lent_; }
   // The allocation's address, with these of its bytes present. Others must not be touched.
   std::byte* bring(const Trace& trace, AllocationId id, std::span<const ByteRange> ranges,
                    PageCache::Hold hold = PageCache::Hold::task);
@@ -74,7 +77,7 @@ class Memory {
   History& history_;
   PageCache pages_;
   std::map<AllocationId, Held> residents_;
-  std::map<AllocationId, std::span<std::byte>> lent_;
+  Loans lent_;
   std::list<Parked> parked_;  // oldest first
   int64_t turns_ = 0;
   // The makers of allocations that left the device with contents too large to keep.

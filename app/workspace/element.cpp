@@ -18,9 +18,9 @@ void find_writers(const Allocation& allocation, EventId cursor, const Array& arr
   const ByteRange bytes{element.offset_bytes, element.offset_bytes + type.size_bytes()};
   allocation.accesses.scan_writes(cursor, bytes, [&](const AccessRef& write) {
     const auto covered = [&](int64_t byte) { return write->footprint.contains(byte); };
-    if (write->is_catch_up) caught_up.push_back(write->footprint);
+    if (write->only_fetches()) caught_up.push_back(write->footprint);
     if (write.event->id < array.from) return false;
-    if (write->is_catch_up || std::erase_if(unwritten, covered) == 0) return true;
+    if (write->only_fetches() || std::erase_if(unwritten, covered) == 0) return true;
     if (!element.writer) element.writer = write.event;
     element.is_unknown =
         element.is_unknown ||

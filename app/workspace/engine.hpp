@@ -42,6 +42,10 @@ class Engine {
   // `reading` writes. Nothing is read until it is looked at.
   AllocationId add_backed_allocation(const std::string& name, int64_t size_bytes, Event reading,
                                      std::shared_ptr<Contents> contents);
+  // The same with no contents yet, for events that will bring their own.
+  AllocationId add_unloaded_allocation(const std::string& name, int64_t size_bytes) {
+    return log_allocation(name, {.size_bytes = size_bytes});
+  }
   // The same for memory that a subject owns; it says where that is with Memory::lend.
   AllocationId add_lent_allocation(const std::string& name, const std::string& owner,
                                    int64_t size_bytes);

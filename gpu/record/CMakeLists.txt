@@ -8,11 +8,20 @@ if(NOT SANITIZER_INCLUDE_DIR)
   return()
 endif()
 
+# A patch has to be machine code, so it is built for every card. The driver compiles the rest for a
+# card that the build is not for.
+set(hooks_flags -arch=all-major -Wno-deprecated-gpu-targets --compile-as-tools-patch)
+set(collect_flags -gencode=arch=compute_75,code=compute_75)
+foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
+  if(architecture MATCHES "^([0-9]+)")
+    list(APPEND collect_flags -gencode=arch=compute_${CMAKE_MATCH_1},code=sm_${CMAKE_MATCH_1})
+  endif()
+endforeach()
+
 foreach(image IN ITEMS hooks collect)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/cuda/${image}.cu)
   add_custom_command(OUTPUT ${image}.fatbin DEPENDS ${source} DEPFILE ${image}.d
-    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr --fatbin -arch=all-major
-            -Wno-deprecated-gpu-targets $<$<STREQUAL:${image},hooks>:--compile-as-tools-patch>
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr --fatbin ${${image}_flags}
             -I${PROJECT_SOURCE_DIR} -I${SANITIZER_INCLUDE_DIR} ${source} -o ${image}.fatbin
             -MD -MF ${image}.d)
   list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${image}.fatbin)

@@ -289,6 +289,14 @@ struct Shown {
   }
 };
 
+// The program reads the arrays that it has just shown as NAME.blocks and NAME.nodes as a grid.
+struct GridShown {
+  std::string name;
+  std::string columns;     // of a list of voxels; empty for blocks
+  uint64_t cell_bits = 0;  // of a double
+  auto fields() { return std::tie(name, columns, cell_bits); }
+};
+
 struct TextureMade {
   uint64_t handle = 0;
   uint32_t resource = 0;  // a CUresourcetype
@@ -407,7 +415,7 @@ using Message =
     std::variant<Hello, Trouble, Stack, Allocated, Freed, Ordering, Operation, Shown, TextureMade,
                  Tiles, Exposed, Lost, Bytes, Writers, Settled, Ask, RingBytes, NodeRecord,
                  SourceChanged, TextureGone, Conflicts, PointedTo, DriversMemory, Code, BlockTaken,
-                 BlockReturned, Captured, CaptureStretch>;
+                 BlockReturned, Captured, CaptureStretch, GridShown>;
 
 // 0 for a format whose texels are not plain lanes.
 constexpr uint32_t lane_bytes_of(uint32_t format) {

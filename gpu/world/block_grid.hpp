@@ -1,18 +1,16 @@
-// Any sparse grid as kernels read it, the solver's or a user's: its blocks, and a field of its
-// nodes.
+// Any sparse grid as kernels read it, the solver's or a user's: its blocks, and which of their
+// nodes are active.
 #pragma once
 
-#include "gpu/core/scalar.hpp"
 #include "gpu/grid/block_table.hpp"
+#include "gpu/grid/vdb_tree.hpp"
 #include "gpu/world/geometry.hpp"
+#include "gpu/world/node_field.hpp"
 
 namespace gridscope {
 
-// A node in the pool: its block's slot, and its offset in the block.
-struct NodePlace {
-  int64_t slot = -1;  // negative if the node has no memory
-  glm::ivec3 offset{0};
-};
+// What a dense grid holds for a node whose bytes were never written: a NaN of its own.
+inline constexpr uint32_t no_value_bits = 0x7FCDCDCD;
 
 // Plain data that points into device memory.
 struct BlockGrid {
@@ -29,6 +27,25 @@ struct BlockGrid {
   // Where some blocks have no slot, the header ids of the others; -1 and null where all have one.
   int32_t slotted_count = -1;
   const int32_t* slotted = nullptr;
+  // Of a VDB, whose blocks are its leaves. A slot is then a leaf's offset over its alignment.
+  vdb::Tree tree;
+  // Of a dense volume, which is one block with no table and no keys.
+  const float* dense = nullptr;
+  bool lists_voxels = false;  // each block is one node
+
+  // In the other grids every node of a block has memory, and those at zero count as empty.
+  GS_HD bool knows_activity() const { return tree.exists() || dense != nullptr || lists_voxels; }
+  GS_HD bool is_active(const NodePlace& node) const {
+    if (node.slot < 0) return node.is_in_active_tile;
+    if (dense != nullptr)
+      return std::bit_cast<uint32_t>(dense[number_of(node.offset)]) != no_value_bits;
+    return !tree.exists() || vdb::bit_at(tree.bytes + node.slot * vdb::alignment_bytes +
+                                             vdb::active_mask_at(vdb::leaf),
+                                         vdb::entry_of(vdb::leaf, node.offset));
+  }
+  GS_HD bool is_filled(const NodePlace& node, const NodeField& field) const {
+    return node.slot >= 0 && (knows_activity() ? is_active(node) : field.value(node) != 0);
+  }
 
   // Work on nodes goes through the blocks that have any, which may be few among many.
   GS_HD int64_t listed_nodes() const {
@@ -41,6 +58,7 @@ struct BlockGrid {
   GS_HD int32_t nodes_per_block() const { return side.x * side.y * side.z; }
   GS_HD int64_t slot_of(int32_t header) const { return slots != nullptr ? slots[header] : header; }
   GS_HD int32_t find(glm::ivec3 block) const {
+    if (dense != nullptr) return block == glm::ivec3(0) ? 0 : no_header;
     return count > 0 && has_key(block) ? table.find(key_of(block)) : no_header;
   }
 
@@ -59,7 +77,16 @@ struct BlockGrid {
   GS_HD NodePlace place_of(glm::ivec3 node) const {
     const glm::ivec3 block = block_of(node);
     const int32_t header = find(block);
-    return header == no_header ? NodePlace{} : NodePlace{slot_of(header), node - block * side};
+    return header == no_header ? tile_of(node) : NodePlace{slot_of(header), node - block * side};
+  }
+  // For a node that is in no block.
+  GS_HD NodePlace tile_of(glm::ivec3 node) const {
+    return tree.exists() ? tile_in_tree(node) : NodePlace{};
+  }
+  GS_HD GS_APART NodePlace tile_in_tree(glm::ivec3 node) const {
+    const vdb::Path path = tree.follow(node);
+    if (path.tile_bytes < 0) return {};
+    return {.is_in_active_tile = path.is_active, .tile = tree.bytes + path.tile_bytes};
   }
 
   GS_HD glm::vec3 position_of(glm::ivec3 node) const { return glm::vec3(node) * cell_width; }
@@ -82,54 +109,6 @@ struct BlockGrid {
 struct BlockSummary {
   double mass = 0;
   int32_t nodes_with_mass = 0;
-};
-
-// Where the lanes of one stored field lie.
-struct FieldBytes {
-  const std::byte* first = nullptr;  // lane 0 of the first node of slot 0
-  int64_t slot_stride_bytes = 0;
-  std::array<int64_t, 3> node_strides_bytes{};  // along x, y and z
-  int64_t lane_stride_bytes = 0;
-  Scalar scalar = Scalar::f32;
-  int32_t lanes = 0;
-
-  GS_HD const std::byte* at(const NodePlace& node, int lane = 0) const {
-    return first + node.slot * slot_stride_bytes + node.offset.x * node_strides_bytes[0] +
-           node.offset.y * node_strides_bytes[1] + node.offset.z * node_strides_bytes[2] +
-           lane * lane_stride_bytes;
-  }
-};
-
-// A stored field, or one worked out from two of them. The default has no lanes and is not shown.
-struct NodeField {
-  enum class Operation { none, minus, times, over };
-  FieldBytes bytes;
-  Operation operation = Operation::none;
-  FieldBytes operand;  // a scalar
-
-  GS_HD bool exists() const { return bytes.lanes > 0; }
-
-  GS_HD double lane(const NodePlace& node, int number) const {
-    const double stored = load_double(bytes.scalar, bytes.at(node, number));
-    if (operation == Operation::none) return stored;
-    const double other = load_double(operand.scalar, operand.at(node));
-    if (operation == Operation::minus) return stored - other;
-    if (operation == Operation::times) return stored * other;
-    return other == 0 ? 0 : stored / other;
-  }
-  // A scalar as it is; the length of a vector.
-  GS_HD double value(const NodePlace& node) const {
-    if (bytes.lanes == 1) return lane(node, 0);
-    double squares = 0;
-    for (int i = 0; i < bytes.lanes; ++i) {
-      const double part = lane(node, i);
-      squares += part * part;
-    }
-    return std::sqrt(squares);
-  }
-  GS_HD glm::vec3 vector(const NodePlace& node) const {
-    return {lane(node, 0), lane(node, 1), bytes.lanes > 2 ? lane(node, 2) : 0};
-  }
 };
 
 }  // namespace gridscope

@@ -17,9 +17,18 @@ inline constexpr uint64_t blank_word = ~uint64_t{0};
 // The opaque thing that a sample sees. Positive floats order as their bits do, so with the depth
 // on top the nearest wins.
 struct Sighting {
-  // The index is a particle's place, a block's entry, a node's number in the list of blocks, or a
-  // normal.
-  enum class Kind : uint32_t { particle, block, node, collider, nothing = 15 };
+  // The index is a particle's place, a block's entry, a node's number in the list of blocks, a
+  // normal, a VolumeHit for a surface or a voxel, or a point's number.
+  enum class Kind : uint32_t {
+    particle,
+    block,
+    node,
+    collider,
+    surface,
+    voxel,
+    point,
+    nothing = 15
+  };
   uint64_t word = blank_word;
 
   GS_HD static Sighting of(float depth, Kind kind, uint32_t index) {
@@ -114,7 +123,8 @@ struct Canvas {
   }
 
   // `seen` is its projected centre, which must be deeper than the radius.
-  GS_HD void sphere(glm::vec3 seen, float radius, uint32_t place, Share share) const {
+  GS_HD void sphere(glm::vec3 seen, float radius, uint32_t place, Share share,
+                    Sighting::Kind kind = Sighting::Kind::particle) const {
     const float reach = sphere_pixels(radius, seen.z);
     const float per_area = 1 / (reach * reach);
     cover(glm::vec2(seen) - reach, glm::vec2(seen) + reach, share, [&](int x, int y) {
@@ -122,7 +132,7 @@ struct Canvas {
       const float rise = 1 - glm::dot(aside, aside) * per_area;
       if (rise < 0) return;
       const float depth = seen.z - radius * std::sqrt(rise);
-      offer(at(x, y), Sighting::of(depth, Sighting::Kind::particle, place).word);
+      offer(at(x, y), Sighting::of(depth, kind, place).word);
     });
   }
 

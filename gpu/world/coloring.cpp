@@ -1,6 +1,7 @@
 #include "gpu/world/coloring.hpp"
 
 #include "gpu/core/text.hpp"
+#include "gpu/world/volume_painter.hpp"
 
 namespace gridscope {
 namespace {
@@ -77,18 +78,21 @@ ColorKey block_key(const World& world, const WorldColors& colors) {
   return key;
 }
 
-ColorKey node_key(const GridField& field, const WorldColors& colors) {
+ColorKey node_key(const GridField& field, const WorldColors& colors, bool is_sliced) {
   const NodeLook& look = colors.nodes;
   const bool is_vector = field.values.bytes.lanes > 1;
-  ColorKey key{.title = "Nodes: " + (is_vector ? "|" + field.name + "|" : field.name),
+  ColorKey key{.title = (look.blanks_zero ? "Nodes: " : "") +
+                        (is_vector ? "|" + field.name + "|" : field.name),
                .unit = field.unit};
   for (int i = 0; i < std::ssize(field.categories); ++i) {
     key.swatches.emplace_back(field.categories[i], look.color(i, colors.scenery));
   }
   if (!look.categorical) {
     key.scale = look.scale;
-    key.swatches = {{"node at zero", colors.scenery.zero_node}};
+    if (look.blanks_zero) key.swatches = {{"node at zero", colors.scenery.zero_node}};
   }
+  if (is_sliced && colors.blocks.grid.tree.exists())
+    key.swatches.emplace_back("inactive voxel", colors.scenery.inactive);
   if (look.other_field.exists())
     key.swatches.emplace_back("dot: differs from previous", colors.scenery.changed);
   return key;
@@ -104,13 +108,30 @@ void add_non_finite(ColorKey& key, const Extremes& nodes, const Extremes& blocks
 }
 
 std::vector<ColorKey> legend_of(const World& world, const WorldDisplay& display,
-                                const WorldColors& colors) {
+                                const WorldColors& colors, const VolumeLook* volume) {
   std::vector<ColorKey> legend;
+  if (world.points.colors.first != nullptr)
+    legend.push_back({.title = display.points.color_by, .scale = colors.points});
+  if (world.grid.tree && display.volume.levels != TreeLevels::off) {
+    constexpr std::array names{"upper node, 4096³", "lower node, 128³", "leaf, 8³"};
+    ColorKey& key = legend.emplace_back();
+    for (int i = 0; i < static_cast<int>(display.volume.levels); ++i)
+      key.swatches.emplace_back(names.at(i), colors.scenery.levels.at(i));
+  }
+  const bool is_surface = volume != nullptr && volume->style == VolumeStyle::surface;
+  const bool is_sliced = display.slice != SliceAxis::off;
+  if (is_surface) {
+    legend.push_back(
+        {.swatches = {{fmt::format("{} = {:.6g}, from above", volume->field, volume->iso),
+                       colors.scenery.surface_above},
+                      {"from below", colors.scenery.surface_below}}});
+  }
   if (colors.particles.coloring != ParticleColoring::off)
     legend.push_back(particle_key(world, colors));
   if (colors.blocks.coloring != BlockColoring::off) legend.push_back(block_key(world, colors));
-  if (colors.nodes.field.exists())
-    legend.push_back(node_key(world.grid.field(display.nodes), colors));
+  if (colors.nodes.field.exists() && (!is_surface || is_sliced))
+    legend.push_back(node_key(world.grid.field(volume != nullptr ? volume->field : display.nodes),
+                              colors, is_sliced));
   if (colors.arrows.exists()) {
     const GridField field = world.grid.field(display.arrows);
     legend.push_back({.title = "Arrows: " + field.name,
@@ -144,7 +165,11 @@ Scenery scenery_of(ThemeName theme) {
           .added = either(0x2EE6A6, 0x009E73),
           .kept = either(0x7E9AD0, 0x5F7BB0),
           .freed = either(0xFF8A3D, 0xD55E00),
-          .shadow_strength = dark ? 0.72F : 0.34F};
+          .shadow_strength = dark ? 0.72F : 0.34F,
+          .surface_above = either(0xE3C9A4, 0xD9B98C),
+          .surface_below = either(0x7FB2D9, 0x6A9CC8),
+          .inactive = palette_of(theme).inactive,
+          .levels = {rgb(0xE8743B), rgb(0x3DBE8B), either(0x56B4E9, 0x2F7FB8)}};
 }
 
 Rgba color_of_material(const Scene& scene, int material, ThemeName theme) {
@@ -165,6 +190,15 @@ Rgba color_of_material(const Scene& scene, int material, ThemeName theme) {
                      : palette_of(theme).category(material + 1);
 }
 
+ColorScale scale_of(const Extremes& range, const WorldDisplay& display, Colormap usual,
+                    const Palette& palette) {
+  const ColorScale scale = scale_over(range, usual, palette);
+  if (!display.colormap && !display.range) return scale;
+  const auto [low, high] = display.range.value_or(std::array{scale.low(), scale.high()});
+  return {display.colormap.value_or(low < 0 && high > 0 ? Colormap::diverging : usual), low, high,
+          false, palette};
+}
+
 NodeLook node_look(const GridField& field, const Extremes& range, const Palette& palette) {
   return {.field = field.values,
           .categorical = !field.categories.empty(),
@@ -172,7 +206,8 @@ NodeLook node_look(const GridField& field, const Extremes& range, const Palette&
           .categories = {0, rgb(0xE8743B), rgb(0x56B4E9), rgb(0x55607A)}};
 }
 
-Colorist::Ranges Colorist::measure(Device& device, const World& world, const WorldColors& colors) {
+Colorist::Ranges Colorist::measure(Device& device, const World& world, const WorldColors& colors,
+                                   bool with_nodes) {
   Ranges* ranges = ranges_.blank(device, 1);
   const BlockGrid& grid = world.grid.blocks;
   if (colors.blocks.coloring == BlockColoring::occupancy ||
@@ -186,7 +221,7 @@ Colorist::Ranges Colorist::measure(Device& device, const World& world, const Wor
     if (!field.exists()) return;
     for_each(device, blocks.listed_nodes(), MeasureField{blocks, field, values});
   };
-  measure_field(grid, colors.nodes.field, &ranges->nodes);
+  if (with_nodes) measure_field(grid, colors.nodes.field, &ranges->nodes);
   measure_field(colors.blocks.other, colors.nodes.other_field, &ranges->nodes);
   measure_field(grid, colors.arrows, &ranges->arrows);
   if (colors.particles.coloring == ParticleColoring::compression) {
@@ -199,7 +234,9 @@ Colorist::Ranges Colorist::measure(Device& device, const World& world, const Wor
 }
 
 WorldColors Colorist::choose(Device& device, const World& world, const WorldDisplay& display,
-                             ThemeName theme, const std::string& compared) {
+                             ThemeName theme, const std::string& compared,
+                             const VolumeLook* volume) {
+  if (volume != nullptr && !volume->is_shown()) volume = nullptr;
   const Palette palette = palette_of(theme);
   const bool shows_change = display.blocks == BlockColoring::change;
   WorldColors colors{
@@ -211,9 +248,12 @@ WorldColors Colorist::choose(Device& device, const World& world, const WorldDisp
           .is_previous = world.is_previous,
           .shows_freed = shows_change && compared.empty() && !world.is_previous,
           .coloring = shows_change && !world.other ? BlockColoring::occupancy : display.blocks}};
-  if (world.grid.has_field(display.nodes)) {
-    colors.nodes = node_look(world.grid.field(display.nodes), {}, palette);
-    if (!compared.empty()) colors.nodes.other_field = world.other->field(compared).values;
+  if (const std::string& name = volume != nullptr ? volume->field : display.nodes;
+      world.grid.has_field(name)) {
+    colors.nodes = node_look(world.grid.field(name), {}, palette);
+    colors.nodes.blanks_zero = !world.grid.blocks.knows_activity();
+    if (world.other && world.other->has_field(compared))
+      colors.nodes.other_field = world.other->field(compared).values;
   }
   if (world.grid.has_field(display.arrows) &&
       world.grid.field(display.arrows).values.bytes.lanes > 1) {
@@ -223,12 +263,15 @@ WorldColors Colorist::choose(Device& device, const World& world, const WorldDisp
   const Question question{world.version, display, compared};
   if (world.version.empty() || question != asked_) {
     asked_ = {};
-    measured_ = measure(device, world, colors);
+    measured_ = measure(device, world, colors, volume == nullptr);
     asked_ = question;
   }
   colors.blocks.summaries = block_summaries_;
   const Ranges& ranges = measured_;
-  colors.nodes.scale = scale_over(ranges.nodes, Colormap::viridis, palette);
+  colors.nodes.scale = volume != nullptr
+                           ? volume->scale
+                           : scale_of(ranges.nodes, display, Colormap::viridis, palette);
+  colors.points = scale_of(world.point_colors, display, Colormap::viridis, palette);
   colors.longest_arrow = ranges.arrows.high();
   if (display.particles == ParticleColoring::compression) {
     const double reach = std::max({-ranges.compression.low(), ranges.compression.high(), 0.01});
@@ -241,11 +284,13 @@ WorldColors Colorist::choose(Device& device, const World& world, const WorldDisp
                               palette};
   }
   colors.blocks.scale = block_scale(colors.blocks, ranges.block_mass, palette);
-  colors.legend = legend_of(world, display, colors);
+  colors.legend = legend_of(world, display, colors, volume);
+  if (world.points.colors.first != nullptr)
+    add_non_finite(colors.legend.front(), world.point_colors, {}, palette);
   const bool shows_mass = colors.blocks.coloring == BlockColoring::mass;
   if (colors.nodes.field.exists() || shows_mass) {
-    add_non_finite(colors.legend.back(), ranges.nodes, shows_mass ? ranges.block_mass : Extremes{},
-                   palette);
+    add_non_finite(colors.legend.back(), volume != nullptr ? volume->summary.active : ranges.nodes,
+                   shows_mass ? ranges.block_mass : Extremes{}, palette);
   }
   return colors;
 }

@@ -8,11 +8,14 @@
 
 namespace gridscope {
 
+struct VolumeLook;
+
 struct WorldColors {
   Scenery scenery{};
   ParticleLook particles;
   BlockLook blocks;  // its summaries last until the next call of Colorist::choose
   NodeLook nodes;
+  ColorScale points;
   NodeField arrows;
   double longest_arrow = 0;
   std::vector<ColorKey> legend;
@@ -21,6 +24,10 @@ struct WorldColors {
 Scenery scenery_of(ThemeName theme);
 Rgba color_of_material(const Scene& scene, int material, ThemeName theme);
 
+// With the display's own map and range where it has them.
+ColorScale scale_of(const Extremes& range, const WorldDisplay& display, Colormap usual,
+                    const Palette& palette);
+
 // For values of the field within `range`.
 NodeLook node_look(const GridField& field, const Extremes& range, const Palette& palette);
 
@@ -28,9 +35,11 @@ class Colorist {
  public:
   // Reads back only the ranges, and only when the world or the display has changed. With a
   // `compared` field of the other grid, both grids share the nodes' scale, and nodes that differ
-  // are marked. A field that the grid lacks is not shown.
+  // are marked. A field that the grid lacks is not shown. The nodes share the scale of a `volume`
+  // that is shown.
   WorldColors choose(Device& device, const World& world, const WorldDisplay& display,
-                     ThemeName theme, const std::string& compared);
+                     ThemeName theme, const std::string& compared,
+                     const VolumeLook* volume = nullptr);
 
  private:
   struct Ranges {
@@ -43,7 +52,7 @@ class Colorist {
 
     bool operator==(const Question&) const = default;
   };
-  Ranges measure(Device& device, const World& world, const WorldColors& colors);
+  Ranges measure(Device& device, const World& world, const WorldColors& colors, bool with_nodes);
 
   Scratch<BlockSummary> summaries_;
   Scratch<Ranges> ranges_;

@@ -64,31 +64,28 @@ GS_HD inline ListedNode listed_node(const BlockGrid& grid, uint32_t number) {
   return {block_of_key(grid.keys[header]) * grid.side + offset, {grid.slot_of(header), offset}};
 }
 
-// For each node of each block. Those that hold zero are left out, or they would hide the rest.
+// For each node of each block. Empty ones are left out, or they would hide the rest.
 struct DrawSolidNodes {
   Canvas canvas;
   BlockGrid grid;
   NodeField field;
+  Bounds clip;  // in nodes
   int threads;
 
   GS_HD void operator()(int64_t i) const {
     const auto number = static_cast<uint32_t>(i / threads);
     const ListedNode node = listed_node(grid, number);
-    if (!is_solid(node.place)) return;
+    if (!grid.is_filled(node.place, field) || !clip.contains(node.at)) return;
     const Lens& lens = canvas.lens;
     const glm::vec3 to_eye = lens.flat ? -lens.forward : lens.eye - grid.position_of(node.at);
     bool covered = true;
     for (int axis = 0; axis < 3 && covered; ++axis) {
-      covered = is_solid(grid.place_of(node.at + glm::ivec3(unit_axis(axis) * glm::sign(to_eye))));
+      const glm::ivec3 next = node.at + glm::ivec3(unit_axis(axis) * glm::sign(to_eye));
+      covered = clip.contains(next) && grid.is_filled(grid.place_of(next), field);
     }
     if (covered) return;
     canvas.box(grid.box_of_nodes(node.at, glm::ivec3(1)), Sighting::Kind::node, number,
                share_of(i, threads));
-  }
-
- private:
-  GS_HD bool is_solid(const NodePlace& node) const {
-    return node.slot >= 0 && field.value(node) != 0;
   }
 };
 
@@ -125,6 +122,22 @@ struct DrawBlockEdges {
   }
 };
 
+// For each edge of each box.
+struct DrawBoxEdges {
+  LineCanvas canvas;
+  const Bounds* boxes;  // null for those of the grid's blocks
+  BlockGrid grid;
+  Plane cut;
+  Pen pen;
+
+  GS_HD void operator()(int64_t i) const {
+    const int64_t number = i / box_edge_count;
+    const Bounds box = behind(
+        cut, boxes != nullptr ? boxes[number] : grid.box_of(block_of_key(grid.keys[number])));
+    if (!box.empty()) canvas.line(edge_of(box, static_cast<int>(i % box_edge_count)), pen);
+  }
+};
+
 // For each node of each block.
 struct DrawArrows {
   LineCanvas canvas;
@@ -137,7 +150,7 @@ struct DrawArrows {
 
   GS_HD void operator()(int64_t i) const {
     const auto [node, place] = listed_node(grid, static_cast<uint32_t>(i));
-    if (place.slot < 0) return;
+    if (!grid.is_active(place)) return;
     const glm::ivec3 across = node * (1 - sheet.axis);
     if (sheet.along(node) != sheet.node || ((across.x | across.y | across.z) & (stride - 1)) != 0) {
       return;

@@ -47,7 +47,9 @@ struct Bounds {
   glm::vec3 low{infinitely_far};
   glm::vec3 high{-infinitely_far};
 
+  static Bounds everything() { return {glm::vec3(-infinitely_far), glm::vec3(infinitely_far)}; }
   GS_HD bool empty() const { return low.x > high.x; }
+  GS_HD bool contains(glm::vec3 point) const { return glm::clamp(point, low, high) == point; }
   GS_HD glm::vec3 center() const { return (low + high) * 0.5F; }
   GS_HD glm::vec3 size() const { return high - low; }
   GS_HD float radius() const { return glm::length(size()) / 2; }

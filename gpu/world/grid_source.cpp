@@ -27,7 +27,7 @@ std::optional<GridField> find_field(const std::vector<GridField>& fields, std::s
   if (!lane) return std::nullopt;
   GridField part = *parent;
   part.name = name;
-  part.values.bytes.first += *lane * part.values.bytes.lane_stride_bytes;
+  part.values.bytes.first_lane += *lane;
   part.values.bytes.lanes = 1;
   return part;
 }
@@ -81,6 +81,12 @@ std::vector<GridField> solver_fields(const GridView& grid, const NodePool& motio
 
 }  // namespace
 
+glm::dvec3 VdbFacts::position_of(glm::ivec3 voxel) const {
+  glm::dvec3 position(translation[0], translation[1], translation[2]);
+  for (int i = 0; i < 9; ++i) position[i / 3] += matrix.at(i) * voxel[i % 3];
+  return position;
+}
+
 bool GridSource::has_field(std::string_view name) const {
   return find_field(fields, name).has_value();
 }
@@ -98,7 +104,11 @@ int64_t GridSource::physical_id(const NodePlace& node) const {
   const glm::ivec3 at = node.offset;
   const int32_t number =
       x_slowest ? at.z + blocks.side.z * (at.y + blocks.side.y * at.x) : blocks.number_of(at);
-  return node.slot * blocks.nodes_per_block() + number;
+  const vdb::Tree::Section& leaves = blocks.tree.sections[vdb::leaf];
+  const int64_t slot =
+      tree ? (node.slot * vdb::alignment_bytes - leaves.first_bytes) / leaves.step_bytes
+           : node.slot;
+  return slot * blocks.nodes_per_block() + number;
 }
 
 GridSource source_of(const GridView& grid, const std::string& prefix) {

@@ -21,6 +21,9 @@ struct Scenery {
   Rgba foam;
   Rgba added, kept, freed;
   float shadow_strength;
+  Rgba surface_above, surface_below;  // by the side that is seen
+  Rgba inactive;
+  std::array<Rgba, 3> levels;  // of a tree
 };
 
 // Bits that look random, and are the same on every run.
@@ -116,11 +119,12 @@ struct NodeLook {
   NodeField field;
   NodeField other_field;  // the same of the other grid, where changes are marked
   bool categorical = false;
+  bool blanks_zero = true;  // where nothing else says which nodes are empty
   ColorScale scale;
   std::array<Rgba, 8> categories{};
 
   GS_HD Rgba color(double value, const Scenery& scenery) const {
-    if (value == 0) return scenery.zero_node;
+    if (value == 0 && blanks_zero) return scenery.zero_node;
     return categorical ? categories[static_cast<uint64_t>(value) % categories.size()]
                        : scale(value);
   }
@@ -138,6 +142,7 @@ struct Sheet {
   Plane plane;  // it faces the eye, and what lies in front is cut away; none without a slice
   glm::ivec3 axis{0};
   int32_t node = 0;
+  Bounds clip = Bounds::everything();
 
   GS_HD int32_t along(glm::ivec3 v) const { return v.x * axis.x + v.y * axis.y + v.z * axis.z; }
   GS_HD glm::ivec3 node_near(const BlockGrid& grid, glm::vec3 point) const {

@@ -22,6 +22,7 @@ class Extremes {
     offer(low_, ordered);
     offer(inverted_high_, ~ordered);
   }
+  bool has_finite() const { return low_ != blank_word; }
   double low() const { return low_ == blank_word ? 0 : decoded(low_); }
   double high() const { return low_ == blank_word ? 0 : decoded(~inverted_high_); }
   bool has_nan() const { return no_nan_ == 0; }
@@ -58,9 +59,11 @@ struct SummarizeBlocks {
     const int32_t end = slot < 0 ? 0 : std::min(first + part_nodes, grid.nodes_per_block());
     BlockSummary summary;
     for (int32_t i = first; i < end; ++i) {
-      const double value = mass.value({slot, grid.offset_at(i)});
+      const NodePlace node{slot, grid.offset_at(i)};
+      if (!grid.is_active(node)) continue;
+      const double value = mass.value(node);
       summary.mass += value;
-      summary.nodes_with_mass += value != 0 ? 1 : 0;
+      summary.nodes_with_mass += value != 0 || grid.knows_activity() ? 1 : 0;
     }
     parts[number] = summary;
   }
@@ -100,7 +103,8 @@ struct MeasureField {
 
   GS_HD void operator()(int64_t i) const {
     const int64_t slot = grid.slot_of(grid.listed_header(i / grid.nodes_per_block()));
-    if (slot >= 0) values->add(field.value({slot, grid.offset_at(i % grid.nodes_per_block())}));
+    const NodePlace node{slot, grid.offset_at(i % grid.nodes_per_block())};
+    if (grid.is_active(node)) values->add(field.value(node));
   }
 };
 

@@ -18,12 +18,14 @@ Tiling Tiling::fitting(int64_t slots, glm::ivec2 origin, glm::ivec2 size) {
   return tiling;
 }
 
-ColorKey paint_hash_table(Device& device, const BlockGrid& grid, ThemeName theme,
+ColorKey paint_hash_table(Device& device, const GridSource& grid, ThemeName theme,
                           const Region& region, const Tiling& tiling) {
   const Palette palette = palette_of(theme);
   const std::array lengths{rgb(0x3F7FBF), rgb(0x5EC9B0), rgb(0xF0E442), rgb(0xF0703C)};
-  for_each(device, region.count(), PaintHashTable{region, tiling, grid, palette, lengths});
-  return {.title = "Reads to find the key",
+  for_each(device, region.count(),
+           PaintHashTable{region, tiling, grid.blocks,
+                          grid.user_table ? grid.user_table->slots : nullptr, palette, lengths});
+  return {.title = grid.user_table ? "Keys in the cluster" : "Reads to find the key",
           .swatches = {{"empty", palette.inactive},
                        {"1", lengths[0]},
                        {"2", lengths[1]},

@@ -13,6 +13,7 @@ struct PaintHashTable {
   Region region;
   Tiling tiling;
   BlockGrid grid;
+  const HashSlot* users;  // the user's own table, which is coloured by its clusters; or null
   Palette palette;
   std::array<Rgba, 4> lengths;  // 1, 2, 3 to 4, and more
 
@@ -26,7 +27,8 @@ struct PaintHashTable {
           grid.count == 0 ? 0 : std::min(first + tiling.slots_per_tile, tiling.slots);
       int32_t longest = 0;
       for (int64_t slot = first; slot < end; ++slot) {
-        longest = std::max(longest, probe_length_at(grid.table, slot));
+        longest = std::max(
+            longest, users != nullptr ? users[slot].padding : probe_length_at(grid.table, slot));
       }
       color = longest == 0 ? palette.inactive : lengths[longest > 4 ? 3 : std::min(longest, 3) - 1];
     }
@@ -93,7 +95,7 @@ struct PaintNodePool {
 };
 
 // The tilings count from the region's corner. This one returns its legend.
-ColorKey paint_hash_table(Device& device, const BlockGrid& grid, ThemeName theme,
+ColorKey paint_hash_table(Device& device, const GridSource& grid, ThemeName theme,
                           const Region& region, const Tiling& tiling);
 // `colors` must have a field for the nodes.
 void paint_node_pool(Device& device, const WorldColors& colors, ThemeName theme,

@@ -46,6 +46,30 @@ BlockSummary summary_of(Device& device, const GridSource& grid, int32_t header) 
   return device.download_vector(room, 1).front();
 }
 
+ActiveVoxels active_voxels_of(Device& device, const GridSource& grid) {
+  const auto tally = result_of(device, CountActive::Tally{}, [&](CountActive::Tally* to) {
+    for_each(device, grid.blocks.count, CountActive{grid.blocks, to}, 64);
+  });
+  ActiveVoxels active{static_cast<int64_t>(tally.count), glm::ivec3(INT32_MAX),
+                      glm::ivec3(INT32_MIN)};
+  for (int axis = 0; axis < 3 && active.count != 0; ++axis) {
+    active.low[axis] = static_cast<int>(tally.bounds.at(axis) - CountActive::bias);
+    active.high[axis] = static_cast<int>(~tally.bounds.at(3 + axis) - CountActive::bias);
+  }
+  for (const ActiveTile& tile : grid.active_tiles()) {
+    active.count += int64_t{tile.side} * tile.side * tile.side;
+    active.low = glm::min(active.low, tile.first);
+    active.high = glm::max(active.high, tile.first + tile.side - 1);
+  }
+  return active;
+}
+
+VoxelPath follow_voxel(Device& device, const GridSource& grid, glm::ivec3 voxel) {
+  return result_of(device, VoxelPath{}, [&](VoxelPath* to) {
+    for_each(device, 1, FollowVoxel{grid.blocks, grid.mass().bytes, voxel, to});
+  });
+}
+
 BlockChanges changes_between(Device& device, const BlockGrid& previous, const BlockGrid& next) {
   const auto kept = static_cast<int64_t>(result_of(device, uint64_t{0}, [&](uint64_t* to) {
     for_each(device, next.count, CountKept{previous, next, to});
@@ -63,7 +87,8 @@ ProbeCensus census_of(Device& device, const BlockGrid& grid) {
 }
 
 BlockProbe probe_block(Device& device, const BlockGrid& grid, glm::ivec3 block) {
-  if (grid.count == 0 || !has_key(block)) return {};
+  if (grid.dense != nullptr && block == glm::ivec3(0)) return {.header = 0, .slot = 0};
+  if (grid.count == 0 || !has_key(block) || grid.dense != nullptr) return {};
   const BlockKey key = key_of(block);
   BlockProbe probe{.first_slot = grid.table.first_slot(key)};
   do {
@@ -77,14 +102,24 @@ BlockProbe probe_block(Device& device, const BlockGrid& grid, glm::ivec3 block) 
   return probe;
 }
 
+BlockProbe probe_block(Device& device, const GridSource& grid, glm::ivec3 block) {
+  BlockProbe probe = probe_block(device, grid.blocks, block);
+  if (grid.user_table && probe.header != no_header)
+    probe.user_slot =
+        device.download_vector(grid.user_table->slots_by_header + probe.header, 1).front();
+  return probe;
+}
+
 std::optional<glm::ivec3> block_at(Device& device, const BlockKey* key) {
   const BlockKey found = device.download_vector(key, 1).front();
   return found == no_block ? std::nullopt : std::optional(block_of_key(found));
 }
 
-std::optional<glm::ivec3> block_in_hash_slot(Device& device, const BlockGrid& grid, int64_t slot) {
-  if (grid.count == 0 || slot < 0 || slot >= grid.table.capacity) return std::nullopt;
-  return block_at(device, &grid.table.slots[slot].key);
+std::optional<glm::ivec3> block_in_hash_slot(Device& device, const GridSource& grid, int64_t slot) {
+  if (slot < 0 || slot >= grid.table_capacity()) return std::nullopt;
+  if (grid.user_table) return block_at(device, &grid.user_table->slots[slot].key);
+  return grid.blocks.count == 0 ? std::nullopt
+                                : block_at(device, &grid.blocks.table.slots[slot].key);
 }
 
 std::optional<glm::ivec3> block_in_pool_slot(Device& device, const BlockGrid& grid, int64_t slot) {
@@ -97,15 +132,28 @@ std::optional<glm::ivec3> block_in_pool_slot(Device& device, const BlockGrid& gr
   return header < grid.count ? block_at(device, grid.keys + header) : std::nullopt;
 }
 
+std::optional<glm::ivec3> leaf_holding(Device& device, const BlockGrid& grid,
+                                       int64_t offset_bytes) {
+  const vdb::Tree::Section& leaves = grid.tree.sections[vdb::leaf];
+  if (offset_bytes >= leaves.last_bytes + grid.tree.sizes.nodes_bytes[vdb::leaf])
+    return std::nullopt;
+  int64_t slot = -1;
+  for (const int32_t one : device.download_vector(grid.slots, grid.count)) {
+    if (one * vdb::alignment_bytes <= offset_bytes) slot = std::max<int64_t>(slot, one);
+  }
+  return block_in_pool_slot(device, grid, slot);
+}
+
 std::vector<std::vector<FieldValue>> read_nodes(Device& device, const GridSource& grid,
-                                                int64_t slot, int32_t first, int32_t count) {
+                                                const NodePlace& place, int32_t first,
+                                                int32_t count) {
   int64_t total = 0;
   for (const GridField& field : grid.fields) total += int64_t{count} * field.values.bytes.lanes;
   auto* gathered = reinterpret_cast<uint64_t*>(device.scratch(total * int64_t{sizeof(uint64_t)}));
   uint64_t* to = gathered;
   for (const GridField& field : grid.fields) {
     const int64_t lanes = int64_t{count} * field.values.bytes.lanes;
-    for_each(device, lanes, GatherField{grid.blocks, field.values, slot, first, to});
+    for_each(device, lanes, GatherField{grid.blocks, field.values, place, first, to});
     to += lanes;
   }
   const std::vector<uint64_t> bits = device.download_vector(gathered, total);

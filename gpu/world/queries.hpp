@@ -25,7 +25,22 @@ struct GridTotals {
 GridTotals total_of(Device& device, const GridSource& grid);
 BlockSummary summary_of(Device& device, const GridSource& grid, int32_t header);
 
-// Between a simulation's previous grid and its next.
+// Those of a VDB's tiles too. In a grid of blocks, every node that has memory.
+struct ActiveVoxels {
+  int64_t count = 0;
+  glm::ivec3 low{0};  // if there are any
+  glm::ivec3 high{0};
+};
+ActiveVoxels active_voxels_of(Device& device, const GridSource& grid);
+
+struct VoxelPath {
+  vdb::Path path;
+  NodePlace place;           // its pointer is for the device
+  int64_t value_bytes = -1;  // in the buffer; -1 if damage has left it none
+};
+VoxelPath follow_voxel(Device& device, const GridSource& grid, glm::ivec3 voxel);
+
+// Between a grid's previous state and its next.
 struct BlockChanges {
   int64_t added = 0;
   int64_t kept = 0;
@@ -54,30 +69,36 @@ struct BlockProbe {
   int32_t first_slot = 0;
   std::vector<HashSlot> chain;
   int64_t slot = -1;  // in the pool; -1 if the block is not active, or its slot is out of range
+  int32_t user_slot = -1;  // in the user's own table; -1 if there is none, or it lacks the block
 
   int32_t last_slot(const BlockGrid& grid) const {
     return grid.table.slot_after(first_slot, static_cast<int32_t>(chain.size()) - 1);
   }
 };
 BlockProbe probe_block(Device& device, const BlockGrid& grid, glm::ivec3 block);
+BlockProbe probe_block(Device& device, const GridSource& grid, glm::ivec3 block);
 
 // The block in a slot of the hash table, or of the pool; nothing if the slot is empty.
-std::optional<glm::ivec3> block_in_hash_slot(Device& device, const BlockGrid& grid, int64_t slot);
+std::optional<glm::ivec3> block_in_hash_slot(Device& device, const GridSource& grid, int64_t slot);
 std::optional<glm::ivec3> block_in_pool_slot(Device& device, const BlockGrid& grid, int64_t slot);
+// The leaf that has this byte of a VDB's buffer.
+std::optional<glm::ivec3> leaf_holding(Device& device, const BlockGrid& grid, int64_t offset_bytes);
 // From a key on the device; nothing for no_block.
 std::optional<glm::ivec3> block_at(Device& device, const BlockKey* key);
 
 // The lanes of one node's field. Stored ones are exact.
 using FieldValue = std::vector<Number>;
-// For `count` nodes of a slot from number `first` on: by node, then in the order of the fields.
+// For `count` nodes of a slot or a tile from number `first` on: by node, then in the order of the
+// fields.
 std::vector<std::vector<FieldValue>> read_nodes(Device& device, const GridSource& grid,
-                                                int64_t slot, int32_t first, int32_t count);
+                                                const NodePlace& place, int32_t first,
+                                                int32_t count);
 
 // One field over a box of nodes, x fastest. For writing values into cells, so they are doubles.
 struct NodePatch {
   struct Sample {
     double value = 0;
-    bool exists = false;  // whether the node has memory
+    bool exists = false;  // whether the node is active
   };
   glm::ivec3 first{0};
   glm::ivec3 extent{0};

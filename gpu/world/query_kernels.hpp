@@ -33,7 +33,8 @@ struct CountKept {
   uint64_t* kept;
 
   GS_HD void operator()(int64_t header) const {
-    if (previous.find(block_of_key(next.keys[header])) != no_header) atomic_add(*kept, 1);
+    const glm::ivec3 block = block_of_key(next.keys[header]);
+    if (next.find(block) == header && previous.find(block) != no_header) atomic_add(*kept, 1);
   }
 };
 
@@ -58,16 +59,71 @@ struct TotalBlocks {
 struct GatherField {
   BlockGrid grid;
   NodeField field;
-  int64_t slot;
+  NodePlace first;  // a tile, or a slot
   int32_t first_node;
   uint64_t* bits;
 
   GS_HD void operator()(int64_t i) const {
-    const NodePlace node{slot, grid.offset_at(first_node + i / field.bytes.lanes)};
+    NodePlace node = first;
+    node.offset = grid.offset_at(first_node + i / field.bytes.lanes);
     const auto lane = static_cast<int>(i % field.bytes.lanes);
     bits[i] = field.operation == NodeField::Operation::none
-                  ? load_bits(field.bytes.scalar, field.bytes.at(node, lane))
+                  ? field.bytes.bits(node, lane)
                   : std::bit_cast<uint32_t>(static_cast<float>(field.lane(node, lane)));
+  }
+};
+
+// Once.
+struct FollowVoxel {
+  BlockGrid grid;
+  FieldBytes values;
+  glm::ivec3 voxel;
+  VoxelPath* found;
+
+  GS_HD void operator()(int64_t /*once*/) const {
+    const NodePlace place = grid.place_of(voxel);
+    *found = {grid.tree.follow(voxel), place,
+              place.has_value() ? values.at(place) - grid.tree.bytes : -1};
+  }
+};
+
+// For each block. The greatest coordinates are kept inverted, since only the least word can win.
+struct CountActive {
+  struct Tally {
+    uint64_t count = 0;
+    std::array<uint64_t, 6> bounds{blank_word, blank_word, blank_word,
+                                   blank_word, blank_word, blank_word};
+  };
+  static constexpr int64_t bias = int64_t{1} << 32;
+  BlockGrid grid;
+  Tally* tally;
+
+  GS_HD void operator()(int64_t header) const {
+    if (grid.keys[header] == no_block || grid.slot_of(header) < 0) return;
+    const glm::ivec3 block = block_of_key(grid.keys[header]);
+    if (grid.find(block) != header) return;  // a duplicate
+    int64_t count = grid.nodes_per_block();
+    glm::ivec3 low(0);
+    glm::ivec3 high = grid.side - 1;
+    if (grid.tree.exists()) {
+      count = 0;
+      low = high;
+      high = glm::ivec3(0);
+      for (int32_t i = 0; i < vdb::entry_count(vdb::leaf); ++i) {
+        const glm::ivec3 offset = vdb::corner_of(vdb::leaf, i);
+        if (!grid.is_active({grid.slot_of(header), offset})) continue;
+        ++count;
+        low = glm::min(low, offset);
+        high = glm::max(high, offset);
+      }
+    }
+    if (count == 0) return;
+    atomic_add(tally->count, count);
+    for (int axis = 0; axis < 3; ++axis) {
+      const int64_t first = int64_t{block[axis]} * grid.side[axis] + bias;
+      offer(tally->bounds[axis], first + low[axis]);
+      offer(tally->bounds[3 + axis], ~static_cast<uint64_t>(first + high[axis]));
+    }
   }
 };
 
@@ -81,7 +137,8 @@ struct GatherPatch {
 
   GS_HD void operator()(int64_t i) const {
     const NodePlace node = grid.place_of(first + NodePatch::offset_at(i, extent));
-    samples[i] = {node.slot < 0 ? 0 : field.value(node), node.slot >= 0};
+    const bool exists = grid.is_active(node);
+    samples[i] = {exists ? field.value(node) : 0, exists};
   }
 };
 

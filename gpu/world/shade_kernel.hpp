@@ -2,8 +2,10 @@
 #pragma once
 
 #include "gpu/world/draw_kernels.hpp"
+#include "gpu/world/points.hpp"
 #include "gpu/world/region.hpp"
 #include "gpu/world/sheet_shader.hpp"
+#include "gpu/world/volume_look.hpp"
 
 namespace gridscope {
 
@@ -21,6 +23,9 @@ struct ShadeWorld {
   BlockStyle block_style;
   NodeLook nodes;
   float pen_width;
+  FogLayer fog;
+  PointCloud points;
+  ColorScale point_scale;
 
   GS_HD int runs_per_row() const { return (region.width + run - 1) / run; }
 
@@ -33,8 +38,13 @@ struct ShadeWorld {
       const SheetSample layer = sheet.plane.exists() ? sheet_at(shader, x, y) : SheetSample{};
       Pixel& pixel = region.at(x, y);
       const Rgba backdrop = shadowed(pixel.color, ray);
-      pixel = layer.depth == infinitely_far && is_blank(x, y) ? Pixel{backdrop}
-                                                              : shade(x, y, ray, layer, backdrop);
+      const Pixel haze = fog.at(x, y);
+      if (layer.depth != infinitely_far || !is_blank(x, y)) {
+        pixel = shade(x, y, ray, layer, backdrop, haze);
+      } else {
+        pixel = {haze.color == 0 ? backdrop
+                                 : packed(FogLayer::over(haze.color, unpacked(backdrop)))};
+      }
     }
   }
 
@@ -83,7 +93,8 @@ struct ShadeWorld {
     return with_alpha(backdrop, 255);
   }
 
-  GS_HD Pixel shade(int x, int y, const Ray& ray, const SheetSample& layer, Rgba backdrop) const {
+  GS_HD Pixel shade(int x, int y, const Ray& ray, const SheetSample& layer, Rgba backdrop,
+                    Pixel haze) const {
     glm::vec3 sum(0);
     glm::vec3 color(0);
     Sighting last;
@@ -99,7 +110,15 @@ struct ShadeWorld {
       nearest = std::min(nearest, seen.depth());
       sum += color;
     }
-    color = line_at(x, y, ray, layer).over(sum * (1.0F / sample_count()));
+    color = sum * (1.0F / sample_count());
+    Wash line = line_at(x, y, ray, layer);
+    if (haze.color != 0) {
+      // Fog lies behind a slice, and shows only where that has gaps.
+      color = glm::mix(FogLayer::over(haze.color, color), color, layer.fill.opacity);
+      if (LineSample{canvas.lines.at(x, y)}.depth() > haze.depth)
+        line.opacity *= 1 - channel_of(haze.color, 3) / 255.0F;
+    }
+    color = line.over(color);
     const bool has_relief = !lens().flat && nearest < layer.depth;
     return {packed(color), has_relief ? nearest : 0};
   }
@@ -132,6 +151,16 @@ struct ShadeWorld {
         return particle_color(index, point, sample);
       case Sighting::Kind::collider:
         return collider_color(unpacked_normal(seen.index()), point, ray);
+      case Sighting::Kind::surface: {
+        const VolumeHit hit{seen.index()};
+        return lighting.lit(
+            hit.shade() == VolumeHit::above ? scenery.surface_above : scenery.surface_below,
+            point + lift(hit.normal()), hit.normal(), 0.12F);
+      }
+      case Sighting::Kind::voxel:
+        return voxel_color({seen.index()}, point, seen.depth());
+      case Sighting::Kind::point:
+        return point_color(seen.index(), sample);
       case Sighting::Kind::block: {
         const Bounds box = solid_box_of(grid, blocks.key_at(index), sheet.plane);
         return box_color(blocks.tint(index, scenery).color, box, point, seen.depth());
@@ -142,6 +171,32 @@ struct ShadeWorld {
                          grid.box_of_nodes(node.at, glm::ivec3(1)), point, seen.depth());
       }
     }
+  }
+
+  // Its edges fade with its size, as a node's do.
+  GS_HD glm::vec3 voxel_color(VolumeHit hit, glm::vec3 point, float depth) const {
+    const float width = blocks.grid.cell_width;
+    const glm::vec3 inside =
+        (0.5F - glm::abs(point / width - glm::round(point / width))) + glm::abs(hit.normal());
+    const float pixels = width * lens().pixels_per_metre(depth) / pen_width;
+    const float to_edge = std::min(std::min(inside.x, inside.y), inside.z) * pixels;
+    const Rgba color = hit.color(nodes.scale);
+    return glm::mix(unpacked(color),
+                    lighting.lit(color, point + lift(hit.normal()), hit.normal(), 0), 0.7F) *
+           (1 - 0.4F * ramp(3, 14, pixels) * std::clamp(1 - to_edge, 0.0F, 1.0F));
+  }
+
+  GS_HD glm::vec3 point_color(uint32_t number, glm::ivec2 sample) const {
+    const Rgba color = points.colors.first != nullptr ? point_scale(points.colors.at(number))
+                                                      : scenery.surface_below;
+    const glm::vec3 position = points.drawn_at(number);
+    const glm::vec3 center = canvas.solids.lens.project(position);
+    const float reach = canvas.solids.sphere_pixels(points.radius, center.z);
+    const glm::vec2 aside = (glm::vec2(sample) + 0.5F - glm::vec2(center)) / reach;
+    const glm::vec3 normal = lens().right * aside.x + lens().down * aside.y -
+                             lens().forward * std::sqrt(std::max(0.0F, 1 - glm::dot(aside, aside)));
+    return glm::mix(unpacked(color), lighting.lit(color, position, normal, 0.15F),
+                    0.6F * ramp(1, 5, reach / canvas.samples));
   }
 
   GS_HD glm::vec3 particle_color(int32_t place, glm::vec3 point, glm::ivec2 sample) const {

@@ -37,6 +37,7 @@ struct SheetMemory {
   Bounds node_box;
   Rgba node_color = 0;
   bool node_changed = false;
+  bool is_active_tile = false;
 };
 
 struct SheetShader {
@@ -50,7 +51,9 @@ struct SheetShader {
   // `scale` is pen widths per metre, at that depth.
   GS_HD SheetSample at(glm::vec3 point, float depth, float scale) {
     const BlockGrid& grid = blocks.grid;
+    if (!(margin(sheet.clip, point) >= 0)) return {};
     if (!(margin(seen.block_box, point) >= 0)) enter_block(point);
+    if (seen.is_active_tile) return {depth, {seen.node_color, 1}};
     if (seen.entry == no_header) return {};
     SheetSample sample{.depth = depth};
     if (blocks.coloring != BlockColoring::off) {
@@ -97,6 +100,11 @@ struct SheetShader {
     seen.entry = blocks.entry_of(seen.block);
     seen.node_box = {};
     if (seen.entry != no_header) seen.tint = blocks.tint(seen.entry, scenery);
+    const NodePlace tile = seen.entry == no_header && nodes.field.exists()
+                               ? blocks.grid.tile_of(seen.block * blocks.grid.side)
+                               : NodePlace{};
+    seen.is_active_tile = tile.is_in_active_tile;
+    if (seen.is_active_tile) seen.node_color = nodes.color(nodes.field.value(tile), scenery);
   }
 
   GS_HD void enter_node(glm::vec3 point) {
@@ -105,7 +113,8 @@ struct SheetShader {
     const glm::ivec3 node = glm::clamp(sheet.node_near(grid, point), first, first + grid.side - 1);
     const NodePlace place{grid.slot_of(seen.entry), node - first};
     seen.node_box = grid.box_of_nodes(node, glm::ivec3(1));
-    seen.node_color = nodes.color(nodes.field.value(place), scenery);
+    seen.node_color =
+        grid.is_active(place) ? nodes.color(nodes.field.value(place), scenery) : scenery.inactive;
     if (!nodes.other_field.exists() || blocks.is_previous) return;
     const NodePlace there = blocks.other.place_of(node);
     seen.node_changed = there.slot >= 0 && nodes.changed(place, there);

@@ -186,6 +186,24 @@ GridSource source_of_pool(const ArrayView& pool, const std::string& name,
   return source;
 }
 
+GridSource source_of_features(const ArrayView& features, const std::string& name, int dim) {
+  const Layout& layout = features.layout;
+  if (layout.rank != 1 && layout.rank != 2) {
+    refuse("'{}' has shape [{}]; the features of voxels are [voxels] or [voxels, channels]", name,
+           fmt::join(layout.shape(), ", "));
+  }
+  // As a pool of blocks of one node.
+  Index shape = layout.shape();
+  Index strides = layout.strides();
+  shape.insert(shape.begin() + 1, dim, 1);
+  strides.insert(strides.begin() + 1, dim, 0);
+  ArrayView pool = features;
+  pool.layout = Layout::strided(layout.element_bytes, shape, strides, layout.offset_bytes);
+  GridSource source = source_of_pool(pool, name, {dim, glm::ivec3(1)});
+  source.blocks.lists_voxels = true;
+  return source;
+}
+
 GridSource joined(const std::vector<GridSource>& pools) {
   if (pools.empty()) refuse("a grid needs an array for its nodes");
   GridSource all = pools.front();

@@ -15,6 +15,8 @@ struct PoolOptions {
   int dim = 3;
   glm::ivec3 side{0};      // nodes of a block along x, y and z; zeros to take them from the shape
   bool x_slowest = false;  // the order of a block's nodes
+
+  bool operator==(const PoolOptions&) const = default;
 };
 
 // A source that has its pool, its fields and the shape of its blocks, and no blocks yet. The pool
@@ -22,6 +24,9 @@ struct PoolOptions {
 // lanes; or [slots] of a struct whose fields are arrays over the nodes. Refuses anything else.
 GridSource source_of_pool(const ArrayView& pool, const std::string& name,
                           const PoolOptions& options);
+
+// The same for the features of a list of voxels: [voxels], with or without a last axis of lanes.
+GridSource source_of_features(const ArrayView& features, const std::string& name, int dim);
 
 // One source of pools that each hold some of a node's fields, which then take their arrays' names.
 // Refuses pools whose slots or blocks differ.

@@ -6,16 +6,20 @@
 #include "gpu/matter/particles.hpp"
 #include "gpu/matter/scene.hpp"
 #include "gpu/world/grid_source.hpp"
+#include "gpu/world/points.hpp"
 
 namespace gridscope {
 
 // It points into device memory and owns none.
 struct World {
   GridSource grid;
-  std::optional<GridSource> other;  // the simulation's other grid
+  std::optional<GridSource> other;  // its state a step earlier, if it has one
   bool is_previous = false;         // whether `other` came after `grid`
   ParticleView particles;           // none with the previous grid, whose headers are not theirs
   Scene scene;                      // without materials or colliders for a user's grid
+  PointCloud points;                // of an array, whose grid then has no blocks and no fields
+  Extremes point_colors;
+  int64_t points_left_out = 0;
   double time = 0;
   double max_speed = 0;
   glm::vec3 focus{0};   // the middle of what is there now

@@ -57,6 +57,13 @@ Bounds reach_of(const World& world, const Lens& lens) {
   return seen;
 }
 
+Bounds clip_of_points(const World& world, const WorldShot& shot) {
+  const auto& clip = shot.display.volume.clip;
+  if (!clip) return world.stage.grown(glm::vec3(1, 1, 1) * world.points.radius);
+  return {glm::dvec3((*clip)[0], (*clip)[1], (*clip)[2]) - world.points.origin,
+          glm::dvec3((*clip)[3], (*clip)[4], (*clip)[5]) - world.points.origin};
+}
+
 Canvas blank_canvas(Device& device, Scratch<uint64_t>& memory, const Lens& lens, int width,
                     int height) {
   return {memory.blank(device, int64_t{width} * height), width, height, lens};
@@ -86,7 +93,11 @@ Sheet sheet_of(const BlockGrid& grid, const WorldShot& shot) {
   const glm::vec3 axis = unit_axis(static_cast<int>(shot.display.slice) - 1);
   const glm::vec3 point = axis * (shot.display.slice_node * grid.cell_width);
   const bool faces_eye = glm::dot(shot.lens.eye - point, axis) >= 0;
-  return {Plane::through(point, faces_eye ? axis : -axis), axis, shot.display.slice_node};
+  const Bounds clip = clip_in_nodes(shot.display.volume);
+  return {Plane::through(point, faces_eye ? axis : -axis),
+          axis,
+          shot.display.slice_node,
+          {clip.low * grid.cell_width, clip.high * grid.cell_width}};
 }
 
 Lens lens_of(const World& world, const FlatCamera& flat, const OrbitCamera& orbit, int width,
@@ -97,23 +108,39 @@ Lens lens_of(const World& world, const FlatCamera& flat, const OrbitCamera& orbi
   return Lens::over_plane(settled(flat, world.stage, width, height), altitude, width, height);
 }
 
-void WorldPainter::draw_solids(Device& device, const WorldShot& shot, const WorldColors& colors,
-                               const Canvas& canvas) {
+WorldColors WorldPainter::prepare(Device& device, const World& world, const WorldShot& shot) {
+  const VolumeLook& volume =
+      volume_.choose(device, world, shot.display, shot.theme, cut_of(world.grid.blocks, shot));
+  colliders_.update(device, world.scene, world.time, reach_of(world, shot.lens));
+  particles_.measure(device, world.particles, world.version);
+  return colorist_.choose(device, world, shot.display, shot.theme, shot.compared, &volume);
+}
+
+void WorldPainter::draw_solids(Device& device, const World& world, const WorldShot& shot,
+                               const WorldColors& colors, const Canvas& canvas) {
   const BlockGrid& grid = colors.blocks.grid;
   const Plane cut = cut_of(grid, shot);
   if (shot.display.colliders) colliders_.draw_facets(device, canvas, cut);
   if (colors.particles.coloring != ParticleColoring::off) {
     particles_.draw(device, canvas, colors.particles, cut);
   }
+  if (const PointCloud& points = world.points; points.count > 0) {
+    const int threads = std::min(threads_per_shape(device, points.count), 256);
+    for_each(device, points.count * threads,
+             SplatPoints{canvas, points, clip_of_points(world, shot), threads});
+  }
   if (grid.dim == 2) return;
   if (colors.blocks.coloring != BlockColoring::off &&
       shot.display.block_style == BlockStyle::solid) {
     draw_solid_blocks(device, {canvas, colors.blocks, cut, DrawSolidBlocks::Which::to_show});
   }
-  if (colors.nodes.field.exists() && !cut.exists()) {
+  if (colors.nodes.field.exists() && !cut.exists() && !volume().is_shown() &&
+      grid.dense == nullptr) {
     const int64_t nodes = grid.listed_nodes();
     const int threads = std::min(threads_per_shape(device, nodes), 256);
-    for_each(device, nodes * threads, DrawSolidNodes{canvas, grid, colors.nodes.field, threads},
+    for_each(device, nodes * threads,
+             DrawSolidNodes{canvas, grid, colors.nodes.field, clip_in_nodes(shot.display.volume),
+                            threads},
              256);
   }
 }
@@ -150,6 +177,32 @@ void WorldPainter::draw_lines(Device& device, const World& world, const WorldSho
   }
 }
 
+// The box of a dense volume, or the nodes of a tree.
+void WorldPainter::draw_outlines(Device& device, const World& world, const WorldShot& shot,
+                                 const Scenery& scenery, const LineCanvas& canvas) {
+  const BlockGrid& grid = world.grid.blocks;
+  const auto outline = [&](const std::vector<Bounds>& boxes, const Pen& pen) {
+    if (boxes.empty()) return;
+    for_each(device, std::ssize(boxes) * box_edge_count,
+             DrawBoxEdges{canvas, boxes_.holding(device, boxes), grid, {}, pen}, 256);
+  };
+  if (grid.dense != nullptr)
+    outline({grid.box_of(glm::ivec3(0))}, {scenery.empty_block, 0.6F, shot.pen_width});
+  const int levels = world.grid.tree ? static_cast<int>(shot.display.volume.levels) : 0;
+  for (int level = 0; level < std::min<int>(levels, vdb::leaf); ++level)
+    outline(world.grid.tree->boxes.at(level), {scenery.levels.at(level), 0.9F - 0.1F * level,
+                                               (1.8F - 0.5F * level) * shot.pen_width});
+  if (levels <= vdb::leaf) return;
+  const float clarity = 0.25F + 0.45F * ramp(6, 48, 8 * cell_pixels(world, shot));
+  for_each(device, int64_t{grid.count} * box_edge_count,
+           DrawBoxEdges{canvas,
+                        nullptr,
+                        grid,
+                        cut_of(grid, shot),
+                        {scenery.levels[vdb::leaf], clarity, shot.pen_width}},
+           256);
+}
+
 Lighting WorldPainter::light(Device& device, const World& world, const WorldShot& shot,
                              const WorldColors& colors) {
   const Lens& lens = shot.lens;
@@ -166,28 +219,34 @@ Lighting WorldPainter::light(Device& device, const World& world, const WorldShot
   const auto side = static_cast<int>(std::clamp(1.3F * cells, 16.0F, 420.0F));
   lighting.shadows = blank_canvas(
       device, shadows_, Lens::from_light(-lighting.toward_lamp, world.stage, side), side, side);
-  draw_solids(device, shot, colors, lighting.shadows);
+  draw_solids(device, world, shot, colors, lighting.shadows);
+  volume_.draw_surface(device, lighting.shadows);
   return lighting;
 }
 
 WorldColors WorldPainter::paint(Device& device, const World& world, const WorldShot& shot,
                                 const Region& region) {
-  WorldColors colors = colorist_.choose(device, world, shot.display, shot.theme, shot.compared);
-  colliders_.update(device, world.scene, world.time, reach_of(world, shot.lens));
-  particles_.measure(device, world.particles, world.version);
-  const int samples = shot.smooth ? 2 : 1;
+  WorldColors colors = prepare(device, world, shot);
+  // So many points leave no edges to smooth, and each would cost four samples.
+  constexpr int64_t most_smooth_points = 1 << 23;
+  const int samples = shot.smooth && world.points.count <= most_smooth_points ? 2 : 1;
+  const int pixels_per_ray = shot.smooth ? 1 : 4;
   const LineCanvas canvas{
       .lines = blank_canvas(device, lines_, shot.lens, region.width, region.height),
       .solids = blank_canvas(device, solids_, shot.lens.magnified(samples), region.width * samples,
                              region.height * samples),
       .samples = samples};
-  draw_solids(device, shot, colors, canvas.solids);
+  draw_solids(device, world, shot, colors, canvas.solids);
+  volume_.draw_surface(device, canvas.solids, samples * pixels_per_ray, shot.smooth);
   draw_lines(device, world, shot, colors, canvas);
+  draw_outlines(device, world, shot, colors.scenery, canvas);
+  volume_.draw_marks(device, canvas.lines, shot.pen_width);
+  const Lighting lighting = light(device, world, shot, colors);
   paint_backdrop(device, region, shot.lens, ground_of(world, shot), colors.scenery, shot.pen_width);
   const ShadeWorld shade{region,
                          device.is_cuda() ? 1 : 256,
                          canvas,
-                         light(device, world, shot, colors),
+                         lighting,
                          floor_plane_of(world, shot),
                          sheet_of(world.grid.blocks, shot),
                          colors.scenery,
@@ -195,7 +254,10 @@ WorldColors WorldPainter::paint(Device& device, const World& world, const WorldS
                          colors.blocks,
                          shot.display.block_style,
                          colors.nodes,
-                         shot.pen_width};
+                         shot.pen_width,
+                         volume_.draw_fog(device, canvas, lighting.toward_lamp, pixels_per_ray),
+                         world.points,
+                         colors.points};
   for_each(device, int64_t{shade.runs_per_row()} * region.height, shade, 8);
   return colors;
 }
@@ -203,21 +265,23 @@ WorldColors WorldPainter::paint(Device& device, const World& world, const WorldS
 // Draws the one pixel again, so that a pick needs no earlier frame and agrees with the picture.
 WorldPick WorldPainter::pick(Device& device, const World& world, const WorldShot& shot, int x,
                              int y) {
-  const WorldColors colors =
-      colorist_.choose(device, world, shot.display, shot.theme, shot.compared);
+  const WorldColors colors = prepare(device, world, shot);
   const BlockGrid& grid = world.grid.blocks;
-  colliders_.update(device, world.scene, world.time, reach_of(world, shot.lens));
-  particles_.measure(device, world.particles, world.version);
+  if (const auto bad = volume_.mark_at(shot.lens, glm::vec2(x, y) + 0.5F, shot.pen_width))
+    return {WorldPick::Kind::node, *bad};
   const Canvas canvas = blank_canvas(device, solids_, shot.lens.cropped_at(x, y), 1, 1);
-  draw_solids(device, shot, colors, canvas);
+  draw_solids(device, world, shot, colors, canvas);
+  volume_.draw_surface(device, canvas);
   const Sighting seen{fetch(device, canvas.words)};
   const Ray ray = canvas.lens.ray(0.5F, 0.5F);
   const auto index = static_cast<int32_t>(seen.index());
 
   const Sheet sheet = sheet_of(grid, shot);
   const float sheet_depth = sheet.plane.depth_along(ray);
-  if (sheet_depth < seen.depth()) {
+  if (sheet_depth < seen.depth() && sheet.clip.contains(ray.at(sheet_depth))) {
     const glm::ivec3 node = sheet.node_near(grid, ray.at(sheet_depth));
+    if (grid.tree.exists() && follow_voxel(device, world.grid, node).path.is_active)
+      return {WorldPick::Kind::node, node};
     const glm::ivec3 block = grid.block_of(node);
     const bool active = probe_block(device, grid, block).header != no_header;
     if (active && colors.nodes.field.exists()) return {WorldPick::Kind::node, node};
@@ -225,6 +289,20 @@ WorldPick WorldPainter::pick(Device& device, const World& world, const WorldShot
                    probe_block(device, colors.blocks.other, block).header != no_header)) {
       return {WorldPick::Kind::block, block};
     }
+  }
+  if (seen.kind() == Sighting::Kind::point)
+    return {.kind = WorldPick::Kind::particle, .particle = seen.index()};
+  if (seen.kind() == Sighting::Kind::surface || seen.kind() == Sighting::Kind::voxel) {
+    const float inward = seen.kind() == Sighting::Kind::voxel ? grid.cell_width / 2 : 0;
+    return {WorldPick::Kind::node,
+            grid.node_near(ray.at(seen.depth()) - VolumeHit{seen.index()}.normal() * inward)};
+  }
+  // In fog, where the ray has gathered half.
+  if (const FogLayer fog = volume_.draw_fog(device, {canvas, canvas}, glm::vec3(0), 1);
+      fog.picture.pixels != nullptr) {
+    const Pixel haze = fetch(device, fog.picture.pixels);
+    if (channel_of(haze.color, 3) > 12)
+      return {WorldPick::Kind::node, grid.node_near(ray.at(haze.depth))};
   }
   if (seen.kind() == Sighting::Kind::particle) {
     const uint32_t* id = &world.particles.group(index).id[ParticleView::lane(index)];

@@ -6,6 +6,7 @@
 #include "gpu/world/lighting.hpp"
 #include "gpu/world/particle_painter.hpp"
 #include "gpu/world/region.hpp"
+#include "gpu/world/volume_painter.hpp"
 #include "gpu/world/world_pick.hpp"
 
 namespace gridscope {
@@ -16,7 +17,7 @@ struct WorldShot {
   Lens lens;
   ThemeName theme = ThemeName::dark;
   std::string compared;  // the field of the other grid that the nodes are compared with, if any
-  bool smooth = true;    // four samples a pixel
+  bool smooth = true;    // four samples a pixel; or else one, and fewer rays than pixels
   float pen_width = 1;   // pixels
 };
 
@@ -34,10 +35,20 @@ class WorldPainter {
   WorldColors paint(Device& device, const World& world, const WorldShot& shot,
                     const Region& region);
   WorldPick pick(Device& device, const World& world, const WorldShot& shot, int x, int y);
+  const VolumeLook& choose_volume(Device& device, const World& world, const WorldDisplay& display,
+                                  ThemeName theme) {
+    return volume_.choose(device, world, display, theme, {});
+  }
+  // Of the latest picture or pick.
+  const VolumeLook& volume() const { return volume_.look(); }
 
  private:
-  void draw_solids(Device& device, const WorldShot& shot, const WorldColors& colors,
-                   const Canvas& canvas);
+  WorldColors prepare(Device& device, const World& world, const WorldShot& shot);
+  // All but a volume's surface.
+  void draw_solids(Device& device, const World& world, const WorldShot& shot,
+                   const WorldColors& colors, const Canvas& canvas);
+  void draw_outlines(Device& device, const World& world, const WorldShot& shot,
+                     const Scenery& scenery, const LineCanvas& canvas);
   void draw_lines(Device& device, const World& world, const WorldShot& shot,
                   const WorldColors& colors, const LineCanvas& canvas) const;
   Lighting light(Device& device, const World& world, const WorldShot& shot,
@@ -46,6 +57,8 @@ class WorldPainter {
   Colorist colorist_;
   ColliderPainter colliders_;
   ParticlePainter particles_;
+  VolumePainter volume_;
+  Scratch<Bounds> boxes_;
   Scratch<uint64_t> solids_, lines_, shadows_;
 };
 

@@ -84,7 +84,9 @@ TEST(Layers, LibrariesStayWhereTheyBelong) {
     SCOPED_TRACE(include.file + " includes " + include.header);
     EXPECT_TRUE(!is_any_of({"<imgui", "<implot"}) || include.file.starts_with("app/ui/"));
     EXPECT_TRUE(!is_any_of({"<glad", "<GL", "<EGL"}) || include.file.starts_with("render/"));
-    const bool is_cuda = is_any_of({"<cuda", "<cub/", "<nvtx"}) ||
+    // The recorder answers NVTX's calls on the host, where no driver is needed.
+    const bool is_cuda = is_any_of({"<cuda", "<cub/"}) ||
+                         (is_any_of({"<nvtx"}) && !include.file.starts_with("gpu/record/host/")) ||
                          include.header.find("/cuda/") != std::string::npos;
     EXPECT_TRUE(!is_cuda || include.file.find("/cuda/") != std::string::npos);
   }

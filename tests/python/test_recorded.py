@@ -138,7 +138,8 @@ class WithPyTorch(Case):
                 y = lazy(x)
                 print("a break")
                 return y.sin()
-            for run in (model, torch.jit.script(model), whole, scripted, torch.compile(broken, backend=count)):
+            in_parts = torch.compile(broken, backend=count)
+            for run in (model, torch.jit.script(model), whole, scripted, in_parts):
                 print(run(x).sum().item())
             with torch.no_grad(), torch.profiler.profile() as profile:
                 encoder(x)

@@ -6,5 +6,6 @@
 namespace gridscope {
 
 void add_grid_benchmarks(std::vector<Benchmark>& all);
+void add_volume_benchmarks(std::vector<Benchmark>& all);
 
 }  // namespace gridscope

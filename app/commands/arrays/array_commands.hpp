@@ -27,6 +27,7 @@ void note_unknown_bytes(Json& reply, int64_t unknown_bytes);
 void refresh_comparison(Engine& engine);
 
 // Refuses if a subject, such as a texture, relies on the array's present layout.
-void check_layout_may_change(const Workspace& workspace, const Array& array);
+void check_layout_may_change(const Workspace& workspace, const Array& array,
+                             bool is_reload = false);
 
 }  // namespace gridscope

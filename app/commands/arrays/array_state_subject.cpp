@@ -1,6 +1,7 @@
 // Keeps, saves and loads what the workspace remembers about arrays.
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/workspace/arrays/array_findings.hpp"
+#include "app/workspace/arrays/array_steps.hpp"
 
 namespace gridscope {
 namespace {
@@ -64,6 +65,38 @@ Origin origin_from_json(const Json& json) {
           .channels = json.at("channels")};
 }
 
+Json steps_to_json(const ArraySteps& all) {
+  Json json = Json::object();
+  for (const auto& [name, list] : all.by_array) {
+    Json steps = Json::array();
+    for (const auto& [event, allocation, type, layout] : list.steps)
+      steps.push_back(
+          {event, allocation, type.name(), layout.shape(), layout.strides(), layout.offset_bytes});
+    json[name] = {{"series", list.is_series}, {"steps", std::move(steps)}};
+  }
+  return json;
+}
+
+void load_steps(Workspace& workspace, const Json& json) {
+  for (const auto& [name, list] : json.items()) {
+    Array array = workspace.arrays.at(name);
+    EventId last = 1;
+    for (const Json& step : list.at("steps")) {
+      const EventId event = step.at(0);
+      array.allocation = step.at(1);
+      if (event < std::exchange(last, event) || event > workspace.present() ||
+          array.allocation < 1 || array.allocation > workspace.allocations.size() ||
+          !workspace.allocation_of(array).owner.empty())
+        refuse("'{}' has a step at event {} in allocation {}", name, event, array.allocation);
+      array.type = Type::parse(step.at(2).get<std::string>());
+      array.layout = Layout::strided(array.type.size_bytes(), step.at(3).get<Index>(),
+                                     step.at(4).get<Index>(), step.at(5));
+      check_fits(array, workspace.allocation_of(array).size_bytes);
+      add_step(workspace, array, event, list.at("series"));
+    }
+  }
+}
+
 Json save(Engine& engine, CaptureWriter&) {
   const auto& state = engine.workspace.get<ArrayState>();
   const Comparison& comparison = state.comparison;
@@ -79,10 +112,12 @@ Json save(Engine& engine, CaptureWriter&) {
   for (const Origin& origin : state.origins) json["origins"].push_back(origin_to_json(origin));
   for (const auto& [name, look] : state.appearances)
     json["appearances"][name] = appearance_to_json(look);
+  json["steps"] = steps_to_json(engine.workspace.get<ArraySteps>());
   return json;
 }
 
 void load(Workspace& workspace, const Json& json, CaptureReader&) {
+  load_steps(workspace, json.value("steps", Json::object()));
   auto& state = workspace.edit<ArrayState>();
   const auto exists = [&](const std::string& name) {
     return workspace.arrays.find(name) != nullptr;
@@ -108,6 +143,8 @@ void load(Workspace& workspace, const Json& json, CaptureReader&) {
 void forget_array(Workspace& workspace, const std::string& name) {
   auto& [origins, appearances, comparison] = workspace.edit<ArrayState>();
   origins.erase(name);
+  if (workspace.get<ArraySteps>().find(name) != nullptr)
+    workspace.edit<ArraySteps>().by_array.erase(name);
   appearances.erase(name);
   if (comparison.errors == name) comparison = {};
   // The errors are still the comparison's own, for the next one to replace.
@@ -144,6 +181,7 @@ Subject array_state_subject() {
   return {.key = "array_state",
           .findings = findings,
           .forget = forget_array,
+          .follow = [](Engine& engine) { follow_steps(engine.workspace); },
           .save = save,
           .load = load};
 }

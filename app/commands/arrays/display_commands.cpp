@@ -1,7 +1,9 @@
 // display, reinterpret and jump.
 #include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/core/array_making.hpp"
+#include "app/commands/grids/volume_flags.hpp"
 #include "app/workspace/arrays/array_picture.hpp"
+#include "app/workspace/arrays/array_steps.hpp"
 #include "app/workspace/element.hpp"
 
 namespace gridscope {
@@ -99,7 +101,9 @@ Json display(Engine& engine, const Arguments& arguments) {
   look.blank_zeros = arguments.on_off("--blank-zeros", look.blank_zeros);
   look.reduction = arguments.choice<Reduction>("--reduce", look.reduction);
   set_appearance(workspace, array, look);
-  return appearance_to_json(look);
+  Json reply = appearance_to_json(look);
+  display_in_space(engine, arguments, array, reply);
+  return reply;
 }
 
 // As NumPy's view: a row keeps its bytes when the type's size changes.
@@ -117,6 +121,13 @@ Json reinterpret(Engine& engine, const Arguments& arguments) {
   Workspace& workspace = engine.workspace;
   Array array = workspace.arrays.at(arguments.text("NAME"));
   check_layout_may_change(workspace, array);
+  if (const StepList* list = workspace.get<ArraySteps>().find(array.name);
+      list != nullptr && list->changes_layout) {
+    if (list->is_series)
+      refuse("'{}' has another shape in each file of its series; give --type to `open` instead",
+             array.name);
+    workspace.edit<ArraySteps>().by_array.erase(array.name);
+  }
   if (arguments.has("--pitch") && arguments.has("--strides"))
     refuse("give --pitch or --strides, not both");
   if (arguments.has("--type")) array.type = Type::parse(arguments.text("--type"));
@@ -157,12 +168,13 @@ Json jump_to(Engine& engine, const Array& array, int64_t flat) {
   return {{"index", element.index}, {"value", element.lanes}, {"offset", element.offset_bytes}};
 }
 
-void check_layout_may_change(const Workspace& workspace, const Array& array) {
+void check_layout_may_change(const Workspace& workspace, const Array& array, bool is_reload) {
   const std::string& owner = workspace.allocation_of(array).owner;
   if (!owner.empty())
     refuse("'{}' is memory of '{}'; make a `view` of it instead", array.name, owner);
   for (const Subject& subject : all_subjects()) {
-    if (subject.check_unused) subject.check_unused(workspace, array.name);
+    if (subject.check_unused && !(is_reload && subject.follows_reloads))
+      subject.check_unused(workspace, array.name);
   }
 }
 
@@ -174,11 +186,18 @@ void add_display_commands(CommandTable& table) {
        "start. Replies as `info`.",
        Effect::edits, reinterpret});
   table.add(
-      {"display NAME [--rows AXIS|none] [--columns AXIS|none] [--tile AXES|none] [--at I,J,...] "
-       "[--lane LANE] [--rgb on|off] [--colormap MAP] [--range LOW,HIGH|auto] [--log on|off] "
-       "[--reduce outliers|mean|max|min] [--blank-zeros on|off] [--reset]",
+      {fmt::format(
+           "display NAME [--rows AXIS|none] [--columns AXIS|none] [--tile AXES|none] [--at "
+           "I,J,...] "
+           "[--lane LANE] [--rgb on|off] [--colormap MAP] [--range LOW,HIGH|auto] [--log on|off] "
+           "[--reduce outliers|mean|max|min] [--blank-zeros on|off] {} [--slice off|x|y|z] "
+           "[--slice-at N] [--position FIELD] [--color-by FIELD|ARRAY|off] [--point-size S] "
+           "[--reset]",
+           volume_flags),
        "Chooses how an array is drawn: its axes, the slice through --at, a lane or channel by "
-       "name or number, its colours, and what a pixel shows of many cells. Replies the settings.",
+       "name or number, its colours, and what a pixel shows of many cells. The flags from --volume "
+       "to --slice-at are for its volume view, as in `grid display`, and the next three for its "
+       "points. Replies the settings.",
        Effect::views, display});
   table.add({"jump NAME --at I,J,...",
              "Selects an element and brings it into view. Replies `index`, `value` and `offset`.",

@@ -2,44 +2,20 @@
 #include <set>
 
 #include "app/commands/arrays/array_commands.hpp"
+#include "app/commands/arrays/opened_file.hpp"
 #include "app/commands/core/array_making.hpp"
 #include "app/files/array_file.hpp"
 #include "app/files/array_upload.hpp"
 #include "app/files/array_writer.hpp"
 #include "app/workspace/arrays/array_state.hpp"
+#include "app/workspace/arrays/array_steps.hpp"
 #include "app/workspace/arrays/file_contents.hpp"
-#include "app/workspace/arrays/numbered_names.hpp"
 #include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t max_members = 16384;
-
-// Names from files may hold what a command could not spell.
-std::string spellable(std::string name) {
-  std::ranges::replace_if(
-      name, [](unsigned char letter) { return letter == ',' || letter < ' '; }, '_');
-  return as_utf8(name);
-}
-
-std::string unused_name(Workspace& workspace, const fs::path& path) {
-  std::string stem = spellable(path.stem().string());
-  if (stem == "grid" || stem.starts_with("--")) stem.insert(0, "_");
-  const Words others = names_beside_arrays(workspace);
-  const auto is_taken = [&](const std::string& name) {
-    return workspace.arrays.find(name) != nullptr || workspace.arrays.has_members(name) ||
-           std::ranges::any_of(others, [&](const std::string& other) {
-             return other == name || other.starts_with(name + ".");
-           });
-  };
-  if (!is_taken(stem)) return stem;
-  int64_t& number = workspace.edit<NumberedNames>().taken.try_emplace(stem, 1).first->second;
-  while (is_taken(fmt::format("{}_{}", stem, number + 1))) ++number;
-  return fmt::format("{}_{}", stem, number + 1);
-}
 
 // A file stays on the disk where reading it whole would not fit, or would be mostly in vain.
 bool stays_in_file(Device& device, const StoredArray& stored, bool is_raw) {
@@ -125,85 +101,20 @@ class Loader {
   std::set<AllocationId> filled_;
 };
 
-FileReading reading_from(const Arguments& arguments) {
-  FileReading reading;
-  if (arguments.has("--type")) reading.type = Type::parse(arguments.text("--type"));
-  if (arguments.has("--shape")) reading.shape = arguments.integers("--shape");
-  if (arguments.has("--strides")) reading.strides_bytes = arguments.integers("--strides");
-  if (arguments.has("--offset")) reading.offset_bytes = arguments.integer("--offset");
-  return reading;
-}
-
-// The member of that name, or else those inside it: the fields of a structured one.
-std::vector<StoredArray> pick(const ArrayFile& file, const std::string& member) {
-  if (!file.has_members) refuse("it is one array, with no members; leave --member out");
-  std::vector<StoredArray> inside;
-  Words names;
-  for (const StoredArray& array : file.arrays) {
-    if (array.member == member) return {array};
-    if (array.member.starts_with(member + ".")) inside.push_back(array);
-    names.push_back(array.member);
-  }
-  if (!inside.empty()) return inside;
-  for (const SkippedMember& skipped : file.skipped) {
-    if (skipped.member == member) refuse("member '{}' holds {}", member, skipped.reason);
-  }
-  constexpr std::size_t most_listed = 20;
-  refuse("it has no member '{}', only: {}{}{}", member,
-         fmt::join(names | std::views::take(most_listed), ", "),
-         names.size() > most_listed ? ", ..." : "", suggest(member, names));
-}
-
-void show_alone(Workspace& workspace, const std::string& name) {
-  const Words views = subject_of(workspace, name).views(workspace, name);
-  workspace.panes = {{.subject = name, .view = views.front()}};
-}
-
 Json open(Engine& engine, const Arguments& arguments) {
+  if (arguments.has("--series")) return open_series(engine, arguments);
   const fs::path path = arguments.path("PATH");
-  const std::string name =
-      arguments.has("--as") ? arguments.text("--as") : unused_name(engine.workspace, path);
-  const std::string member = arguments.text("--member", "");
-  check_new_name(engine.workspace, name);
+  const std::string name = name_to_open(engine.workspace, arguments, path.stem());
   Loader loader(engine, path);
-  const FileReading reading = reading_from(arguments);
-  ArrayFile file = describe_array_file(path, reading);
-  naming_file(path, [&] {
-    if (arguments.has("--member")) file.arrays = pick(file, member);
-    if (file.arrays.size() > max_members) {
-      refuse("it has {} members and the limit is {}; pick some with --member", file.arrays.size(),
-             max_members);
-    }
-  });
-  const bool single = file.arrays.size() == 1 && file.arrays[0].member == member;
-
-  Json reply{{"members", Json::array()}, {"arrays", Json::array()}, {"skipped", Json::array()}};
-  for (const StoredArray& stored : file.arrays) {
-    const std::string inner =
-        single ? "" : stored.member.substr(member.empty() ? 0 : member.size() + 1);
-    const std::string own = single ? name : spellable(fmt::format("{}.{}", name, inner));
-    loader.add(stored, {.name = own,
-                        .opened = name,
-                        .pitch = arguments.text("--pitch", ""),
-                        .raw = file.is_raw,
-                        .reading = file.is_raw ? FileReading() : reading});
-    reply["members"].push_back(inner);
-    reply["arrays"].push_back(own);
+  const OpenedFile opened(path, name, arguments);
+  for (const OpenedFile::Member& member : opened.members) {
+    loader.add(member.stored, {.name = member.array,
+                               .opened = name,
+                               .pitch = arguments.text("--pitch", ""),
+                               .raw = opened.file.is_raw,
+                               .reading = opened.file.is_raw ? FileReading() : opened.reading});
   }
-  if (arguments.has("--show") && !file.arrays.empty()) {
-    show_alone(engine.workspace, reply["arrays"][0]);
-  }
-  if (single) {
-    reply = describe_array(engine.workspace, engine.workspace.arrays.at(name));
-    if (!file.arrays[0].channels.empty()) reply["channels"] = file.arrays[0].channels;
-  }
-  for (const auto& [skipped, reason] : file.skipped) {
-    if (!member.empty() && !skipped.starts_with(member + ".")) continue;
-    reply["skipped"].push_back(skipped);
-    file.notes.push_back(fmt::format("'{}' is skipped: it holds {}", skipped, reason));
-  }
-  if (!file.notes.empty()) reply["notes"] = file.notes;
-  return reply;
+  return opened.finish(engine, arguments);
 }
 
 // In place where it can be, so that views and textures stay and the timeline has both versions.
@@ -224,7 +135,7 @@ void reload_array(Engine& engine, Loader& loader, const Array& old, const Stored
     }
     return loader.fill(target, stored, origin);
   }
-  check_layout_may_change(workspace, old);
+  check_layout_may_change(workspace, old, true);
   workspace.arrays.erase(old.name);
   loader.add(stored, origin);
 }
@@ -237,11 +148,12 @@ Words move_views(Engine& engine, const std::map<AllocationId, AllocationId>& rep
   for (Array view : Arrays(workspace.arrays)) {
     const auto found = replaced.find(view.allocation);
     if (found == replaced.end()) continue;
-    check_layout_may_change(workspace, view);
+    check_layout_may_change(workspace, view, true);
     view.allocation = found->second;
     if (view.layout.span().end <= workspace.allocation_of(view).size_bytes) {
       workspace.arrays.put(view);
     } else {
+      check_layout_may_change(workspace, view);
       workspace.arrays.erase(view.name);
       freed.push_back(view.name);
     }
@@ -253,6 +165,9 @@ Words move_views(Engine& engine, const std::map<AllocationId, AllocationId>& rep
 Json reload(Engine& engine, const Arguments& arguments) {
   const std::string& name = arguments.text("NAME");
   const ArrayState state = engine.workspace.get<ArrayState>();
+  if (const StepList* list = engine.workspace.get<ArraySteps>().find(name);
+      list != nullptr && list->is_series)
+    refuse("'{}' is a series; free it, and open its files again", name);
   auto named = std::ranges::find(state.origins, name, &Origin::opened);
   const Origin& first =
       named == state.origins.end() || state.origins.find(name) ? state.origins.at(name) : *named;
@@ -269,6 +184,7 @@ Json reload(Engine& engine, const Arguments& arguments) {
   for (const Array& array : engine.workspace.arrays) {
     if (array.source == path) arrays.emplace(array.name, array);
   }
+  const EventId start = engine.workspace.present();
   Words reloaded;
   std::map<AllocationId, AllocationId> replaced;
   for (const Origin& origin : state.origins) {
@@ -276,11 +192,23 @@ Json reload(Engine& engine, const Arguments& arguments) {
     if (!members.contains(origin.member)) {
       refuse("the file no longer holds '{}'; free that, and open the file again", origin.name);
     }
-    reload_array(engine, loader, arrays.at(origin.name), *members.at(origin.member), origin);
+    const Array& old = arrays.at(origin.name);
+    if (engine.workspace.get<ArraySteps>().find(old.name) == nullptr)
+      add_step(engine.workspace, old,
+               engine.workspace.allocation_of(old).version_of(old.layout.span(), start)->id);
+    reload_array(engine, loader, old, *members.at(origin.member), origin);
     reloaded.push_back(origin.name);
     const AllocationId before = arrays.at(origin.name).allocation;
     const AllocationId now = engine.workspace.arrays.at(origin.name).allocation;
     if (now != before) replaced.emplace(before, now);
+  }
+  for (const std::string& array : reloaded) {
+    const Array& now = engine.workspace.arrays.at(array);
+    if (engine.workspace.present() > start)
+      add_step(engine.workspace, Array(now),
+               std::max(start + 1, engine.workspace.allocation_of(now)
+                                       .version_of(now.layout.span(), engine.workspace.present())
+                                       ->id));
   }
   Json reply{{"arrays", reloaded}};
   if (const Words freed = move_views(engine, replaced); !freed.empty()) reply["freed"] = freed;
@@ -313,14 +241,18 @@ Json export_to_file(Engine& engine, const Arguments& arguments) {
 void add_file_commands(CommandTable& table) {
   table.add(
       {"open PATH [--as NAME] [--member M] [--pitch BYTES|auto] [--type T] [--shape S] "
-       "[--strides S] [--offset BYTES] [--show]",
-       "Reads a .npy, .npz, .safetensors, PyTorch checkpoint, table of numbers, PLY, PNG, JPEG, "
+       "[--strides S] [--offset BYTES] [--series] [--show]",
+       "Reads a .npy, .npz, .safetensors, PyTorch checkpoint, table of numbers, OpenVDB, NanoVDB, "
+       "PLY, PNG, JPEG, "
        "EXR, TIFF, PFM, Radiance HDR, PGM or PPM file, or with --type and --shape a raw dump. "
        "--type also names the type of a table, or of a .npy's data. --offset makes any file a raw "
        "dump. Unless given, the name is a free one made from the file's. --show puts "
        "the array, or the first member, in the view. Replies as `info`. Without "
        "--member, members open as NAME.member, and the reply has `members`, their `arrays`, "
-       "and those `skipped` for not being numbers.",
+       "and those `skipped` for not being numbers. A VDB opens as a grid, with its bytes in the "
+       "array NAME.buffer, and replies as `grid new`; several open as `grids`. With --series, PATH "
+       "is a pattern such as \"step_*.npy\": each file is an event, in natural order, and the "
+       "reply adds the `files` and their `events`.",
        Effect::writes, open});
   table.add({"reload NAME",
              "Reads again the file that NAME came from, and keeps the view. The window does this "

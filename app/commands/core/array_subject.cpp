@@ -1,5 +1,6 @@
 // Arrays as a subject. The capture itself saves them, since every other subject builds on them.
 #include "app/commands/core/core_commands.hpp"
+#include "app/workspace/grids/array_in_space.hpp"
 
 namespace gridscope {
 namespace {
@@ -16,8 +17,7 @@ std::string describe(const Workspace& workspace, const std::string& name) {
 }
 
 // Padding is the point of a pitched array, and only the memory map has a place for it.
-std::vector<std::string> views(const Workspace& workspace, const std::string& name) {
-  const Array& array = workspace.arrays.at(name);
+std::vector<std::string> flat_views(const Workspace& workspace, const Array& array) {
   constexpr int64_t most_read_as_cells = 64;
   if (array.layout.rank == 0) return {"array", "memory"};
   if (array.layout.rank == 1 && array.layout.count() > most_read_as_cells) {
@@ -26,6 +26,18 @@ std::vector<std::string> views(const Workspace& workspace, const std::string& na
   if (workspace.allocation_of(array).pitch_bytes != 0 && !array.is_inferred)
     return {"memory", "array", "plot"};
   return {"array", "memory", "plot"};
+}
+
+std::vector<std::string> views(const Workspace& workspace, const std::string& name) {
+  const Array& array = workspace.arrays.at(name);
+  std::vector<std::string> all = flat_views(workspace, array);
+  if (volume_axes(array)) all.emplace_back("volume");
+  if (position_choices(workspace, array).empty()) return all;
+  // Thousands of rows of three floats are positions more often than not, and no picture as cells.
+  const bool is_likely = array.layout.extents[0] >= 1000 && is_float(array.type.scalar()) &&
+                         array.layout.rank == 2 && array.layout.extents[1] == 3;
+  all.emplace(is_likely ? all.begin() : all.end(), "points");
+  return all;
 }
 
 void remove(Engine& engine, const std::string& name) {
@@ -56,7 +68,9 @@ Subject array_subject() {
           .heading =
               [](const Workspace& workspace, const std::string& name) {
                 if (workspace.recording.program.empty()) return "";
-                if (workspace.recording.is_unnamed(name)) return "Allocations";
+                // Headings are listed in the order of the alphabet.
+                if (workspace.recording.is_unnamed(name))
+                  return workspace.recording.pools.empty() ? "Allocations" : "Whole allocations";
                 return workspace.arrays.at(name).from != 0 ? "Tensors" : "";
               },
           .views = views,

@@ -41,12 +41,16 @@ Json ids_of(const GridSource& grid, const BlockReport& report, glm::ivec3 offset
   const BlockProbe& probe = report.probe;
   Json reply{{"active", report.active()}, {"block", listed(report.block, grid.blocks.dim)}};
   if (report.change) reply["change"] = *report.change;
-  reply["virtual"] = has_key(report.block) ? Json(key_of(report.block)) : Json();
-  reply["probes"] = Json::array();
-  for (int32_t i = 0; i < std::ssize(probe.chain); ++i) {
-    reply["probes"].push_back(grid.blocks.table.slot_after(probe.first_slot, i));
+  if (!grid.tree) {
+    reply["virtual"] = has_key(report.block) ? Json(key_of(report.block)) : Json();
+    reply["probes"] = Json::array();
+    for (int32_t i = 0; !grid.user_table && i < std::ssize(probe.chain); ++i)
+      reply["probes"].push_back(grid.blocks.table.slot_after(probe.first_slot, i));
+    const int32_t slot = grid.user_table   ? probe.user_slot
+                         : report.active() ? probe.last_slot(grid.blocks)
+                                           : -1;
+    reply["hash_slot"] = slot >= 0 ? Json(slot) : Json();
   }
-  reply["hash_slot"] = report.active() ? Json(probe.last_slot(grid.blocks)) : Json();
   reply["header"] = report.active() ? Json(probe.header) : Json();
   reply["physical"] = probe.slot >= 0 ? Json(grid.physical_id({probe.slot, offset})) : Json();
   if (probe.slot < 0) return reply;
@@ -58,6 +62,32 @@ Json ids_of(const GridSource& grid, const BlockReport& report, glm::ivec3 offset
   if (grid.previous_owners != nullptr)
     reply["previous_owner"] = listed(report.previous_owner, grid.blocks.dim);
   return reply;
+}
+
+// From the root down to the voxel's bit and its bytes. Offsets count from the start of the buffer.
+void add_voxel(Json& reply, const GridSource& grid, glm::ivec3 voxel, const VoxelReport& report) {
+  const vdb::Path& path = report.found.path;
+  reply["active"] = path.is_active && !report.values.empty();
+  reply["held_by"] = report.holder();
+  reply["position"] = listed(grid.tree->position_of(voxel), 3);
+  reply["path"] = Json::array();
+  if (grid.blocks.tree.root_bytes >= 0)
+    reply["path"].push_back({{"node", "root"},
+                             {"offset", grid.blocks.tree.root_bytes},
+                             {"entry", path.root_tile >= 0 ? Json(path.root_tile) : Json()}});
+  for (int level = 0; level < path.depth; ++level) {
+    reply["path"].push_back({{"node", std::array{"upper", "lower", "leaf"}.at(level)},
+                             {"offset", path.nodes_bytes.at(level)},
+                             {"entry", vdb::entry_of(level, voxel)}});
+  }
+  if (const int level = path.depth - 1; level >= 0) {
+    const int32_t entry = vdb::entry_of(level, voxel);
+    reply["mask"] = {
+        {"offset", path.nodes_bytes.at(level) + vdb::active_mask_at(level) + entry / 8},
+        {"bit", entry % 8}};
+  }
+  reply["value_offset"] = report.values.empty() ? Json() : Json(report.found.value_bytes);
+  if (!report.values.empty()) add_fields(reply, grid, report.values);
 }
 
 }  // namespace
@@ -89,6 +119,14 @@ glm::ivec3 coordinates_of(const Arguments& arguments, std::string_view flag, int
   return at;
 }
 
+void check_has_previous(const World& world, const std::string& name) {
+  if (world.other) return;
+  refuse(
+      "'{}' has no previous grid; only a simulation has, and a grid of a series, of a recording or "
+      "of arrays that were reloaded",
+      name);
+}
+
 Json block_reply(Device& device, const World& world, glm::ivec3 block) {
   const BlockGrid& grid = world.grid.blocks;
   const BlockReport report = inspect_block(device, world, block);
@@ -102,6 +140,7 @@ Json block_reply(Device& device, const World& world, glm::ivec3 block) {
   }
   for (int32_t i = 0; i < std::ssize(report.nodes); ++i) {
     Json node{{"node", listed(block * grid.side + grid.offset_at(i), grid.dim)}};
+    if (grid.tree.exists()) node["active"] = report.is_on(grid.offset_at(i));
     add_fields(node, world.grid, report.nodes[i]);
     reply["nodes"].push_back(std::move(node));
   }
@@ -117,8 +156,12 @@ Json node_reply(Device& device, const World& world, glm::ivec3 node) {
   reply["node"] = listed(node, grid.dim);
   reply["offset"] = listed(offset, grid.dim);
   reply["position"] = listed(glm::dvec3(node) * world.scene.cell_width, grid.dim);
-  if (const auto* values = report.node(grid.number_of(offset)))
+  if (grid.tree.exists()) {
+    add_voxel(reply, world.grid, node, inspect_voxel(device, world.grid, node));
+  } else if (const auto* values = report.node(grid.number_of(offset))) {
     add_fields(reply, world.grid, *values);
+  }
+  if (grid.knows_activity() && !reply.contains("value")) reply["value"] = nullptr;
   return reply;
 }
 
@@ -148,26 +191,6 @@ Json particle_reply(Device& device, const World& world, int64_t id) {
           {"plastic", record.plastic},
           {"home", listed(report->home, dim)},
           {"stencil", stencil}};
-}
-
-void to_json(Json& json, const WorldDisplay& display) {
-  json = {{"particles", display.particles},     {"blocks", display.blocks},
-          {"block_style", display.block_style}, {"nodes", display.nodes},
-          {"arrows", display.arrows},           {"slice", display.slice},
-          {"slice_at", display.slice_node},     {"colliders", display.colliders},
-          {"shadows", display.shadows}};
-}
-
-void from_json(const Json& json, WorldDisplay& display) {
-  json.at("particles").get_to(display.particles);
-  json.at("blocks").get_to(display.blocks);
-  json.at("block_style").get_to(display.block_style);
-  json.at("nodes").get_to(display.nodes);
-  json.at("arrows").get_to(display.arrows);
-  json.at("slice").get_to(display.slice);
-  json.at("slice_at").get_to(display.slice_node);
-  json.at("colliders").get_to(display.colliders);
-  json.at("shadows").get_to(display.shadows);
 }
 
 }  // namespace gridscope

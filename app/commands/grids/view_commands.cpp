@@ -1,7 +1,10 @@
 // Commands that choose how a grid is drawn, and what in it is selected.
+#include "app/commands/arrays/array_commands.hpp"
 #include "app/commands/display.hpp"
 #include "app/commands/grids/grid_commands.hpp"
 #include "app/commands/grids/grid_replies.hpp"
+#include "app/commands/grids/volume_flags.hpp"
+#include "app/workspace/grids/array_in_space.hpp"
 #include "app/workspace/grids/grid_picture.hpp"
 #include "app/workspace/grids/grid_world.hpp"
 
@@ -21,7 +24,28 @@ Json display(Engine& engine, const Arguments& arguments) {
   const std::string name = grid_named(engine.workspace, arguments);
   const World world = world_of(engine, name);
   const GridState& state = engine.workspace.get<GridState>();
-  WorldDisplay shown = arguments.has("--reset") ? WorldDisplay{} : state.display_of(name);
+  WorldDisplay shown = state.display_of(name);
+  if (arguments.has("--reset")) {
+    const UserGrid* users = state.grids.find(name);
+    shown = users != nullptr && users->parts.makeup != GridMakeup::blocks
+                ? users->first_display(world.grid.fields.front().name)
+                : WorldDisplay{};
+  }
+  if (take_volume_flags(arguments, shown.volume) && shown.volume.style > VolumeStyle::automatic) {
+    if (world.dim() == 2)
+      refuse("'{}' is 2D, and a surface or fog needs three dimensions; --nodes colours it", name);
+    if (shown.nodes.empty()) shown.nodes = world.grid.fields.front().name;
+  }
+  shown.volume.levels = arguments.choice<TreeLevels>("--levels", shown.volume.levels);
+  if (shown.volume.levels != TreeLevels::off && !world.grid.tree && arguments.has("--levels"))
+    refuse("only a VDB has levels; --blocks outlines the blocks of '{}'", name);
+  if (arguments.has("--colormap"))
+    shown.colormap = arguments.text("--colormap") == "auto"
+                         ? std::nullopt
+                         : std::optional(arguments.choice<Colormap>("--colormap"));
+  if (arguments.has("--range"))
+    shown.range =
+        arguments.text("--range") == "auto" ? std::nullopt : std::optional(range_from(arguments));
   shown.particles = arguments.choice<ParticleColoring>("--particles", shown.particles);
   shown.blocks = arguments.choice<BlockColoring>("--blocks", shown.blocks);
   shown.block_style = arguments.choice<BlockStyle>("--block-style", shown.block_style);
@@ -41,10 +65,9 @@ Json display(Engine& engine, const Arguments& arguments) {
       world.grid.field(shown.arrows).values.bytes.lanes < 2) {
     refuse("arrows need a vector, and '{}' is a scalar; --nodes colours by it", shown.arrows);
   }
-  if (arguments.has("--blocks") && shown.blocks == BlockColoring::change && !world.other) {
-    refuse("only a simulation has a previous grid to change from, and '{}' is made of arrays",
-           name);
-  }
+  if (arguments.has("--blocks") && shown.blocks == BlockColoring::change)
+    check_has_previous(world, name);
+  check_display(shown);
   engine.workspace.edit<GridState>().displays[name] = shown;
   return shown;
 }
@@ -87,9 +110,11 @@ Json select(Engine& engine, const Arguments& arguments) {
     what = {.kind = Kind::particle,
             .particle = static_cast<uint32_t>(arguments.integer_in("--particle", 0, INT32_MAX))};
   }
+  if (grid.tree.exists() && (arguments.has("--hash-slot") || arguments.has("--pool-slot")))
+    refuse("'{}' is a tree, with no hash table and no pool; give --block or --node", name);
   if (arguments.has("--hash-slot")) {
-    const int64_t slot = arguments.integer_in("--hash-slot", 0, grid.table.capacity - 1);
-    what = pick_of_slot(block_in_hash_slot(engine.device(), grid, slot), "hash table", slot);
+    const int64_t slot = arguments.integer_in("--hash-slot", 0, world.grid.table_capacity() - 1);
+    what = pick_of_slot(block_in_hash_slot(engine.device(), world.grid, slot), "hash table", slot);
   }
   if (arguments.has("--pool-slot")) {
     const int64_t slot = arguments.integer_in("--pool-slot", 0, grid.slot_count - 1);
@@ -101,7 +126,7 @@ Json select(Engine& engine, const Arguments& arguments) {
 Pane& pane_of_grid(Workspace& workspace, const Arguments& arguments) {
   Pane& pane =
       workspace.panes[arguments.integer_in("--pane", 1, std::ssize(workspace.panes), 1) - 1];
-  if (!has_grid(workspace, pane.subject)) {
+  if (!has_grid(workspace, pane.subject) && !is_in_space(pane)) {
     refuse("the view shows no grid; `show grid` puts one there");
   }
   return pane;
@@ -109,13 +134,16 @@ Pane& pane_of_grid(Workspace& workspace, const Arguments& arguments) {
 
 Json focus(Engine& engine, const Arguments& arguments) {
   Pane& pane = pane_of_grid(engine.workspace, arguments);
-  const World world = world_of(engine, pane.subject);
-  const SelectionReport report = inspect_selection(
-      engine.device(), world, engine.workspace.get<GridState>().selected_in(pane.subject));
-  if (!report.block) refuse("nothing with a place is selected; use `grid select` first");
+  const World world = world_in(engine, pane);
+  const SelectionReport report = *selection_in(engine, pane);
+  if (!report.block && !(is_in_space(pane) && (report.node || report.particle)))
+    refuse("nothing with a place is selected; use `{}` first",
+           is_in_space(pane) ? "select" : "grid select");
   const BlockGrid& grid = world.grid.blocks;
-  const Bounds block = grid.box_of(report.block->block);
-  const glm::vec3 center = report.node ? grid.position_of(*report.node) : block.center();
+  const Bounds block = grid.box_of(report.block ? report.block->block : glm::ivec3(0));
+  const glm::vec3 center = report.node    ? grid.position_of(*report.node)
+                           : report.block ? block.center()
+                                          : report.particle->record.position;
   const double side = report.node ? 4 * grid.cell_width : std::max(block.size().x, block.size().y);
   constexpr double pixels_across = 280;
   const double sides_away = report.node ? 3.2 : 5;
@@ -140,23 +168,35 @@ Json pick(Engine& engine, const Arguments& arguments) {
     refuse("--at is '{}', and must be a pixel X,Y from 0,0 to {},{}", arguments.text("--at"),
            size.width - 1, size.height - 1);
   }
-  return set_selection(engine, pane.subject,
-                       pick_in_grid(engine, pane, {size.width, size.height, scale}, {at[0], at[1]},
-                                    arguments.has("--block")));
+  const WorldPick picked = pick_in_grid(engine, pane, {size.width, size.height, scale},
+                                        {at[0], at[1]}, arguments.has("--block"));
+  if (!is_in_space(pane)) return set_selection(engine, pane.subject, picked);
+  const int64_t flat = element_of_pick(engine.workspace, pane, picked);
+  engine.workspace.selection = {};
+  Json reply{{"selected", flat < 0 ? "nothing" : "element"}};
+  if (flat >= 0)
+    reply.update(jump_to(engine, Array(engine.workspace.arrays.at(pane.subject)), flat));
+  return reply;
 }
 
 }  // namespace
 
 void add_grid_view_commands(CommandTable& table) {
-  table.add(
-      {"grid display [--particles off|material|speed|compression|block] "
-       "[--blocks off|occupancy|mass|header|change] [--block-style wire|solid] [--nodes FIELD|off] "
-       "[--arrows FIELD|off] [--slice off|x|y|z] [--slice-at NODE] [--colliders on|off] "
-       "[--shadows on|off] [--reset] [--grid NAME]",
-       "Chooses what a grid's view shows and how it is coloured, and replies all settings. A "
-       "FIELD may be one lane, as `velocity.y`. A slice goes through the selection unless "
-       "`--slice-at` gives its node coordinate.",
-       Effect::views, display});
+  table.add({fmt::format(
+                 "grid display [--particles off|material|speed|compression|block] "
+                 "[--blocks off|occupancy|mass|header|change] [--block-style wire|solid] [--nodes "
+                 "FIELD|off] "
+                 "[--arrows FIELD|off] [--slice off|x|y|z] [--slice-at NODE] [--colliders on|off] "
+                 "[--shadows on|off] {} [--levels off|upper|lower|leaves] [--colormap MAP|auto] "
+                 "[--range LOW,HIGH|auto] [--reset] [--grid NAME]",
+                 volume_flags),
+             "Chooses what a grid's view shows and how it is coloured, and replies all settings. A "
+             "FIELD may be one lane, as `velocity.y`. A slice goes through the selection unless "
+             "`--slice-at` gives its node coordinate. `--iso` draws the field of `--nodes` as the "
+             "surface at that value, `--threshold` as the voxels that reach it, and `--opacity` as "
+             "fog, with places from 0 to 1 on the colour scale. `--clip` gives the least and the "
+             "greatest node that is drawn, and `--levels` outlines a VDB's nodes.",
+             Effect::views, display});
   table.add(
       {"grid select [--block I,J,K] [--node I,J,K] [--particle ID] [--hash-slot N] [--pool-slot N] "
        "[--none] [--grid NAME]",
@@ -165,7 +205,8 @@ void add_grid_view_commands(CommandTable& table) {
        Effect::views, select});
   table.add({"grid pick --at X,Y --size WxH [--block] [--scale S] [--pane 1|2]",
              "Selects what a click would, at a pixel of the view at that size; with `--block`, the "
-             "block that it is in. Replies as `grid select`.",
+             "block that it is in. Replies as `grid select`, or in an array's volume or points as "
+             "`jump`.",
              Effect::views, pick});
   table.add({"grid focus [--pane 1|2]",
              "Moves the camera close to the selection, and replies that `center`.", Effect::views,

@@ -29,7 +29,7 @@ HeldView array_at(Engine& engine, const Arguments& arguments, std::string_view n
   const EventId event = event_of(engine.workspace, arguments, event_flag);
   if (!arguments.has(event_flag)) return known_part(engine, array);
   HeldView past = copy_at(engine, array, event);
-  // Going there and back has made memory forget what the subjects lent it.
+  // Going there and back may have moved the memory that subjects hold on to.
   for (const Subject& subject : all_subjects()) {
     if (subject.follow) subject.follow(engine);
   }

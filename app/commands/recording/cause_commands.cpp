@@ -4,6 +4,8 @@
 #include "app/commands/core/verdict.hpp"
 #include "app/commands/recording/recording_commands.hpp"
 #include "app/workspace/arrays/appearance.hpp"
+#include "app/workspace/arrays/array_steps.hpp"
+#include "app/workspace/element.hpp"
 #include "app/workspace/recording/diverge.hpp"
 #include "app/workspace/recording/reveal.hpp"
 #include "app/workspace/recording/why.hpp"
@@ -31,10 +33,11 @@ Json first(Engine& engine, const Arguments& arguments) {
   workspace.edit<LastSearch>() = {name, symptom, match};
   Json reply{{"event", nullptr}, {"unknown", match.unknown_events}};
   if (match.event == 0) return reply;
+  workspace.cursor = match.event;
+  follow_steps(workspace);
   const Array array = workspace.arrays.at(match.array);
   const int64_t offset_bytes = array.layout.offset_of_flat(match.flat);
   if (name.empty()) reveal_cause(workspace, match.event, array, match.flat, true);
-  workspace.cursor = match.event;
   workspace.playing = false;
   workspace.selection = {array.name, match.flat, offset_bytes};
   const EventRef event = workspace.event(match.event);
@@ -157,6 +160,10 @@ Json diverge(Engine& engine, const Arguments& arguments) {
   reply.update({{"index", found.array.layout.index_of_flat(found.flat)}, {"count", found.count}});
   const Array counterpart = add_counterpart(workspace, other, found);
   reply["other_array"] = workspace.edit<LastDivergence>().counterpart = counterpart.name;
+  const auto& values = workspace.edit<LastDivergence>().values = {
+      read_element(engine, found.array, found.flat).lanes,
+      read_element(engine, counterpart, found.flat).lanes};
+  reply.update({{"value", values[0]}, {"other_value", values[1]}});
   workspace.panes.push_back({counterpart.name, "array"});
   workspace.panes_linked = true;
   reveal_element(workspace, counterpart, found.flat);
@@ -190,6 +197,9 @@ Json reveal(Engine& engine, const Arguments& arguments) {
     if (const Finding* finding = first_worth_seeing(findings)) {
       reveal_finding(workspace, *finding);
       workspace.panel = "Findings";
+    } else if (const auto& grids = workspace.get<GridState>().grids;
+               !grids.empty() && !grids.begin()->steps.empty()) {
+      reveal_grid(workspace, *grids.begin());
     } else if (const EventId event = last_output(workspace, workspace.cursor); event != 0) {
       reveal_event(workspace, event);
     }

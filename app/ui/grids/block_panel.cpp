@@ -1,45 +1,9 @@
 // The selected block, followed from its coordinates down to its bytes.
+#include "app/ui/grids/chain.hpp"
 #include "app/ui/grids/grid_parts.hpp"
-#include "app/ui/grids/grid_readings.hpp"
 
 namespace gridscope {
 namespace {
-
-// Rows that hang on one line, each worked out from the one above.
-class Chain {
- public:
-  Chain() { ImGui::Indent(px(16)); }
-  Chain(const Chain&) = delete;
-  Chain& operator=(const Chain&) = delete;
-  ~Chain() { ImGui::Unindent(px(16)); }
-
-  void link(std::string_view label, std::string_view tip) {
-    ImDrawList* draw = ImGui::GetWindowDrawList();
-    const ImVec2 dot =
-        ImGui::GetCursorScreenPos() + ImVec2(-px(12), ImGui::GetTextLineHeight() / 2 + 1);
-    if (last_) {
-      draw->AddLine(*last_ + ImVec2(-0.5F, px(5)), dot - ImVec2(0.5F, px(6)),
-                    with_alpha(theme().accent, 110), px(1));
-    }
-    draw->AddCircleFilled(dot, px(3), theme().accent);
-    last_ = dot;
-    row_label(label);
-    tooltip(tip);
-  }
-
- private:
-  std::optional<ImVec2> last_;
-};
-
-void value_and_note(const std::string& value, const std::string& note) {
-  ImGui::BeginGroup();
-  plain_text(value);
-  if (!note.empty()) {
-    same_line_if_fits(text_size(note).x);
-    paragraph(note, theme().dim);
-  }
-  ImGui::EndGroup();
-}
 
 // Each slot that the search read, and whose key it met there.
 void draw_probes(Ui& ui, const BlockGrid& grid, const BlockProbe& probe) {
@@ -61,25 +25,6 @@ void draw_probes(Ui& ui, const BlockGrid& grid, const BlockProbe& probe) {
   value_and_note(format_count(probe.last_slot(grid)),
                  fmt::format("{}{} read{}", probe.header == no_header ? "empty, after " : "", reads,
                              reads == 1 ? "" : "s"));
-  ImGui::EndGroup();
-}
-
-void draw_address(Ui& ui, const PoolAddress& at) {
-  const Array* array = ui.workspace().arrays.find(at.array);
-  if (array == nullptr) return;
-  ImGui::BeginGroup();
-  const bool is_solvers = grid_in_focus(ui) == solver_grid;
-  if (link_text(is_solvers ? at.array.substr(at.array.rfind('.') + 1) : at.array,
-                fmt::format("Show these bytes of {} in the array view", at.array))) {
-    const int64_t flat = ElementLocator(array->layout).locate(at.offset_bytes).flat;
-    ui.post(fmt::format("show {0} --pane {1}\njump {0} --at={2}", quote(at.array), 2 - ui.focus(),
-                        fmt::join(array->layout.index_of_flat(std::max<int64_t>(flat, 0)), ",")));
-  }
-  const std::string offset = fmt::format("+ {} B", format_count(at.offset_bytes));
-  same_line_if_fits(text_size(offset).x);
-  plain_text(offset);
-  // Addresses differ from run to run, as timings do.
-  if (ui.shows_timings()) dim_text(fmt::format("= {:#x}", at.address));
   ImGui::EndGroup();
 }
 
@@ -113,6 +58,14 @@ void draw_chain(Ui& ui, const SelectionReport& report) {
     chain.link(report.particle ? "Nearest node" : "Node", "Its signed coordinates.");
     plain_text(coordinates_text(*report.node, grid.dim));
   }
+  if (grid.lists_voxels && block.probe.slot >= 0) {
+    chain.link("Row", "Its row in the list of voxels, and in their features.");
+    plain_text(format_count(block.probe.slot));
+    chain.link("Address", "Where its features are.");
+    ImGui::BeginGroup();
+    for (const PoolAddress& at : addresses_of(report.grid, report.place())) draw_address(ui, at);
+    return ImGui::EndGroup();
+  }
   chain.link("Block", "A node's coordinates divided by the block's side, rounded down.");
   const std::string coordinates = coordinates_text(block.block, grid.dim);
   if (!report.node) {
@@ -125,14 +78,26 @@ void draw_chain(Ui& ui, const SelectionReport& report) {
     chip(name_of(*block.change), color_of(*block.change, ui.workspace().theme));
   }
   if (!has_key(block.block)) return;
-  chain.link("Virtual id",
-             "The block's coordinates in one key: 21 bits an axis, x lowest, each plus 2^20.");
-  plain_text(fmt::format("{:#018x}", key_of(block.block)));
-  if (block.probe.chain.empty()) return;
-  chain.link(
-      "Hash slot",
-      "The search starts at the key's hash, and goes on until it meets the key or an empty slot.");
-  draw_probes(ui, grid, block.probe);
+  if (report.grid.tree) {
+    chain.link("Leaf",
+               "Where the leaf starts in the buffer. Select a voxel for the way from the root.");
+    return plain_text(
+        block.active() ? "byte " + format_count(block.probe.slot * vdb::alignment_bytes) : "none");
+  }
+  if (const auto& table = report.grid.user_table; table && block.active()) {
+    chain.link("Hash slot", fmt::format("Where {} holds its key.", table->array));
+    if (block.probe.user_slot < 0) return notice(Severity::error, "The table lacks this block.");
+    value_and_note(format_count(block.probe.user_slot), "of " + table->array);
+  } else if (!report.grid.is_table_borrowed) {
+    chain.link("Virtual id",
+               "The block's coordinates in one key: 21 bits an axis, x lowest, each plus 2^20.");
+    plain_text(fmt::format("{:#018x}", key_of(block.block)));
+    if (block.probe.chain.empty()) return;
+    chain.link("Hash slot",
+               "The search starts at the key's hash, and goes on until it meets the key or an "
+               "empty slot.");
+    draw_probes(ui, grid, block.probe);
+  }
   if (block.active()) draw_memory_links(ui, chain, report);
 }
 
@@ -147,8 +112,9 @@ class BlockPanel final : public Panel {
     if (report == nullptr) return;
     if (report->block) {
       const BlockReport& block = *report->block;
-      draw_chain(ui, *report);
-      if (!block.active()) hint("The block is not active, so it has no memory. It stays selected.");
+      report->voxel ? draw_tree_chain(ui, *report) : draw_chain(ui, *report);
+      if (!block.active() && !report->voxel)
+        hint("The block is not active, so it has no memory. It stays selected.");
       if (block.previous_owner && block.previous_owner != block.block) {
         hint(fmt::format(
             "Its slot last held block {}, whose values stay until reset_grid clears them.",

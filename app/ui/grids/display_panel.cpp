@@ -34,8 +34,11 @@ Words names_with_lanes(const GridSource& grid) {
   for (const GridField& field : grid.fields) {
     names.push_back(field.name);
     const int lanes = field.values.bytes.lanes;
-    for (int lane = 0; lanes > 1 && lanes <= 4 && lane < lanes; ++lane) {
-      names.push_back(field.name + '.' + "xyzw"[lane]);
+    constexpr int most_lanes = 1024;
+    for (int lane = 0; lanes > 1 && lane < std::min(lanes, most_lanes); ++lane) {
+      const bool is_vector = lanes <= 4 && !grid.blocks.lists_voxels;
+      names.push_back(is_vector ? field.name + '.' + "xyzw"[lane]
+                                : fmt::format("{}.{}", field.name, lane));
     }
   }
   return names;
@@ -62,13 +65,16 @@ class GridDisplayPanel final : public Panel {
     const GridFacts* facts = read_facts(ui);
     if (facts == nullptr) return;
     const WorldDisplay shown = ui.workspace().get<GridState>().display_of(grid_in_focus(ui));
-    const bool is_simulated = facts->changes.has_value();
+    const bool is_simulated = grid_in_focus(ui) == solver_grid;
     if (is_simulated) enum_row(ui, "Particles", "--particles", shown.particles);
-    enum_row(ui, "Blocks", "--blocks", shown.blocks, is_simulated ? 0 : 1);
+    if (facts->grid.tree) enum_row(ui, "Levels", "--levels", shown.volume.levels);
+    enum_row(ui, "Blocks", "--blocks", shown.blocks,
+             facts->changes || shown.blocks == BlockColoring::change ? 0 : 1);
     if (shown.blocks != BlockColoring::off) {
       enum_row(ui, "Block style", "--block-style", shown.block_style);
     }
-    field_row(ui, "Nodes", "--nodes", names_with_lanes(facts->grid), shown.nodes);
+    field_row(ui, facts->grid.blocks.lists_voxels ? "Feature" : "Nodes", "--nodes",
+              names_with_lanes(facts->grid), shown.nodes);
     if (const Words vectors = field_names(facts->grid, true); !vectors.empty()) {
       field_row(ui, "Arrows", "--arrows", vectors, shown.arrows);
     }

@@ -1,5 +1,7 @@
 #include "app/ui/grids/grid_readings.hpp"
 
+#include "app/capture/grid_json.hpp"
+#include "app/workspace/grids/array_in_space.hpp"
 #include "app/workspace/grids/grid_world.hpp"
 #include "gpu/world/coloring.hpp"
 
@@ -48,6 +50,17 @@ const SelectionReport* read_selection(Ui& ui) {
 void post_to(Ui& ui, const std::string& grid, const std::string& command) {
   const bool is_implied = grid == current_grid(ui.workspace());
   ui.post("grid " + command + (is_implied ? "" : " --grid " + quote(grid)));
+}
+
+std::string format_as(const WorldDisplay& shown) { return json_text(shown); }
+
+void post_display(Ui& ui, const Pane& pane, const std::string& flags, const std::string& drag) {
+  const bool is_implied = pane.subject == current_grid(ui.workspace());
+  const std::string line = is_in_space(pane)
+                               ? fmt::format("display {} {}", quote(pane.subject), flags)
+                               : fmt::format("grid display {}{}", flags,
+                                             is_implied ? "" : " --grid " + quote(pane.subject));
+  drag.empty() ? ui.post(line) : ui.post_latest(drag, line);
 }
 
 void select_in_focus(Ui& ui, std::string_view flag, glm::ivec3 at, int dim) {

@@ -22,10 +22,11 @@ void select_in_focus(Ui& ui, std::string_view flag, glm::ivec3 at, int dim);
 inline std::string format_as(const WorldPick& pick) {
   return key_of(int(pick.kind), pick.at.x, pick.at.y, pick.at.z, pick.particle);
 }
-inline std::string format_as(const WorldDisplay& shown) {
-  return key_of(int(shown.particles), int(shown.blocks), int(shown.block_style), shown.nodes,
-                shown.arrows, int(shown.slice), shown.slice_node, shown.colliders, shown.shadows);
-}
+std::string format_as(const WorldDisplay& shown);
+
+// Posts flags of `display` for an array in the pane, or of `grid display` for a grid. Of those with
+// one `drag`, only the last counts.
+void post_display(Ui& ui, const Pane& pane, const std::string& flags, const std::string& drag = "");
 
 std::string coordinates_text(glm::ivec3 at, int dim);  // "(3, -1, 2)"
 std::string vector_text(glm::vec3 vector, int dim);

@@ -49,6 +49,16 @@ void GridToolbar::remember(const WorldDisplay& shown, const GridSource& grid) {
 }
 
 void GridToolbar::draw(Ui& ui, const Pane& pane, const GridSource& grid) {
+  if (pane.view == name_of(GridViewKind::points)) return;
+  if (pane.view == name_of(GridViewKind::volume)) {
+    const bool is_sliced = display_in(ui.workspace(), pane).slice != SliceAxis::off;
+    if (has_room(px(52)) &&
+        toggle_button("Slice", is_sliced,
+                      "Cut the volume open at one layer, through the selection"))
+      post_display(ui, pane, is_sliced ? "--slice off" : "--slice z");
+    return;
+  }
+  if (grid.fields.empty()) return;  // of the subject that the pane had before
   const WorldDisplay shown = ui.workspace().get<GridState>().display_of(pane.subject);
   remember(shown, grid);
   ImGui::SameLine();
@@ -64,6 +74,12 @@ void GridToolbar::draw(Ui& ui, const Pane& pane, const GridSource& grid) {
   if (pane.subject == solver_grid) {
     toggle("Particles", shown.particles != ParticleColoring::off, name_of(last_on_.particles),
            "Show the particles");
+  }
+  if (grid.tree) {
+    toggle("Levels", shown.volume.levels != TreeLevels::off, "leaves",
+           "Outline the nodes of the tree");
+    return toggle("Slice", shown.slice != SliceAxis::off, name_of(last_on_.slice),
+                  "Cut the grid open at one layer of voxels, through the selection");
   }
   toggle("Blocks", shown.blocks != BlockColoring::off, name_of(last_on_.blocks),
          "Show the active blocks");

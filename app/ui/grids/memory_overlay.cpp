@@ -73,15 +73,25 @@ void draw_curve(ImVec2 from, ImVec2 to, ImVec2 pull, Rgba color) {
 
 }  // namespace
 
-void draw_memory_headings(const Area& picture, const GridPicture& painted, const BlockGrid& grid) {
+void draw_memory_headings(const Area& picture, const GridPicture& painted,
+                          const GridSource& source) {
   const GridLayout& layout = painted.layout;
+  const BlockGrid& grid = source.blocks;
   const ProbeCensus& census = painted.census;
   const UseFont font(Font::body, small_size);
-  draw_heading(area_of(picture, layout.hash_region), "Hash table",
-               fmt::format("{} slots · {:.0f}% full · {:.2f} probes, {} at most",
-                           format_count(grid.table.capacity), 100 * census.load(grid),
-                           census.mean_reads(), census.longest),
-               layout.hash)
+  std::string title = "Hash table";
+  std::string facts = fmt::format("{} slots · {:.0f}% full · {:.2f} probes, {} at most",
+                                  format_count(grid.table.capacity), 100 * census.load(grid),
+                                  census.mean_reads(), census.longest);
+  if (const auto& table = source.user_table) {
+    facts = fmt::format("{} · {} slots · {:.0f}% full · longest cluster {}", table->array,
+                        format_count(table->capacity), 100.0 * table->keys / table->capacity,
+                        format_count(table->longest_cluster));
+  } else if (source.is_table_borrowed) {
+    title = "gridscope's index";
+    facts = "not a table of yours; `grid new --hash` reads that";
+  }
+  draw_heading(area_of(picture, layout.hash_region), title, facts, layout.hash)
       .key(painted.hash_key);
   Row legend =
       draw_heading(area_of(picture, layout.pool_region), "Node pool",
@@ -92,14 +102,18 @@ void draw_memory_headings(const Area& picture, const GridPicture& painted, const
   if (grid.slots == nullptr) legend.swatch("spare", Ui::current().workspace().palette().padding);
 }
 
-void draw_memory_marks(const Area& picture, const GridLayout& layout, const BlockGrid& grid,
+void draw_memory_marks(const Area& picture, const GridLayout& layout, const GridSource& source,
                        const BlockProbe& probe, Rgba color, std::optional<ImVec2> from) {
-  if (probe.chain.empty() || probe.first_slot >= layout.hash.slots) return;
+  // Of a user's table only the slot that holds the key is known.
+  std::vector<int32_t> read;
+  if (probe.user_slot >= 0) read.push_back(probe.user_slot);
+  for (int32_t i = 0; !source.user_table && i < std::ssize(probe.chain); ++i)
+    read.push_back(source.blocks.table.slot_after(probe.first_slot, i));
+  if (read.empty() || read.front() >= layout.hash.slots) return;
   Area found;
-  for (int32_t i = 0; i < std::ssize(probe.chain); ++i) {
-    const int32_t slot = grid.table.slot_after(probe.first_slot, i);
+  for (const int32_t slot : read) {
     found = tile_of(picture, layout.hash_region, layout.hash, slot);
-    draw_outline(found, color, px(i + 1 == std::ssize(probe.chain) ? 2 : 1));
+    draw_outline(found, color, px(slot == read.back() ? 2 : 1));
   }
   const Area slot =
       tile_of(picture, layout.pool_region, layout.pool, std::max<int64_t>(probe.slot, 0));
@@ -122,7 +136,7 @@ void draw_memory_marks(const Area& picture, const GridLayout& layout, const Bloc
   };
   const std::string holds =
       probe.header == no_header ? "is empty" : "→ header " + format_count(probe.header);
-  tag(found, fmt::format("slot {} {}", format_count(probe.last_slot(grid)), holds));
+  tag(found, fmt::format("slot {} {}", format_count(read.back()), holds));
   if (probe.slot >= 0) tag(slot, "slot " + format_count(probe.slot));
 }
 

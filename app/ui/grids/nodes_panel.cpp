@@ -35,6 +35,7 @@ class Tiles {
     // Values that differ only by rounding must not span the colours.
     if (range.high() - range.low() < 1e-4 * range.high()) range.add(0);
     look_ = node_look(report.grid.fields[field], range, ui.workspace().palette());
+    look_.blanks_zero = !grid_.knows_activity();
   }
 
   // The colours span this block alone, so they are not those of the view.
@@ -101,8 +102,10 @@ class Tiles {
   void draw_tile(const Area& tile, bool previous, int32_t number) const {
     ImDrawList* draw = ImGui::GetWindowDrawList();
     const ImVec2 end = tile.width() > 4 ? tile.max - ImVec2(1, 1) : tile.max;
-    const auto* values = (previous ? report_.previous : report_.block)->node(number);
-    if (values == nullptr) return draw->AddRect(tile.min, end, theme().border);
+    const BlockReport& block = previous ? *report_.previous : *report_.block;
+    const auto* values = block.node(number);
+    if (values == nullptr || !block.is_on(grid_.offset_at(number)))
+      return draw->AddRect(tile.min, end, theme().border);
     const double value = magnitude_of(values->at(field_of(previous)));
     const Rgba color = look_.color(value, scenery_);
     draw->AddRectFilled(tile.min, end, color);
@@ -168,7 +171,7 @@ class NodesPanel final : public Panel {
     if (std::exchange(followed_, shown) != shown && !shown.empty()) field_ = shown;
     const auto found = std::ranges::find(fields, field_, &GridField::name);
     const std::size_t field = found == fields.end() ? 0 : found - fields.begin();
-    draw_tiles(ui, *report, field);
+    if (!report->grid.blocks.lists_voxels) draw_tiles(ui, *report, field);
     draw_fields(ui, *report, field);
   }
 
@@ -216,8 +219,11 @@ class NodesPanel final : public Panel {
       draw_cell(report, *report.block, field, any_differs(report, field));
     }
     ImGui::EndTable();
-    if (report.previous)
-      hint("Dots and amber mark what differs. prev_mass is compared with the previous mass.");
+    if (report.previous) {
+      hint(report.grid.has_field("prev_mass")
+               ? "Dots and amber mark what differs. prev_mass is compared with the previous mass."
+               : "Dots and amber mark what differs.");
+    }
   }
 
   std::string field_;

@@ -122,8 +122,10 @@ void WorldOverlay::draw_selection(const SelectionReport& report) const {
     }
     if (top.y != infinitely_far) {
       draw_tag(top - ImVec2(0, px(6)),
-               fmt::format("block {}{}", coordinates_text(report.block->block, grid.dim),
-                           report.block->active() ? "" : ", not active"),
+               grid.knows_activity() && report.node
+                   ? "voxel " + coordinates_text(*report.node, grid.dim)
+                   : fmt::format("block {}{}", coordinates_text(report.block->block, grid.dim),
+                                 report.block->active() ? "" : ", not active"),
                {0.5F, 1});
     }
   }

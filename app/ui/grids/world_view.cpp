@@ -1,8 +1,12 @@
-// The three views of a grid: the world, previous beside next, and the world beside its memory.
+// The three views of a grid: the world, previous beside next, and the world beside its memory. An
+// array as a volume or as points is a world too.
+#include "app/ui/arrays/shown_array.hpp"
 #include "app/ui/grids/grid_parts.hpp"
 #include "app/ui/grids/grid_readings.hpp"
 #include "app/ui/grids/grid_toolbar.hpp"
 #include "app/ui/grids/memory_overlay.hpp"
+#include "app/workspace/element.hpp"
+#include "app/workspace/grids/array_in_space.hpp"
 #include "app/workspace/grids/grid_world.hpp"
 
 namespace gridscope {
@@ -15,14 +19,23 @@ struct Notes {
   std::optional<GridProgress> progress;
   int32_t particles = 0;
   int32_t previous_blocks = 0;
+  int64_t points_left_out = 0;
+};
+
+// What the pointer is on.
+struct Pointed {
+  SelectionReport report;
+  std::string text;
+  std::optional<Hover> bytes;  // so that other views mark the same ones
 };
 
 Notes paint(Engine& engine, const Pane& pane, PictureView picture, float scale, bool smooth) {
-  const World world = world_of(engine, pane.subject);
+  const World world = world_in(engine, pane);
   Notes notes{.picture = paint_grid(engine, pane, picture, scale, smooth),
-              .selection = selection_in(engine, pane.subject),
+              .selection = selection_in(engine, pane),
               .progress = progress_of_grid(engine.workspace, pane.subject),
-              .particles = world.particles.count};
+              .particles = world.particles.count,
+              .points_left_out = world.points_left_out};
   if (world.other) notes.previous_blocks = world.other->blocks.count;
   return notes;
 }
@@ -41,6 +54,13 @@ std::string describe(const SelectionReport& report) {
     parts.push_back(fmt::format("particle {}, {}, {:.3g} m/s", format_count(report.particle->id),
                                 report.particle->material,
                                 glm::length(report.particle->record.velocity)));
+  } else if (report.voxel) {
+    const bool is_active = report.voxel->found.path.is_active;
+    return fmt::format("voxel {} · {} · {}, {}", coordinates_text(*report.node, dim),
+                       report.voxel->values.empty()
+                           ? "no value"
+                           : value_text(report.grid.fields[0], report.voxel->values[0]),
+                       is_active ? "active" : "inactive", report.voxel->holder());
   } else if (report.node) {
     parts.push_back("node " + coordinates_text(*report.node, dim));
   }
@@ -51,13 +71,28 @@ std::string describe(const SelectionReport& report) {
   return fmt::to_string(fmt::join(parts, " · "));
 }
 
-// So that an array view of the pool marks the same bytes.
-void share_hover(Ui& ui, const SelectionReport& report) {
-  if (!report.block || report.block->probe.slot < 0) return;
+Pointed point_at(Engine& engine, const Pane& pane, const WorldPick& picked) {
+  const Workspace& workspace = engine.workspace;
+  if (is_in_space(pane)) {
+    const int64_t flat = element_of_pick(workspace, pane, picked);
+    if (flat < 0) return {place_of_element(engine, pane, flat)};
+    const Array array = workspace.arrays.at(pane.subject);
+    const Element element = read_element(engine, array, flat);
+    return {place_of_element(engine, pane, flat),
+            fmt::format("{}[{}] = {}", array.name, fmt::join(element.index, ", "),
+                        value_text({}, element.lanes, 0)),
+            Hover{array.allocation,
+                  {element.offset_bytes, element.offset_bytes + array.type.size_bytes()}}};
+  }
+  Pointed pointed{inspect_selection(engine.device(), world_in(engine, pane), picked)};
+  const SelectionReport& report = pointed.report;
+  pointed.text = describe(report);
+  if (!report.block || report.block->probe.slot < 0) return pointed;
   const PoolAddress at = addresses_of(report.grid, report.place()).front();
-  const Array* array = ui.workspace().arrays.find(at.array);
-  if (array == nullptr) return;
-  ui.set_hover({array->allocation, {at.offset_bytes, at.offset_bytes + array->type.size_bytes()}});
+  if (const Array* array = workspace.arrays.find(at.array))
+    pointed.bytes = {array->allocation,
+                     {at.offset_bytes, at.offset_bytes + array->type.size_bytes()}};
+  return pointed;
 }
 
 void draw_captions(const WorldOverlay& overlay, const Notes& notes, const GridLayout::Part& part) {
@@ -67,8 +102,14 @@ void draw_captions(const WorldOverlay& overlay, const Notes& notes, const GridLa
       part.is_previous ? notes.previous_blocks : notes.selection->grid.blocks.count;
   if (notes.picture.layout.parts.size() == 2) {
     ImGui::GetWindowDrawList()->AddLine(area.min, {area.min.x, area.max.y}, theme().border);
-    draw_tag(corner, fmt::format("{} · {} · {} blocks", part.is_previous ? "Previous" : "Next",
-                                 part.display.nodes, format_count(blocks)));
+    draw_tag(corner, fmt::format("{} · {} · {} {}", part.is_previous ? "Previous" : "Next",
+                                 part.display.nodes, format_count(blocks),
+                                 notes.selection->grid.blocks.lists_voxels ? "voxels" : "blocks"));
+  } else if (notes.points_left_out > 0) {
+    draw_tag(corner,
+             fmt::format("{} points are left out: they are unwritten, or not finite",
+                         format_count(notes.points_left_out)),
+             {}, theme().warning);
   } else if (notes.progress && notes.particles == 0) {
     draw_tag(area.center(), "No particles yet. Add some with `sim box`, or open a scene.",
              {0.5F, 0.5F});
@@ -104,12 +145,13 @@ void draw_overlays(const Area& area, const Notes& notes, const SelectionReport* 
              theme().accent);
   }
   if (!has_memory) return;
-  draw_memory_headings(area, notes.picture, grid);
+  draw_memory_headings(area, notes.picture, notes.selection->grid);
   if (hovered != nullptr && hovered->block) {
-    draw_memory_marks(area, layout, hovered->grid.blocks, hovered->block->probe, theme().dim, {});
+    draw_memory_marks(area, layout, hovered->grid, hovered->block->probe, theme().dim, {});
   }
   if (selected) {
-    draw_memory_marks(area, layout, grid, selected->probe, theme().selection, selected_at);
+    draw_memory_marks(area, layout, notes.selection->grid, selected->probe, theme().selection,
+                      selected_at);
   }
 }
 
@@ -124,19 +166,27 @@ class WorldView final : public View {
     const Surface surface = take_surface("grid view");
     const Pane shown = steer(ui, pane, surface);
     const GridState& state = workspace.get<GridState>();
+    // An array's selection also says which volume of a higher rank is shown.
+    const std::string selected =
+        is_in_space(shown)
+            ? key_of(workspace.selection.array, workspace.selection.flat,
+                     ShownArray::of(workspace, workspace.arrays.at(shown.subject)).key(workspace))
+            : key_of(state.selected_in(shown.subject));
     const std::string key = key_of(workspace.data_revision, shown.subject, shown.view, px(1),
-                                   state.display_of(shown.subject), cameras_key(shown));
-    // A CPU takes one sample a pixel while things move, but never for a screenshot.
-    const bool is_moving = ui.shows_timings() && (workspace.playing || ImGui::IsItemActive());
+                                   display_in(workspace, shown), cameras_key(shown));
+    // A CPU takes fewer samples while things move, but never for a screenshot.
+    const bool is_moving = ui.shows_timings() && (workspace.playing || ImGui::IsAnyItemActive() ||
+                                                  has_just_changed(ui, key));
     const bool smooth = ui.device().backend == Backend::cuda || !is_moving;
     const Notes* notes =
-        painted_.draw(ui, surface.area, key_of(key, smooth, state.selected_in(shown.subject)),
+        painted_.draw(ui, surface.area, key_of(key, smooth, selected),
                       [shown, scale = px(1), smooth](Engine& engine, PictureView picture) {
                         return paint(engine, shown, picture, scale, smooth);
                       });
     if (notes == nullptr) return;
     if (!source_) ui.redraw();  // for the toolbar, which came first
     source_ = notes->selection->grid;
+    shows_volume_ = notes->picture.volume.is_shown();
     stage_ = notes->picture.layout.stage;
     const SelectionReport* hovered = hover(ui, shown, surface, key);
     draw_overlays(surface.area, *notes, hovered);
@@ -144,6 +194,16 @@ class WorldView final : public View {
   }
 
  private:
+  // The wheel and Play hold nothing down, so a run of changes is known by its pace.
+  bool has_just_changed(Ui& ui, const std::string& key) {
+    constexpr double rest_seconds = 0.25;
+    if (ui.device().backend == Backend::cuda || !shows_volume_) return false;
+    if (std::exchange(last_key_, key) != key) changed_at_seconds_ = ImGui::GetTime();
+    const bool is_recent = ImGui::GetTime() - changed_at_seconds_ < rest_seconds;
+    if (is_recent) ui.redraw();
+    return is_recent;
+  }
+
   // The pane, with the cameras that the mouse has just moved.
   Pane steer(Ui& ui, int pane, Surface surface) {
     Pane shown = ui.workspace().panes[pane];
@@ -171,15 +231,14 @@ class WorldView final : public View {
     const glm::ivec2 pixel(surface.pointer.x, surface.pointer.y);
     const GridPictureSize size{surface.area.width(), surface.area.height(), px(1)};
     const bool as_block = ImGui::GetIO().KeyCtrl;
-    const SelectionReport* report = hovered_.get(
+    const Pointed* pointed = hovered_.get(
         ui, key_of(key, pixel.x, pixel.y, size.width, size.height, as_block), [=](Engine& engine) {
-          return inspect_selection(engine.device(), world_of(engine, shown.subject),
-                                   pick_in_grid(engine, shown, size, pixel, as_block));
+          return point_at(engine, shown, pick_in_grid(engine, shown, size, pixel, as_block));
         });
-    if (report == nullptr) return nullptr;
-    ui.set_status(describe(*report));
-    share_hover(ui, *report);
-    return report;
+    if (pointed == nullptr) return nullptr;
+    ui.set_status(pointed->text);
+    if (pointed->bytes) ui.set_hover(*pointed->bytes);
+    return &pointed->report;
   }
 
   static void act(Ui& ui, int pane, const Surface& surface) {
@@ -191,7 +250,8 @@ class WorldView final : public View {
     }
     if (!surface.clicked) return;
     if (ImGui::GetIO().MouseClickedLastCount[0] == 2) {
-      if (has_selection) ui.post(fmt::format("grid focus --pane {}", pane + 1));
+      if (has_selection || ui.workspace().selection.array == name)
+        ui.post(fmt::format("grid focus --pane {}", pane + 1));
       return;
     }
     ui.post(fmt::format("grid pick --at {},{} --size {}x{} --scale {} --pane {}{}",
@@ -202,11 +262,14 @@ class WorldView final : public View {
 
   CameraRig rig_;
   Painted<Notes> painted_;
-  Query<SelectionReport> hovered_;
+  Query<Pointed> hovered_;
+  std::string last_key_;
+  double changed_at_seconds_ = 0;
   GridToolbar toolbar_;
   // Of the latest picture.
   std::optional<GridSource> source_;
   Bounds stage_;
+  bool shows_volume_ = false;
 };
 
 }  // namespace
@@ -215,6 +278,8 @@ void add_grid_views(Parts& parts) {
   parts.add_view<WorldView>(name_of(GridViewKind::world), "World");
   parts.add_view<WorldView>(name_of(GridViewKind::compare), "Previous | next");
   parts.add_view<WorldView>(name_of(GridViewKind::memory), "Hash and pool");
+  parts.add_view<WorldView>(name_of(GridViewKind::volume), "Volume");
+  parts.add_view<WorldView>(name_of(GridViewKind::points), "Points");
 }
 
 }  // namespace gridscope

@@ -83,7 +83,9 @@ class WhyPanel final : public Panel {
                          "Select an element, and press Why in the inspector.");
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(8), px(4)});
     if (ImGui::BeginTable("steps", 5,
-                          ImGuiTableFlags_SizingFixedFit | ImGuiTableFlags_BordersInnerH)) {
+                          ImGuiTableFlags_SizingStretchProp | ImGuiTableFlags_BordersInnerH)) {
+      for (const float weight : {3.0F, 1.2F, 2.2F, 1.8F, 3.0F})
+        ImGui::TableSetupColumn("", 0, weight);
       for (const char* title : {"Element", "Value", "Written by", "Line", "Which read"}) {
         ImGui::TableNextColumn();
         dim_text(title);
@@ -124,6 +126,11 @@ void draw_divergence(Ui& ui, const LastDivergence& last) {
   element_link(ui, found.array.name, found.array.layout.index_of_flat(found.flat), found.event);
   ImGui::SameLine();
   dim_text(fmt::format("of {} that differ", format_count(found.count)));
+  const auto text_of = [&](int run) {
+    return fmt::to_string(
+        fmt::join(last.values.at(run) | std::views::transform(&Number::text), ", "));
+  };
+  fact("Values", fmt::format("{} in this run, and {} in the other", text_of(0), text_of(1)));
   const SourcePlace place = source_of_write(workspace, found.event, found.array.allocation,
                                             found.array.layout.offset_of_flat(found.flat));
   if (place.file.empty()) return;

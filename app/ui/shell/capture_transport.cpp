@@ -1,6 +1,7 @@
 #include "app/ui/shell/capture_transport.hpp"
 
 #include "app/ui/widgets/widgets.hpp"
+#include "app/workspace/grids/grid_steps.hpp"
 
 namespace gridscope {
 namespace {
@@ -40,32 +41,32 @@ void note_visit(Ui& ui, Trail& trail) {
   trail.visits.push_back(std::move(visit));
 }
 
-// The next event that writes the array in view, or with none in view the next event; 0 at the end.
+// The next event that writes the array or the grid in view, or with none in view the next event; 0
+// at the end.
 EventId next_frame(const Ui& ui) {
   const Workspace& workspace = ui.workspace();
-  const Array* array = workspace.arrays.find(ui.focused_pane().subject);
-  if (array == nullptr) return workspace.cursor < workspace.present() ? workspace.cursor + 1 : 0;
-  const AccessList& list = workspace.allocation_of(*array).accesses;
-  const ByteRange span = array->layout.span();
-  const int64_t end = array->until != 0 ? list.count_until(array->until) : list.size();
-  for (int64_t i = list.count_until(std::max(workspace.cursor, array->from - 1)); i < end; ++i) {
-    const IndexEntry& entry = list.entry(i);
-    if (entry.writes() && entry.span().begin < span.end && entry.span().end > span.begin)
-      return entry.event();
-  }
-  return 0;
+  const std::string& name = ui.focused_pane().subject;
+  if (const UserGrid* grid = workspace.get<GridState>().grids.find(name))
+    return next_step(workspace, *grid);
+  if (const Array* array = workspace.arrays.find(name)) return next_write(workspace, *array);
+  return workspace.cursor < workspace.present() ? workspace.cursor + 1 : 0;
 }
 
 void toggle_playing(Ui& ui, Trail& trail) {
   trail.is_playing = !trail.is_playing;
   if (!trail.is_playing || next_frame(ui) != 0) return;
-  const Array* array = ui.workspace().arrays.find(ui.focused_pane().subject);
-  trail.travel =
-      ui.post(fmt::format("seek {}", array != nullptr ? ui.workspace().from(*array) : 1));
+  const Workspace& workspace = ui.workspace();
+  const UserGrid* grid = workspace.get<GridState>().grids.find(ui.focused_pane().subject);
+  const Array* array = workspace.arrays.find(ui.focused_pane().subject);
+  trail.travel = ui.post(fmt::format("seek {}", grid != nullptr    ? first_step(workspace, *grid)
+                                                : array != nullptr ? first_step(workspace, *array)
+                                                                   : 1));
 }
 
 void play(Ui& ui, Trail& trail) {
-  constexpr double frame_seconds = 1.0 / 30;
+  // The files of a series are often few, and would flash by.
+  const double frame_seconds =
+      ui.workspace().present() < 60 && ui.workspace().recording.program.empty() ? 0.2 : 1.0 / 30;
   ui.redraw();
   if (!ui.is_done(trail.travel) || ImGui::GetTime() < trail.next_frame_seconds) return;
   trail.next_frame_seconds = ImGui::GetTime() + frame_seconds;

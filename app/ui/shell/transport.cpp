@@ -2,6 +2,7 @@
 
 #include "app/ui/shell/capture_transport.hpp"
 #include "app/ui/widgets/widgets.hpp"
+#include "app/workspace/arrays/array_steps.hpp"
 #include "app/workspace/simulation/simulation_state.hpp"
 
 namespace gridscope {
@@ -21,8 +22,9 @@ void step(Ui& ui, const std::string& line) {
 
 void draw_transport(Ui& ui) {
   const std::shared_ptr<const Moment> moment = find_moment(ui.workspace());
-  if (!moment && !ui.workspace().recording.program.empty() && ui.workspace().cursor != 0)
-    draw_capture_transport(ui);
+  const bool has_run =
+      !ui.workspace().recording.program.empty() || ui.workspace().get<ArraySteps>().has_series();
+  if (!moment && has_run && ui.workspace().cursor != 0) draw_capture_transport(ui);
   if (!moment) return;
   ImGui::SameLine();
   ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() / 2 - px(240)));

@@ -88,11 +88,15 @@ void ArrayPicture::update(Engine& engine, const Array& array) {
   if (stale || shape_of(data_scale_) != before.second) histogram_.reset();
 }
 
+std::vector<Footprint> pieces_with_no_value(const Workspace& workspace, const Array& array) {
+  std::vector<Footprint> pieces = uncaptured_pieces(workspace, array, workspace.cursor);
+  std::ranges::move(unwritten_pieces(workspace, array), std::back_inserter(pieces));
+  return pieces;
+}
+
 void ArrayPicture::find_gaps(Engine& engine) {
-  const Workspace& workspace = engine.workspace;
-  std::vector<Footprint> pieces = uncaptured_pieces(workspace, array_, workspace.cursor);
-  std::ranges::move(unwritten_pieces(workspace, array_), std::back_inserter(pieces));
-  gaps_ = upload_gaps(engine.device(), std::move(pieces), view_.allocation, gap_table_);
+  gaps_ = upload_gaps(engine.device(), pieces_with_no_value(engine.workspace, array_),
+                      view_.allocation, gap_table_);
 }
 
 std::vector<ArrayPicture::Band> ArrayPicture::bands() const {

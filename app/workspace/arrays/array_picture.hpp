@@ -7,6 +7,9 @@
 
 namespace gridscope {
 
+// The bytes of the array that nothing has written by the cursor, or that a recording lacks.
+std::vector<Footprint> pieces_with_no_value(const Workspace& workspace, const Array& array);
+
 class ArrayPicture {
  public:
   // The engine keeps those of the few arrays that were asked for last.

@@ -34,11 +34,11 @@ class WatchedFile {
 
 class PlainChunk final : public Chunk {
  public:
-  PlainChunk(std::shared_ptr<const WatchedFile> file, ByteRange range)
-      : file_(std::move(file)), range_(range) {}
+  PlainChunk(std::shared_ptr<const ReadAt> read, ByteRange range)
+      : read_(std::move(read)), range_(range) {}
 
   ChunkHash hash() const override { return hash_of(bytes()); }
-  void unpack(std::span<std::byte> to) const override { file_->read(range_.begin, to); }
+  void unpack(std::span<std::byte> to) const override { (*read_)(range_.begin, to); }
   std::vector<std::byte> verified() const override { return pack(bytes()); }
   bool is_lasting() const override { return true; }
 
@@ -49,23 +49,30 @@ class PlainChunk final : public Chunk {
     return plain;
   }
 
-  std::shared_ptr<const WatchedFile> file_;
+  std::shared_ptr<const ReadAt> read_;
   ByteRange range_;
 };
 
 }  // namespace
 
-std::shared_ptr<Contents> contents_in_file(const std::filesystem::path& path, ByteRange range) {
-  const auto file = std::make_shared<const WatchedFile>(path);
+std::shared_ptr<Contents> contents_on_demand(ReadAt read, int64_t size_bytes,
+                                             int64_t allocation_bytes) {
+  const auto shared = std::make_shared<const ReadAt>(std::move(read));
   auto contents = std::make_shared<Contents>();
-  for (int64_t number = 0; number * chunk_bytes < range.size(); ++number) {
-    const ByteRange own = range_of_chunk(number, range.size());
+  for (int64_t number = 0; number * chunk_bytes < size_bytes; ++number) {
     contents->chunks.emplace_hint(
         contents->chunks.end(), number,
-        std::make_shared<PlainChunk>(file,
-                                     ByteRange{range.begin + own.begin, range.begin + own.end}));
+        std::make_shared<PlainChunk>(shared, range_of_chunk(number, allocation_bytes)));
   }
   return contents;
+}
+
+std::shared_ptr<Contents> contents_in_file(const std::filesystem::path& path, ByteRange range) {
+  const auto read = [file = std::make_shared<const WatchedFile>(path), range](
+                        int64_t offset_bytes, std::span<std::byte> to) {
+    file->read(range.begin + offset_bytes, to);
+  };
+  return contents_on_demand(read, range.size(), range.size());
 }
 
 }  // namespace gridscope

@@ -18,6 +18,7 @@ GridFacts inspect_grid(Device& device, const World& world) {
   GridFacts facts{.grid = world.grid,
                   .stage = world.stage,
                   .totals = total_of(device, world.grid),
+                  .active = active_voxels_of(device, world.grid),
                   .census = census_of(device, world.grid.blocks)};
   if (world.other && !world.is_previous) {
     facts.changes = changes_between(device, world.other->blocks, world.grid.blocks);
@@ -42,7 +43,7 @@ const std::vector<FieldValue>* BlockReport::node(int32_t number) const {
 BlockReport inspect_block(Device& device, const World& world, glm::ivec3 block,
                           int32_t wanted_node) {
   const GridSource& grid = world.grid;
-  BlockReport report{.block = block, .probe = probe_block(device, grid.blocks, block)};
+  BlockReport report{.block = block, .probe = probe_block(device, grid, block)};
   if (world.other) {
     const bool in_other = probe_block(device, world.other->blocks, block).header != no_header;
     report.change = world.is_previous ? change_of(report.active(), in_other)
@@ -52,12 +53,30 @@ BlockReport inspect_block(Device& device, const World& world, glm::ivec3 block,
   if (slot < 0) return report;
   if (grid.previous_owners != nullptr)
     report.previous_owner = block_at(device, grid.previous_owners + slot);
+  if (const vdb::Tree& tree = grid.blocks.tree; tree.exists()) {
+    report.mask = device.download_vector(
+        tree.bytes + slot * vdb::alignment_bytes + vdb::active_mask_at(vdb::leaf),
+        vdb::entry_count(vdb::leaf) / 8);
+  }
   int64_t lanes = 0;
   for (const GridField& field : grid.fields) lanes += field.values.bytes.lanes;
   const auto most = static_cast<int32_t>(std::max<int64_t>(max_reported_lanes / lanes, 1));
   report.first_node = wanted_node / most * most;
-  report.nodes = read_nodes(device, grid, slot, report.first_node,
+  report.nodes = read_nodes(device, grid, {slot}, report.first_node,
                             std::min(most, grid.blocks.nodes_per_block() - report.first_node));
+  return report;
+}
+
+const char* VoxelReport::holder() const {
+  if (values.empty()) return "damaged";
+  return found.place.slot >= 0 ? "leaf" : found.path.root_tile >= 0 ? "tile" : "background";
+}
+
+VoxelReport inspect_voxel(Device& device, const GridSource& grid, glm::ivec3 voxel) {
+  VoxelReport report{follow_voxel(device, grid, voxel)};
+  const NodePlace& place = report.found.place;
+  if (place.has_value())
+    report.values = read_nodes(device, grid, place, grid.blocks.number_of(place.offset), 1).front();
   return report;
 }
 
@@ -94,6 +113,8 @@ SelectionReport inspect_selection(Device& device, const World& world, const Worl
   if (selected.kind == node) report.node = at;
   if (!report.node && selected.kind != block) return report;
   const BlockGrid& grid = world.grid.blocks;
+  if (report.node && grid.tree.exists())
+    report.voxel = inspect_voxel(device, world.grid, *report.node);
   const glm::ivec3 holder = report.node ? grid.block_of(*report.node) : at;
   const int32_t number = report.node ? grid.number_of(grid.offset_of(*report.node)) : 0;
   report.block = inspect_block(device, world, holder, number);

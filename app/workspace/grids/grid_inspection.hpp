@@ -11,8 +11,9 @@ struct GridFacts {
   GridSource grid;  // its pointers are for showing only
   Bounds stage;
   GridTotals totals;
+  ActiveVoxels active;
   ProbeCensus census;
-  std::optional<BlockChanges> changes;  // for a simulation's next grid
+  std::optional<BlockChanges> changes;  // where there is a previous grid
 };
 GridFacts inspect_grid(Device& device, const World& world);
 
@@ -29,11 +30,15 @@ std::vector<PoolAddress> addresses_of(const GridSource& grid, const NodePlace& n
 struct BlockReport {
   glm::ivec3 block{0};
   BlockProbe probe;
-  std::optional<BlockChange> change;           // since the substep before; for a simulation
+  std::optional<BlockChange> change;           // since the step before, if there is one
   std::optional<glm::ivec3> previous_owner;    // the block whose nodes last had its slot
   int32_t first_node = 0;                      // the number of nodes.front()
   std::vector<std::vector<FieldValue>> nodes;  // none if the block has no memory
+  std::vector<std::byte> mask;                 // of a VDB's leaf
 
+  bool is_on(glm::ivec3 offset) const {
+    return mask.empty() || vdb::bit_at(mask.data(), vdb::entry_of(vdb::leaf, offset));
+  }
   bool active() const { return probe.header != no_header; }
   // Null if the report does not have that node.
   const std::vector<FieldValue>* node(int32_t number) const;
@@ -41,6 +46,16 @@ struct BlockReport {
 // The nodes that it reports include number `wanted_node`.
 BlockReport inspect_block(Device& device, const World& world, glm::ivec3 block,
                           int32_t wanted_node = 0);
+
+// A voxel of a VDB, be it in a leaf, a tile or the background.
+struct VoxelReport {
+  VoxelPath found;
+  std::vector<FieldValue> values;  // by field; none where damage has left it none
+
+  // "leaf", "tile", "background" or "damaged".
+  const char* holder() const;
+};
+VoxelReport inspect_voxel(Device& device, const GridSource& grid, glm::ivec3 voxel);
 
 struct StencilNode {
   glm::ivec3 node;
@@ -65,6 +80,7 @@ struct SelectionReport {
   GridSource grid;  // its pointers are for showing only
   std::optional<ParticleReport> particle;
   std::optional<glm::ivec3> node;
+  std::optional<VoxelReport> voxel;  // the node again, in a VDB
   std::optional<BlockReport> block;
   std::optional<BlockReport> previous;  // the same block in the previous grid
 

@@ -1,5 +1,6 @@
 #include "app/workspace/grids/grid_picture.hpp"
 
+#include "app/workspace/grids/array_in_space.hpp"
 #include "app/workspace/grids/grid_inspection.hpp"
 #include "app/workspace/grids/grid_world.hpp"
 #include "gpu/world/memory_picture.hpp"
@@ -9,9 +10,20 @@ namespace gridscope {
 namespace {
 
 struct Painters {
-  WorldPainter world;
+  std::map<std::string, WorldPainter> by_subject;  // each keeps what it has measured
   Colorist pool;
 };
+
+WorldPainter& painter_for(Engine& engine, const Pane& pane) {
+  return engine.part<Painters>().by_subject[pane.subject];
+}
+
+// The recorder does not know the names of a grid's fields, and a reload may change them.
+WorldDisplay with_known_field(WorldDisplay display, const World& world) {
+  if (!display.nodes.empty() && !world.grid.fields.empty() && !world.grid.has_field(display.nodes))
+    display.nodes = world.grid.fields.front().name;
+  return display;
+}
 
 // Nodes and changes are the point of comparing, and in 3D they show only on a slice.
 std::array<WorldDisplay, 2> displays_to_compare(Device& device, const World& world,
@@ -19,17 +31,19 @@ std::array<WorldDisplay, 2> displays_to_compare(Device& device, const World& wor
   next.particles = ParticleColoring::off;
   next.blocks = BlockColoring::change;
   next.block_style = BlockStyle::wire;
-  if (!world.grid.has_field(next.nodes)) next.nodes = "mass";
+  if (!world.grid.has_field(next.nodes)) next.nodes = world.grid.fields.front().name;
+  next.volume.style = VolumeStyle::off;
   if (next.slice == SliceAxis::off && world.dim() == 3) {
     next.slice = SliceAxis::z;
     next.slice_node = node_to_slice(device, world, selected).z;
   }
   WorldDisplay previous = next;
-  if (next.nodes == "prev_mass") previous.nodes = "mass";  // which it is copied from
+  if (next.nodes == "prev_mass" && world.grid.has_field("mass"))
+    previous.nodes = "mass";  // which it is copied from
   return {previous, next};
 }
 
-void lay_out_memory(GridLayout& layout, const BlockGrid& grid, int left,
+void lay_out_memory(GridLayout& layout, const GridSource& grid, int left,
                     const GridPictureSize& size) {
   const auto margin = static_cast<int>(14 * size.scale);
   const auto heading = static_cast<int>(58 * size.scale);
@@ -40,22 +54,27 @@ void lay_out_memory(GridLayout& layout, const BlockGrid& grid, int left,
     return Tiling::fitting(slots, {margin, heading},
                            {region.width - 2 * margin, region.height - heading - margin});
   };
-  layout.hash = fitting(grid.table.capacity, layout.hash_region);
-  layout.pool = fitting(grid.slot_count, layout.pool_region);
+  layout.hash = fitting(grid.table_capacity(), layout.hash_region);
+  layout.pool = fitting(grid.blocks.slot_count, layout.pool_region);
 }
 
 GridLayout layout_of(Engine& engine, const World& world, const Pane& pane,
                      const GridPictureSize& size) {
   GridLayout layout{.kind = parse_enum<GridViewKind>(pane.view, "the view"), .stage = world.stage};
   const GridState& state = engine.workspace.get<GridState>();
-  const WorldDisplay display = state.display_of(pane.subject);
+  const WorldDisplay display = with_known_field(display_in(engine.workspace, pane), world);
+  if (layout.kind == GridViewKind::compare && !world.other)
+    refuse(
+        "'{}' has no previous state at this event: it was no grid then, had other fields, or is "
+        "past history's budget",
+        pane.subject);
   const int width = world_width(layout.kind, size.width);
   layout.flat = settled(pane.flat, world.stage, width, size.height);
   layout.orbit = settled(pane.orbit, world.stage, width, size.height);
   const Lens lens = lens_of(world, layout.flat, layout.orbit, width, size.height);
   layout.parts = {{{{}, 0, 0, width, size.height}, lens, false, display}};
-  if (layout.kind == GridViewKind::memory) lay_out_memory(layout, world.grid.blocks, width, size);
-  if (layout.kind == GridViewKind::compare && world.other) {
+  if (layout.kind == GridViewKind::memory) lay_out_memory(layout, world.grid, width, size);
+  if (layout.kind == GridViewKind::compare) {
     const std::array displays =
         displays_to_compare(engine.device(), world, display, state.selected_in(pane.subject));
     layout.parts = {{{{}, 0, 0, width, size.height}, lens, true, displays[0]},
@@ -118,7 +137,7 @@ void paint_memory(Engine& engine, const World& world, const PictureView& picture
       .nodes = world.grid.has_field(shown) ? shown : world.grid.fields.front().name};
   const WorldColors colors =
       engine.part<Painters>().pool.choose(engine.device(), world, display, theme, "");
-  painted.hash_key = paint_hash_table(engine.device(), world.grid.blocks, theme,
+  painted.hash_key = paint_hash_table(engine.device(), world.grid, theme,
                                       on(picture, layout.hash_region), layout.hash);
   paint_node_pool(engine.device(), colors, theme, on(picture, layout.pool_region), layout.pool);
   painted.pool_key = colors.legend.front();
@@ -128,20 +147,52 @@ void paint_memory(Engine& engine, const World& world, const PictureView& picture
 
 }  // namespace
 
+World world_in(Engine& engine, const Pane& pane) {
+  return is_in_space(pane) ? world_of_array(engine, pane) : world_of(engine, pane.subject);
+}
+
+WorldDisplay display_in(const Workspace& workspace, const Pane& pane) {
+  return is_in_space(pane) ? display_of_array(workspace, pane)
+                           : workspace.get<GridState>().display_of(pane.subject);
+}
+
+std::shared_ptr<const SelectionReport> selection_in(Engine& engine, const Pane& pane) {
+  if (!is_in_space(pane)) return selection_in(engine, pane.subject);
+  const Selection& selected = engine.workspace.selection;
+  return std::make_shared<SelectionReport>(
+      place_of_element(engine, pane, selected.array == pane.subject ? selected.flat : -1));
+}
+
+VolumeLook volume_in(Engine& engine, const Pane& pane) {
+  return painter_for(engine, pane)
+      .choose_volume(engine.device(), world_in(engine, pane), display_in(engine.workspace, pane),
+                     engine.workspace.theme);
+}
+
+void forget_hidden_worlds(Engine& engine) {
+  forget_hidden_arrays(engine);
+  std::erase_if(engine.part<Painters>().by_subject, [&](const auto& entry) {
+    return std::ranges::count(engine.workspace.panes, entry.first, &Pane::subject) == 0;
+  });
+}
+
 GridPicture paint_grid(Engine& engine, const Pane& pane, const PictureView& picture, float scale,
                        bool smooth) {
-  const World world = world_of(engine, pane.subject);
+  forget_hidden_worlds(engine);
+  const World world = world_in(engine, pane);
   GridPicture painted{layout_of(engine, world, pane, {picture.width, picture.height, scale})};
   const GridLayout& layout = painted.layout;
   for (std::size_t i = 0; i < layout.parts.size(); ++i) {
     const GridLayout::Part& part = layout.parts[i];
     WorldShot shot = shot_of(engine.workspace, layout, i, scale);
     shot.smooth = smooth;
-    const WorldColors colors = engine.part<Painters>().world.paint(
-        engine.device(), part.is_previous ? world.previous() : world, shot,
-        on(picture, part.region));
+    const WorldColors colors =
+        painter_for(engine, pane)
+            .paint(engine.device(), part.is_previous ? world.previous() : world, shot,
+                   on(picture, part.region));
     painted.labels.push_back(labels_of(engine.device(), shot, colors));
     painted.legend = colors.legend;
+    painted.volume = painter_for(engine, pane).volume();
   }
   if (layout.kind == GridViewKind::memory) paint_memory(engine, world, picture, painted);
   return painted;
@@ -149,16 +200,17 @@ GridPicture paint_grid(Engine& engine, const Pane& pane, const PictureView& pict
 
 WorldPick pick_in_grid(Engine& engine, const Pane& pane, const GridPictureSize& size,
                        glm::ivec2 pixel, bool as_block) {
-  const World world = world_of(engine, pane.subject);
+  const World world = world_in(engine, pane);
   const GridLayout layout = layout_of(engine, world, pane, size);
   for (std::size_t i = 0; i < layout.parts.size(); ++i) {
     const GridLayout::Part& part = layout.parts[i];
     if (!part.region.contains(pixel)) continue;
     const glm::ivec2 at = pixel - part.region.corner();
-    const WorldPick picked = engine.part<Painters>().world.pick(
-        engine.device(), part.is_previous ? world.previous() : world,
-        shot_of(engine.workspace, layout, i, size.scale), at.x, at.y);
-    if (!as_block) return picked;
+    const WorldPick picked =
+        painter_for(engine, pane)
+            .pick(engine.device(), part.is_previous ? world.previous() : world,
+                  shot_of(engine.workspace, layout, i, size.scale), at.x, at.y);
+    if (!as_block || is_in_space(pane)) return picked;
     const std::optional<BlockReport> holder =
         inspect_selection(engine.device(), world, picked).block;
     return holder ? WorldPick{WorldPick::Kind::block, holder->block} : WorldPick{};
@@ -167,7 +219,7 @@ WorldPick pick_in_grid(Engine& engine, const Pane& pane, const GridPictureSize& 
   const BlockGrid& grid = world.grid.blocks;
   const std::optional<glm::ivec3> block =
       layout.hash_region.contains(pixel)
-          ? block_in_hash_slot(engine.device(), grid,
+          ? block_in_hash_slot(engine.device(), world.grid,
                                layout.hash.slot_at(pixel - layout.hash_region.corner()))
           : block_in_pool_slot(engine.device(), grid,
                                layout.pool.slot_at(pixel - layout.pool_region.corner()));

@@ -72,18 +72,26 @@ std::optional<glm::ivec3> block_holding(Engine& engine, const std::string& name,
                                         const Selection& element) {
   if (element.flat < 0) return std::nullopt;
   const World world = world_of(engine, name);
-  const bool is_previous = world.other && element.array.starts_with(previous_grid_prefix);
-  const BlockGrid& grid = (is_previous ? *world.other : world.grid).blocks;
-  const int64_t elements = engine.workspace.arrays.at(element.array).layout.count();
+  const UserGrid* users = engine.workspace.get<GridState>().grids.find(name);
+  const GridParts parts = users != nullptr ? users->parts_at(engine.workspace.cursor) : GridParts{};
+  const bool is_previous =
+      users == nullptr && world.other && element.array.starts_with(previous_grid_prefix);
+  const GridSource& source = is_previous ? *world.other : world.grid;
+  const BlockGrid& grid = source.blocks;
+  const Layout& layout = engine.workspace.arrays.at(element.array).layout;
   // Each of these arrays has the same number of elements for each of its rows.
-  const auto row_among = [&](int64_t rows) { return element.flat / (elements / rows); };
-  if (world.other && element.array.ends_with(".hash")) {
-    return block_in_hash_slot(engine.device(), grid, element.flat);
+  const auto row_among = [&](int64_t rows) { return element.flat / (layout.count() / rows); };
+  if (grid.tree.exists())
+    return leaf_holding(engine.device(), grid, element.offset_bytes - layout.offset_bytes);
+  if (users == nullptr ? element.array.ends_with(".hash")
+                       : element.array == parts.hash || element.array == parts.hash_slots)
+    return block_in_hash_slot(engine.device(), source, row_among(layout.extents[0]));
+  if (parts.blocks == element.array) {
+    return grid.lists_voxels
+               ? block_in_pool_slot(engine.device(), grid, row_among(layout.extents[0]))
+               : block_at(engine.device(), grid.keys + row_among(grid.count));
   }
-  if (!world.other && engine.workspace.get<GridState>().grids.at(name).blocks == element.array) {
-    return block_at(engine.device(), grid.keys + row_among(grid.count));
-  }
-  if (elements < grid.slot_count) return std::nullopt;
+  if (layout.count() < grid.slot_count) return std::nullopt;
   return block_in_pool_slot(engine.device(), grid, row_among(grid.slot_count));
 }
 

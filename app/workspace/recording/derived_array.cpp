@@ -28,7 +28,7 @@ const Array& add_derived(Workspace& workspace, EventId event, Array array,
   for (const Footprint& piece : unknown)
     writes.push_back({id, piece, AccessMode::write, Certainty::unknown, Fill{unwritten_byte}});
   for (Access& write : writes) {
-    write.is_catch_up = true;
+    write.is_catch_up = write.is_derived = true;
     write.contents = std::make_shared<Contents>();
   }
   for (int64_t number = 0; number * chunk_bytes < size_bytes; ++number) {

@@ -114,7 +114,7 @@ const Array& add_counterpart(Workspace& workspace, Engine& other, const Divergen
   Excursion there(other);
   there.go(array, found.other_event);
   const ByteRange span = array.layout.span();
-  std::vector<Footprint> unknown = uncaptured_pieces(other.workspace, array, found.other_event);
+  std::vector<Footprint> unknown = stale_pieces(other.workspace, array, found.other_event);
   for (Footprint& piece : unknown) piece.offset_bytes -= span.begin;
   Array copy{.name = found.array.name + ".other",
              .type = array.type,

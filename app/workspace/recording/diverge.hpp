@@ -3,6 +3,7 @@
 
 #include "app/workspace/engine.hpp"
 #include "gpu/array/difference.hpp"
+#include "gpu/core/number.hpp"
 
 namespace gridscope {
 
@@ -34,6 +35,7 @@ struct LastDivergence {
   std::string other_path;  // empty before any search
   Divergence found;
   std::string counterpart;
+  std::array<std::vector<Number>, 2> values;  // of the first element that differs: here and there
 };
 
 }  // namespace gridscope

@@ -36,6 +36,17 @@ void reveal_event(Workspace& workspace, EventId event) {
   if (const Array* array = main_array_of(workspace, event)) workspace.panes = {Pane{array->name}};
 }
 
+void reveal_grid(Workspace& workspace, const UserGrid& grid) {
+  const GridStep& last = grid.steps.back();
+  const Array& array = workspace.arrays.at(last.blocks);
+  // A buffer is found by its header, which a program may write before the rest.
+  const EventId end = array.until != 0 ? array.until : workspace.present();
+  const EventId written = workspace.allocation_of(array).version_of(array.layout.span(), end)->id;
+  seek(workspace,
+       grid.parts.makeup == GridMakeup::nanovdb ? std::max(written, last.event) : last.event);
+  workspace.panes = {Pane{grid.name}};
+}
+
 void reveal_cause(Workspace& workspace, EventId event, const Array& array, int64_t flat,
                   bool beside_input) {
   seek(workspace, event);

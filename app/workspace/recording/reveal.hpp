@@ -1,6 +1,7 @@
 // Arranges the workspace to show a finding, or what an event did.
 #pragma once
 
+#include "app/workspace/grids/grid_state.hpp"
 #include "app/workspace/workspace.hpp"
 
 namespace gridscope {
@@ -15,5 +16,7 @@ void reveal_cause(Workspace& workspace, EventId event, const Array& array, int64
 
 // Shows the bytes that it is about, as they were then.
 void reveal_finding(Workspace& workspace, const Finding& finding);
+// Shows a grid of the recording, as it was at the end of its last step.
+void reveal_grid(Workspace& workspace, const UserGrid& grid);
 
 }  // namespace gridscope

@@ -1,6 +1,7 @@
 #include "app/workspace/recording/time_travel.hpp"
 
 #include "app/analysis/origins.hpp"
+#include "app/workspace/arrays/array_steps.hpp"
 #include "gpu/core/byte_set.hpp"
 
 namespace gridscope {
@@ -94,8 +95,8 @@ std::optional<FirstMatch> search_summaries(const Trace& trace, const Array& arra
 }
 
 // It leaves the cursor anywhere.
-FirstMatch search(Engine& engine, const Array& array, Symptom symptom, EventId after,
-                  EventId until) {
+FirstMatch search_layout(Engine& engine, const Array& array, Symptom symptom, EventId after,
+                         EventId until) {
   const Workspace& workspace = engine.workspace;
   const Allocation allocation = workspace.allocation_of(array);
   const EventId born = std::max(array.from - 1, allocation.made_by->id);
@@ -124,6 +125,23 @@ FirstMatch search(Engine& engine, const Array& array, Symptom symptom, EventId a
     const Found found = watch.next(own_values().view);
     if (found.matches > 0)
       return {event, found.flat, found.matches, match.unknown_events, array.name};
+  }
+  return match;
+}
+
+// The same for an array that may change its shape on the way.
+FirstMatch search(Engine& engine, const Array& array, Symptom symptom, EventId after,
+                  EventId until) {
+  const StepList* list = engine.workspace.get<ArraySteps>().find(array.name);
+  if (list == nullptr || !list->changes_layout)
+    return search_layout(engine, array, symptom, after, until);
+  FirstMatch match;
+  for (int64_t i = 0; i < list->steps.size() && match.event == 0; ++i) {
+    const EventId event = list->steps[i].event;
+    match = search_layout(
+        engine, array_at_step(engine.workspace, array, event), symptom,
+        std::max(after, i == 0 ? 0 : event - 1),
+        i + 1 < list->steps.size() ? std::min(until, list->steps[i + 1].event - 1) : until);
   }
   return match;
 }
@@ -176,9 +194,20 @@ void Excursion::go(const Array& array, EventId event) {
 HeldView copy_at(Engine& engine, const Array& array, EventId event) {
   const EventId cursor = engine.workspace.cursor;
   if (event != cursor) check_has_history(engine.workspace, array);
-  move_to(engine, event);
-  HeldView copy = copy_of(engine, array);
-  move_to(engine, cursor);
+  const Memory::Loans loans = engine.memory().loans();
+  const auto come_back = [&] {
+    move_to(engine, cursor);
+    engine.memory().loans() = loans;
+  };
+  HeldView copy;
+  try {
+    move_to(engine, event);
+    copy = copy_of(engine, array_at_step(engine.workspace, array, event));
+  } catch (const Error&) {
+    come_back();
+    throw;
+  }
+  come_back();
   return copy;
 }
 

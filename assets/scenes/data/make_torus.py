@@ -6,7 +6,7 @@ SIDE = 4
 
 
 def distance(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
-    return np.hypot(np.hypot(x + 0.5, z + 0.5) - 19, y + 0.5) - 7
+    return np.asarray(np.hypot(np.hypot(x + 0.5, z + 0.5) - 19, y + 0.5) - 7)
 
 
 z, y, x = np.indices((SIDE,) * 3)
@@ -23,6 +23,6 @@ nodes = np.zeros((len(band) + 24, SIDE, SIDE, SIDE), np.float16)
 nodes[slots] = [values for _, values in band]
 np.save(
     "torus-blocks.npy",
-    np.int32([(*block, slot) for (block, _), slot in zip(band, slots, strict=True)]),
+    np.array([(*block, slot) for (block, _), slot in zip(band, slots, strict=True)], np.int32),
 )
 np.save("torus-nodes.npy", nodes)

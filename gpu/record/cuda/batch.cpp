@@ -90,6 +90,18 @@ void Batch::prepare(CUcontext context, bool hooks, bool is_graph, bool wants_con
   memory_.read_new_surfaces(own, context);
   if (wants_contents) catch_up(context);
   bring_in_other_writes(context, wants_contents);
+  // Work in this context can reach what the others share.
+  std::set<CUcontext> others;
+  memory_.for_each_in(0, UINT64_MAX, [&](const Block& block) {
+    if (block.context != context && block.context != nullptr &&
+        (block.is_shared || block.has_arrived))
+      others.insert(block.context);
+  });
+  for (CUcontext other : others) {
+    const UseContext use(other);
+    memory_.update_shadows(collector(other), other);
+    bring_in_other_writes(other, wants_contents);
+  }
   if (!hooks) return;
   uint64_t tiles = 0;
   memory_.for_each(context, [&](Block& block) {

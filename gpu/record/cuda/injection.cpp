@@ -206,6 +206,10 @@ EXPORTED void gridscope_show(const char* name, const char* type, const void* dat
   show(std::move(shown));
 }
 
+EXPORTED void gridscope_show_grid(const char* name, const char* columns, double cell) {
+  if_recording([&] { recorder->show_grid({name, columns, std::bit_cast<uint64_t>(cell)}); });
+}
+
 // 1 at the start of a stretch whose contents are to be kept, and -1 at its end.
 EXPORTED void gridscope_capture(int step) { open_captures += step; }
 

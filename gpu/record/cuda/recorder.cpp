@@ -142,6 +142,9 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   ++host_functions_.threads_in_calls;
   const ApiCall api(data, role_of(id, data.functionName));
   const Role role = api.role();
+  if (getenv("GS_DBG"))
+    fprintf(stderr, "DBG call %s id %u role %d ctx %p\n", data.functionName, id, int(role),
+            (void*)data.context);
   call.context = data.context;
   const uint64_t size_bytes = role == Role::allocates ? api.bytes_to_allocate() : 0;
   const bool takes_turn =

@@ -66,6 +66,7 @@ class Recorder {
   // The program and its frameworks call these, outside any call of the driver's. They are in
   // recorder_frameworks.cpp.
   void show(Shown shown);
+  void show_grid(GridShown shown);
   void take_block(BlockTaken block, CUstream stream);
   void return_block(uint64_t address);
   void note_limit(const std::string& sentence);

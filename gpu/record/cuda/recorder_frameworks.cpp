@@ -37,6 +37,12 @@ void Recorder::show(Shown shown) {
   if (is_programs) channel_.flush();
 }
 
+void Recorder::show_grid(GridShown shown) {
+  const Lock lock(mutex_);
+  channel_.send(std::move(shown));
+  channel_.flush();
+}
+
 void Recorder::take_block(BlockTaken block, CUstream stream) {
   const Lock lock(mutex_);
   block.is_for_graph = graphs_.is_anyone_capturing() && is_capturing(stream) ? 1 : 0;

@@ -12,6 +12,8 @@ TEST_P(Launching, GoesOnPastItsBudget) {
   run("load noise.gscap");
   EXPECT_TRUE(says("budget of 300"));
   EXPECT_EQ(calls_of("fill").size(), 40);
+  EXPECT_NE(value("data", "5"), "unknown");  // the last state is evidence
+  run("seek 30");
   EXPECT_EQ(value("data", "5"), "unknown");
   run("seek 2");
   EXPECT_EQ(value("data", "67108863"), 7 + 16383);

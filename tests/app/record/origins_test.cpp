@@ -129,6 +129,8 @@ TEST_P(Origins, TwoRunsPartAtTheirFirstDifferentStore) {
   EXPECT_EQ(found["other_event"], found["event"].get<int>() + 1);
   EXPECT_EQ(found["index"], Json({10, 39}));
   EXPECT_EQ(found["count"], 1);
+  EXPECT_EQ(Json({found["value"][0], found["other_value"][0]}), Json({20 + 880.0 / 1024, 20}));
+  EXPECT_EQ(run("stats " + found["other_array"].get<std::string>())["min"], 20);
   EXPECT_THAT(line_at(found["source"]), HasSubstr("right"));
   run("save both.gscap");
   run("load both.gscap");

@@ -12,7 +12,7 @@ from typing import Any
 
 from ._arrays import DeviceArray, describe
 
-__all__ = ["capture", "is_recording", "show", "watch"]
+__all__ = ["capture", "is_recording", "show", "show_grid", "watch"]
 
 _Int64s = ctypes.POINTER(ctypes.c_int64)
 _Show = ctypes.CFUNCTYPE(
@@ -33,11 +33,17 @@ def is_recording() -> bool:
     return "GRIDSCOPE_RECORD" in os.environ and "CUDA_INJECTION64_PATH" in os.environ
 
 
-def _send(name: str, array: DeviceArray) -> None:
+def _recorder() -> ctypes.CDLL | None:
     try:
-        library = ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"], mode=os.RTLD_NOLOAD)
+        return ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"], mode=os.RTLD_NOLOAD)
     except OSError:
-        return  # The driver did not load it, and `gridscope record` says so.
+        return None  # The driver did not load it, and `gridscope record` says so.
+
+
+def _send(name: str, array: DeviceArray) -> None:
+    library = _recorder()
+    if library is None:
+        return
     numbers = ctypes.c_int64 * len(array.shape)
     strides = None if array.strides is None else numbers(*array.strides)
     _Show(("gridscope_show", library))(
@@ -71,6 +77,28 @@ def show(name: str, array: object) -> None:
     described = describe(array)
     if 0 not in described.shape:
         _send(name, described)
+
+
+def show_grid(
+    name: str, coordinates: object, nodes: object, *, columns: str = "", cell: float = 1.0
+) -> None:
+    """Names a sparse grid. Call it whenever the grid is whole: each call is a step.
+
+    `coordinates` has a row of integers for each block: x, y, z and perhaps its slot in `nodes`,
+    which is [slots, z, y, x]. With `columns`, such as "b,z,y,x" for spconv, it has a row for each
+    voxel instead, and so has `nodes`. A step with no rows is left out.
+    """
+    library = _recorder() if is_recording() else None
+    if library is None:
+        return
+    parts = {f"{name}.blocks": describe(coordinates), f"{name}.nodes": describe(nodes)}
+    if any(0 in part.shape for part in parts.values()):
+        return
+    for part in parts.items():
+        _send(*part)
+    library.gridscope_show_grid(
+        name.encode(errors="replace"), columns.encode(errors="replace"), ctypes.c_double(cell)
+    )
 
 
 def _tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:

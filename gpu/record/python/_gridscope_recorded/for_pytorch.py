@@ -1,4 +1,4 @@
-"""Names PyTorch's modules, parameters, gradients and optimiser state. The recorder finds the rest."""
+"""Names PyTorch's modules, parameters, gradients and optimiser state."""
 
 from __future__ import annotations
 
