@@ -3,7 +3,7 @@
 
 #include "cases.cuh"
 
-__constant__ int* remembered;
+__constant__ int* remembered;  // NOLINT(*-non-const-global-variables)
 
 __global__ void store_at(int* data, int64_t at) { data[at + threadIdx.x] = 1; }
 __global__ void store_through(int* const* table) { table[0][threadIdx.x] = 1; }

@@ -6,7 +6,7 @@
 constexpr int blocks = 16;
 constexpr int most_spins = 1 << 22;  // so that no tool can make a kernel wait for ever
 
-__device__ int total;
+__device__ int total;  // NOLINT(*-non-const-global-variables)
 
 __global__ void count_hits(int* hits, bool fixed) {
   int* hit = hits + (threadIdx.x + blockIdx.x) % count;

@@ -118,7 +118,7 @@ void volume_batch(bool fixed) {
   int* to = unwritten_ints(64);
   fill<<<1, fixed ? count : count / 2>>>(from, 0);
   CHECK(cudaDeviceSynchronize());
-  cudaMemcpy3DBatchOp copy{};
+  cudaMemcpy3DBatchOp copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   copy.src.type = copy.dst.type = cudaMemcpyOperandTypePointer;
   copy.src.op.ptr = {from, 128, 4};
   copy.dst.op.ptr = {to, 0, 0};

@@ -15,6 +15,8 @@ gridscope_layer(gridscope_test_commands ${CMAKE_CURRENT_SOURCE_DIR}/support/comm
 target_link_libraries(gridscope_test_commands PUBLIC gridscope_test_support gridscope_commands)
 target_precompile_headers(gridscope_test_commands REUSE_FROM gridscope_test_support)
 
+add_dependencies(gridscope_test_commands gridscope-vdb)
+
 gridscope_layer(gridscope_test_ui ${CMAKE_CURRENT_SOURCE_DIR}/support/ui)
 target_link_libraries(gridscope_test_ui PUBLIC gridscope_test_commands gridscope_ui)
 target_precompile_headers(gridscope_test_ui REUSE_FROM gridscope_test_support)
@@ -53,6 +55,7 @@ find_package(TBB REQUIRED)
 gridscope_tests(gpu/mpm TBB::tbb) # it sets the number of threads
 gridscope_tests(gpu/*)
 gridscope_tests(app/files gridscope_files)
+add_dependencies(test_app_files gridscope-vdb)
 gridscope_tests(app/analysis gridscope_analysis)
 gridscope_tests(app/commands/* gridscope_test_commands)
 gridscope_tests(app/record gridscope_test_program gridscope_test_commands gridscope_record

@@ -78,7 +78,8 @@ void TableWriter::put_arrays(CaptureFile& file, const Trace& trace) {
   auto old = filed.begin();
   int64_t id = 0;
   for (const Array& array : trace.arrays) {
-    const bool is_same = old != filed.end() && &*old++ == &array;
+    const bool is_same = old != filed.end() && &*old == &array;
+    if (old != filed.end()) ++old;
     ++id;
     if (!is_same || trace.allocation_of(array).freed_by > events_)
       put_array(file, id, trace, array);

@@ -118,6 +118,8 @@ void name_types(ArrayFile& file, const KnownFormat& format, const FileReading& r
   if (file.skipped.empty()) refuse("it holds no array of numbers");
   const auto& [member, reason] = file.skipped.front();
   if (!file.has_members) refuse("it holds {}", reason);
+  if (file.skipped.size() == 1 && reason.ends_with("does not show"))
+    refuse("its one grid, '{}', holds {}", member, reason);
   refuse("none of its {} members is an array of numbers: '{}' holds {}", file.skipped.size(),
          member, reason);
 }

@@ -16,7 +16,7 @@ template <class T>
 T read_at(std::string_view bytes, uint64_t offset) {
   T value{};
   if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
-    std::memcpy(&value, &bytes[offset], sizeof value);
+    std::memcpy(static_cast<void*>(&value), &bytes[offset], sizeof value);
   return value;
 }
 

@@ -15,8 +15,10 @@ World DenseVolume::world(const std::string& field) const {
                          .node_strides_bytes = {size, size * side_.x, size * side_.x * side_.y},
                          .lanes = 1};
   const BlockGrid grid{.side = side_, .count = 1, .slot_count = 1, .dense = values_.data<float>()};
+  // A fitted camera looks a little below the middle, so the top needs room.
+  const Bounds box = grid.box_of(glm::ivec3(0));
   return world_of({.blocks = grid, .fields = {{.name = field, .values = {bytes}}}},
-                  grid.box_of(glm::ivec3(0)));
+                  box.grown(0.03F * box.size()));
 }
 
 PointFacts measure_points(Device& device, const PointCloud& points) {

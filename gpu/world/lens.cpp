@@ -47,7 +47,7 @@ Lens Lens::from_light(glm::vec3 direction, const Bounds& stage, int side) {
   return lens;
 }
 
-Lens Lens::magnified(int factor) const {
+Lens Lens::magnified(float factor) const {
   Lens lens = *this;
   lens.focal *= factor;
   lens.center_x *= factor;

@@ -37,7 +37,7 @@ struct Lens {
   // Parallel rays that go along `direction` and cover `stage` with a square of `side` pixels.
   static Lens from_light(glm::vec3 direction, const Bounds& stage, int side);
 
-  Lens magnified(int factor) const;
+  Lens magnified(float factor) const;
   // For a picture whose first pixel is (x, y) of this one.
   Lens cropped_at(int x, int y) const;
 

@@ -330,7 +330,7 @@ struct MarchFog {
 
 // For each mark: a diamond that nothing hides, so that one bad node among billions is seen.
 struct DrawMarks {
-  static constexpr float radius = 6;  // pen widths
+  static constexpr float radius = 9;  // pen widths
   Canvas lines;
   const BadNode* marks;
   Bounds box;  // in nodes
@@ -344,11 +344,12 @@ struct DrawMarks {
     const float reach = radius * pen_width;
     lines.cover(glm::vec2(seen) - reach, glm::vec2(seen) + reach, {}, [&](int x, int y) {
       const float away = std::abs(x + 0.5F - seen.x) + std::abs(y + 0.5F - seen.y);
-      const bool is_rim = away > reach - 1.5F * pen_width;
-      if (away <= reach)
-        offer(lines.at(x, y),
-              LineSample::of(is_rim ? 1e-30F : 0, is_rim ? rgb(0x101216) : scale(marks[i].value), 1)
-                  .word);
+      // A light and a dark rim set it off from any colour.
+      const float inset = (reach - away) / pen_width;
+      const Rgba color = inset < 1.5F ? rgb(0xF4F6FA)
+                         : inset < 3  ? rgb(0x101216)
+                                      : scale(marks[i].value);
+      if (inset >= 0) offer(lines.at(x, y), LineSample::of(inset < 3 ? 1e-30F : 0, color, 1).word);
     });
   }
 };

@@ -59,4 +59,19 @@ struct FogLayer {
   }
 };
 
+// For each row of the region.
+struct EnlargePicture {
+  PictureView small;
+  int factor;
+  Region region;
+
+  GS_HD void operator()(int64_t y) const {
+    const Pixel* from = small.pixels + y / factor * small.width;
+    for (int x = 0; x < region.width; x += factor, ++from) {
+      for (int i = x; i < std::min(x + factor, region.width); ++i)
+        region.at(i, static_cast<int>(y)) = *from;
+    }
+  }
+};
+
 }  // namespace gridscope

@@ -32,13 +32,6 @@ OpacityCurve usual_opacity(const GridSource& grid, const VolumeLook& look) {
   return {{0, 1}, {at - 0.04, 0}, {at + 0.04, 0}, {1, 1}};
 }
 
-// With one pixel for each square of `ratio` a side.
-Lens reduced(Lens lens, int ratio) {
-  for (float* pixels : {&lens.focal, &lens.center_x, &lens.center_y})
-    *pixels /= static_cast<float>(ratio);
-  return lens;
-}
-
 }  // namespace
 
 Bounds clip_in_nodes(const VolumeDisplay& display) {
@@ -115,7 +108,8 @@ void VolumePainter::draw_surface(Device& device, const Canvas& canvas, int ratio
   };
   if (ratio > 1) {
     Canvas coarse{nullptr, static_cast<int>(divide_up(canvas.width, ratio)),
-                  static_cast<int>(divide_up(canvas.height, ratio)), reduced(canvas.lens, ratio)};
+                  static_cast<int>(divide_up(canvas.height, ratio)),
+                  canvas.lens.magnified(1.0F / ratio)};
     coarse.words = coarse_.blank(device, coarse.count());
     run_on(coarse);
     march.coarse = coarse;
@@ -155,7 +149,7 @@ FogLayer VolumePainter::draw_fog(Device& device, const LineCanvas& canvas, glm::
                     span > 0 ? static_cast<float>(std::min((TransferEntry::count - 1) / span, 1e38))
                              : 1e-38F,
                     masks_inactive, toward_lamp, canvas.solids, canvas.samples,
-                    reduced(canvas.lines.lens, pixels_per_ray), layer},
+                    canvas.lines.lens.magnified(1.0F / pixels_per_ray), layer},
            256);
   return layer;
 }

@@ -227,10 +227,31 @@ Lighting WorldPainter::light(Device& device, const World& world, const WorldShot
 WorldColors WorldPainter::paint(Device& device, const World& world, const WorldShot& shot,
                                 const Region& region) {
   WorldColors colors = prepare(device, world, shot);
+  // While a volume moves on a CPU, a picture of this size is painted and enlarged.
+  constexpr double moving_pixels = 160'000;
+  const auto shrink =
+      static_cast<int>(std::sqrt(static_cast<double>(region.count()) / moving_pixels) + 0.5);
+  if (shot.smooth || !volume().is_shown() || shrink < 2) {
+    draw(device, world, shot, colors, region);
+    return colors;
+  }
+  PictureView small{nullptr, static_cast<int>(divide_up(region.width, shrink)),
+                    static_cast<int>(divide_up(region.height, shrink))};
+  small.pixels = small_.reserve(device, small.count());
+  WorldShot reduced = shot;
+  reduced.lens = shot.lens.magnified(1.0F / shrink);
+  reduced.pen_width = std::max(shot.pen_width / shrink, 0.6F);
+  draw(device, world, reduced, colors, Region::whole(small));
+  for_each(device, region.height, EnlargePicture{small, shrink, region}, 16);
+  return colors;
+}
+
+void WorldPainter::draw(Device& device, const World& world, const WorldShot& shot,
+                        const WorldColors& colors, const Region& region) {
   // So many points leave no edges to smooth, and each would cost four samples.
   constexpr int64_t most_smooth_points = 1 << 23;
   const int samples = shot.smooth && world.points.count <= most_smooth_points ? 2 : 1;
-  const int pixels_per_ray = shot.smooth ? 1 : 4;
+  const int pixels_per_ray = shot.smooth ? 1 : 2;
   const LineCanvas canvas{
       .lines = blank_canvas(device, lines_, shot.lens, region.width, region.height),
       .solids = blank_canvas(device, solids_, shot.lens.magnified(samples), region.width * samples,
@@ -259,7 +280,6 @@ WorldColors WorldPainter::paint(Device& device, const World& world, const WorldS
                          world.points,
                          colors.points};
   for_each(device, int64_t{shade.runs_per_row()} * region.height, shade, 8);
-  return colors;
 }
 
 // Draws the one pixel again, so that a pick needs no earlier frame and agrees with the picture.

@@ -44,6 +44,8 @@ class WorldPainter {
 
  private:
   WorldColors prepare(Device& device, const World& world, const WorldShot& shot);
+  void draw(Device& device, const World& world, const WorldShot& shot, const WorldColors& colors,
+            const Region& region);
   // All but a volume's surface.
   void draw_solids(Device& device, const World& world, const WorldShot& shot,
                    const WorldColors& colors, const Canvas& canvas);
@@ -59,6 +61,7 @@ class WorldPainter {
   ParticlePainter particles_;
   VolumePainter volume_;
   Scratch<Bounds> boxes_;
+  Scratch<Pixel> small_;
   Scratch<uint64_t> solids_, lines_, shadows_;
 };
 

@@ -16,7 +16,8 @@ bool has_room(float width) {
 
 void choose_compared_field(Ui& ui, const Pane& pane, const GridSource& grid,
                            const std::string& shown) {
-  const Words names = field_names(grid);
+  Words names = field_names(grid);
+  if (grid.has_field(shown) && std::ranges::count(names, shown) == 0) names.push_back(shown);
   const auto found = std::ranges::find(names, shown.empty() ? names.front() : shown);
   if (!has_room(px(170))) return;
   ImGui::SetNextItemWidth(px(170));

@@ -89,7 +89,9 @@ std::optional<std::string> TransferEditor::edit_curve(const Surface& surface, co
   for (const auto& point : curve_)
     draw->AddCircleFilled(place_in(area, point), px(4), theme().accent);
   if (curve_ == before) return std::nullopt;
-  return fmt::format("--opacity={:.4g}", fmt::join(curve_ | std::views::join, ","));
+  std::vector<double> numbers;
+  for (const auto& point : curve_) numbers.insert(numbers.end(), point.begin(), point.end());
+  return fmt::format("--opacity={:.4g}", fmt::join(numbers, ","));
 }
 
 std::optional<std::string> TransferEditor::draw(const VolumeLook& look) {

@@ -40,7 +40,7 @@ std::string group_title(const Workspace& workspace, const EventRows::Row& head, 
   if (const std::size_t at = event->detail.find(", graph ");
       folding == Folding::graph && at != std::string::npos)
     return event->detail.substr(at + 2);
-  const std::string name = event->op.empty() ? event->name : event->op;
+  std::string name = event->op.empty() ? event->name : event->op;
   if (head.period == 0) return name;
   return fmt::format("{} × {}{}", format_count(head.count / head.period), name,
                      head.period > 1 ? fmt::format(" and {} more", head.period - 1) : "");

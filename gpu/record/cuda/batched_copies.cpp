@@ -46,7 +46,7 @@ Work batch_item(const Side& from, const Side& to, CUmemcpySrcAccessOrder order) 
 // Sizes count the texels of an array if either side is one, and bytes otherwise.
 uint64_t element_bytes_of(const CUDA_MEMCPY3D_BATCH_OP& copy) {
   for (const CUmemcpy3DOperand* side : {&copy.src, &copy.dst}) {
-    CUDA_ARRAY3D_DESCRIPTOR shape{};
+    CUDA_ARRAY3D_DESCRIPTOR shape{.Format = CU_AD_FORMAT_FLOAT};
     if (side->type == CU_MEMCPY_OPERAND_TYPE_ARRAY &&
         cuArray3DGetDescriptor(&shape, side->op.array.array) == CUDA_SUCCESS)
       return uint64_t{lane_bytes_of(shape.Format)} * shape.NumChannels;

@@ -114,7 +114,7 @@ Wanted Channel::wanted(bool ask, bool is_last) {
   const auto awake_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
   while (is_open()) {
     const bool sleeps = ask && std::chrono::steady_clock::now() > awake_until;
-    Wanted reply{};
+    Wanted reply = Wanted::nothing;
     const ssize_t got = recv(socket_, &reply, 1, sleeps ? 0 : MSG_DONTWAIT);
     if (got == 1) {
       wanted_ =

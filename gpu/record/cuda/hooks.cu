@@ -160,6 +160,7 @@ HOOK gridscope_tensor_load(void* data, uint64_t, uint64_t map, uint32_t, uint32_
                            uint32_t, uint32_t mode) {
   const Launch launch(data);
   if (launch.table == nullptr) return SANITIZER_PATCH_SUCCESS;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const TensorBox box(*reinterpret_cast<const TensorBox::Words*>(map),
                       {x0, x1, x2, x3, x4});  // NOLINT
 #if __CUDA_ARCH__ / 100 != 9

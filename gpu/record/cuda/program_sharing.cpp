@@ -66,7 +66,7 @@ void ProgramMemory::follow_import(const ApiCall& call, CUcontext context, uint32
   const auto add_texels = [&](CUarray array, CUmipmappedArray levels, const void* owner) {
     constexpr uint32_t most_levels = 32;
     const void* handle = levels != nullptr ? static_cast<void*>(levels) : array;
-    CUDA_ARRAY3D_DESCRIPTOR shape{};
+    CUDA_ARRAY3D_DESCRIPTOR shape{.Format = CU_AD_FORMAT_FLOAT};
     if (arrays_.contains(handle) && find(arrays_.at(handle).address) != nullptr) return;
     if (levels != nullptr && cuMipmappedArrayGetLevel(&array, levels, 0) != CUDA_SUCCESS) return;
     if (cuArray3DGetDescriptor(&shape, array) != CUDA_SUCCESS) return;

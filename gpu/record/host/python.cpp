@@ -52,8 +52,7 @@ struct Interpreter {
   Interpreter() {
     int minor = 0;
     if (version != nullptr && std::strstr(version(), "free-threading") == nullptr)
-      std::sscanf(version(), "3.%d",
-                  &minor);  // NOLINT(bugprone-unchecked-string-to-number-conversion)
+      minor = static_cast<int>(std::strtol(version() + std::strlen("3."), nullptr, 10));
     for (const Offsets& one : known_versions) {
       if (one.minor_version == minor) offsets = &one;
     }

@@ -36,7 +36,7 @@ struct {
   TwoWords (*current_stream)(int8_t);
   void* (*handle_of_stream)(const TwoWords*);
   Getter *get_device, *get_data, *get_type, *get_rank, *get_sizes, *get_strides;
-} torch;
+} torch;  // NOLINT(*-non-const-global-variables): its hooks have no other way to it
 
 // In the order of c10::ScalarType, which only grows. Those without a name are left as bytes.
 constexpr std::array<std::pair<const char*, int>, 30> scalar_types{{{"uint8", 1},
@@ -125,7 +125,7 @@ Tensor empty_strided(TwoWords sizes, TwoWords strides, void* allocator, uint64_t
 const Tensor& resize(const Tensor& tensor, TwoWords sizes, uint16_t format) {
   torch.resize(tensor, sizes, format);
   describe(tensor);
-  return tensor;
+  return tensor;  // NOLINT(bugprone-return-const-ref-from-parameter): as PyTorch's own does
 }
 
 Returned<3> backward(void* engine, void* roots, void* inputs, bool keeps_graph, bool makes_graph,

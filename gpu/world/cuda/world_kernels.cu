@@ -28,6 +28,7 @@ template void on_cuda::for_each(Device&, int64_t, const BinVolume&);
 template void on_cuda::for_each(Device&, int64_t, const MarchSurface&);
 template void on_cuda::for_each(Device&, int64_t, const MarchFog&);
 template void on_cuda::for_each(Device&, int64_t, const DrawMarks&);
+template void on_cuda::for_each(Device&, int64_t, const EnlargePicture&);
 template void on_cuda::for_each(Device&, int64_t, const CopyVolume&);
 template void on_cuda::for_each(Device&, int64_t, const MeasurePoints&);
 template void on_cuda::for_each(Device&, int64_t, const SplatPoints&);

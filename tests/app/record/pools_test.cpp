@@ -42,7 +42,6 @@ TEST_P(Pools, ATensorOwesNothingToItsBlocksLastTenant) {
   EXPECT_EQ(run(fmt::format(
                 "call {}", finding("uninitialised-read")["event"].get<int>()))["reads"][0]["array"],
             "half");
-  run("seek end");
   EXPECT_TRUE(refused("stats full", {"is dead at event"}));
   run(fmt::format("seek {}", dead["until"].get<int>()));
   EXPECT_EQ(run("stats full")["nan"], 128);

@@ -36,7 +36,9 @@ TEST_P(Repeats, SmallChangesToAChunkCostLittleAndAllComeBack) {
     for (int i = 0; i < changes; ++i) {
       run(fmt::format("seek {}", 3 + i));
       EXPECT_EQ(value("a", 100 * i), -1 - i);
-      EXPECT_EQ(value("a", 100 * i / 2), i % 2 == 0 ? -1 - i / 2 : values[100 * i / 2]);
+      const int round = i / 2;
+      EXPECT_EQ(value("a", 100 * i / 2),
+                i % 2 == 0 ? static_cast<float>(-1 - round) : values[100 * i / 2]);
       EXPECT_EQ(value("a", 100 * i + 100), values[100 * i + 100]);
     }
   }

@@ -217,7 +217,7 @@ TEST_P(WorldPainterTest, TheHashPictureHasATileForEachBlock) {
   const BlockGrid& grid = world.grid.blocks;
   const Picture picture{device().allocate(int64_t{sizeof(Pixel)} * width * height), width, height};
   const Tiling tiling = Tiling::fitting(grid.table.capacity, {3, 5}, {width - 3, height - 5});
-  paint_hash_table(device(), grid, ThemeName::dark, Region::whole(picture.view()), tiling);
+  paint_hash_table(device(), world.grid, ThemeName::dark, Region::whole(picture.view()), tiling);
   pixels = device().download_vector(picture.view().pixels, picture.view().count());
 
   const auto slots = device().download_vector(grid.table.slots, grid.table.capacity);
