@@ -67,13 +67,11 @@ class Version3 : public CommandTest {
       all.push_back(fingerprint()[0]);
       for (const Array& array : workspace().arrays) {
         const Allocation& allocation = workspace().allocation_of(array);
-        if (allocation.made_by->id > id || allocation.size_bytes > 4 << 20 ||
-            !allocation.owner.empty())
-          continue;
+        if (!has_bytes_now(array) || allocation.size_bytes > 4 << 20) continue;
         all.push_back(hash_of(engine().read(array, {0, allocation.size_bytes})));
       }
     }
-    return all;
+    return Json::parse(all.dump());  // a NaN would differ from itself
   }
 };
 

@@ -1,5 +1,6 @@
 #include "tests/support/commands/command_test.hpp"
 
+#include "app/analysis/byte_history.hpp"
 #include "app/capture/workspace_json.hpp"
 #include "app/commands/subject.hpp"
 
@@ -21,6 +22,13 @@ Json CommandTest::run(const std::string& lines) {
   return last;
 }
 
+bool CommandTest::has_bytes_now(const Array& array) {
+  const Allocation& allocation = workspace().allocation_of(array);
+  const EventId now = workspace().cursor;
+  return allocation.owner.empty() && std::max(allocation.made_by->id, array.from - 1) <= now &&
+         reused_by(workspace(), array, now) == 0;
+}
+
 Json CommandTest::fingerprint() {
   constexpr int64_t most_bytes = 1 << 20;
   Json all{workspace_to_json(workspace()), all_names(workspace()), workspace().present(),
@@ -28,7 +36,7 @@ Json CommandTest::fingerprint() {
   for (const Array& array : workspace().arrays) {
     const Allocation& allocation = workspace().allocation_of(array);
     all.push_back(array_to_json(array));
-    if (!allocation.owner.empty() || allocation.made_by->id > workspace().cursor) continue;
+    if (!has_bytes_now(array)) continue;
     all.push_back(hash_of(engine_->read(array, {0, std::min(allocation.size_bytes, most_bytes)})));
   }
   return all;

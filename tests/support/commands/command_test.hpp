@@ -19,6 +19,7 @@ class CommandTest : public OnEachDevice {
                                    std::initializer_list<std::string_view> parts);
   // What a refusal must leave as it is.
   Json fingerprint();
+  bool has_bytes_now(const Array& array);
   // The kinds of the findings so far.
   Words finding_kinds();
 

@@ -114,7 +114,8 @@ TEST_P(ListTest, ASeriesIsReadOnDemandAndSearchedInEachShape) {
   EXPECT_EQ(run("first a --where nan")["index"], Json({3}));
   std::filesystem::remove(folder.path() / "a1.npy");
   run("seek -1");
-  EXPECT_TRUE(refused("get a --at 0", {"a1.npy", "has changed or gone"}));
+  EXPECT_TRUE(refuses([&] { run("get a --at 0"); }, {"a1.npy", "has changed or gone"}));
+  run("seek 3");
   write("a4.npy", "int", "1", "5");
   EXPECT_TRUE(refused("open 'a?.npy' --as b --series", {"a4.npy", "only the extents may change"}));
   EXPECT_TRUE(refused("open 'b*.npy' --series", {"no file matches"}));

@@ -47,12 +47,11 @@ TEST_P(CauseWindow, ColoursAnArrayByItsWriters) {
 
 TEST_P(CauseWindow, SearchesFoldsAndPlaysTheEvents) {
   open("origins", "show alloc2\npanel Timeline");
-  enter("Timeline/Search events", "edges");
-  EXPECT_TRUE(shows("8 of 19"));
-  enter("Timeline/Search events", "");
   click("Timeline/Fold");
   click("Fold=by repetition");
   EXPECT_TRUE(shows("8 × copy_edges and 1 more"));
+  enter("Timeline/Search events", "edges");
+  EXPECT_TRUE(shows("8 of 19"));
   run("seek 1");
   settle();
   click("Play");
