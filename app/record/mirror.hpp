@@ -11,6 +11,8 @@ class Mirror {
  public:
   explicit Mirror(int64_t size_bytes = 0) : size_bytes_(size_bytes) {}
 
+  bool empty() const { return size_bytes_ == 0; }
+
   // Bytes arrive as they are after a batch of operations; each then takes those that it wrote.
   // Give the spool if they are sure to be taken: whole chunks then go straight there.
   void receive(int64_t offset_bytes, std::span<const std::byte> bytes, Spool* spool);

@@ -82,7 +82,8 @@ void Receiver::take(Message message) {
   };
   const auto on_bytes = [&](Bytes& bytes) {
     Region& region = regions_.at(bytes.region);
-    if (!spool_.has_room()) return;
+    // The last state includes freed memory, whose mirror is gone if the capture lacked none of it.
+    if (!spool_.has_room() || region.mirror.empty()) return;
     batch_.received.insert(&region);
     const uint64_t address = region.made.address + bytes.offset_bytes;
     region.mirror.receive(

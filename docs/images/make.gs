@@ -17,3 +17,9 @@ screenshot array.png
 
 scene memset-mistakes
 screenshot memset.png
+
+scene vdb-tree
+screenshot vdb.png
+
+scene volume
+screenshot volume.png

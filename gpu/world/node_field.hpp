@@ -40,7 +40,8 @@ struct FieldBytes {
   int64_t row_count = 0;
   int64_t row_bytes = 0;
 
-  // The byte that holds the lane, or its first bit.
+  // The byte that holds the lane, or its first bit. It reads the leaf if there are rows, or if
+  // quantised values have no `code_bits`.
   GS_HD const std::byte* at(const NodePlace& node, int lane = 0) const {
     const int64_t lane_bytes = (first_lane + lane) * lane_stride_bytes;
     if (rows != nullptr)
@@ -65,12 +66,12 @@ struct FieldBytes {
                                           : unpacked(node, lane);
   }
 
- private:
   GS_HD int32_t bits_of_code(const std::byte* leaf) const {
     return code_bits != 0 ? code_bits
                           : 1 << std::min(static_cast<int>(leaf[vdb::leaf_flags_at]) >> 5, 4);
   }
 
+ private:
   GS_HD GS_APART uint64_t index(const NodePlace& node) const {
     if (node.tile != nullptr) return load_bits(Scalar::u64, node.tile);
     const std::byte* leaf = first + node.slot * slot_stride_bytes;

@@ -192,6 +192,12 @@ struct MarchSurface {
                                  0.5F);
   }
 
+  // Where a pixel covers several nodes, the nearest one does as well as a mix of eight. In a sparse
+  // grid those may lie in as many blocks, and each block costs a search.
+  GS_HD bool takes_nearest(const VolumeRay& ray, float along) const {
+    return space.field.grid.dense == nullptr && ray.pixel_at(along) >= 2;
+  }
+
   // A sample that is just at the level is on neither side, so a region of such is no surface.
   GS_HD Sighting first_crossing(const VolumeRay& ray) const {
     VolumeSampler sampler(space.field);
@@ -206,9 +212,10 @@ struct MarchSurface {
           reached = leave;
           const int steps =
               static_cast<int>((leave - enter) / std::max(0.8F, ray.pixel_at(enter) / 2)) + 1;
+          const bool is_rough = takes_nearest(ray, enter);
           for (int i = goes_on ? 1 : 0; i <= steps; ++i) {
             far.x = enter + (leave - enter) * static_cast<float>(i) / static_cast<float>(steps);
-            far.y = sampler.at(ray.at(far.x)) - level;
+            far.y = (is_rough ? sampler.nearest(ray.at(far.x)) : sampler.at(ray.at(far.x))) - level;
             if (!std::isfinite(far.y)) far.y = near.y = 0;
             if (far.y == 0) continue;
             if (near.y != 0 && (far.y > 0) != (near.y > 0)) return true;
@@ -225,14 +232,17 @@ struct MarchSurface {
                              glm::vec2 far) const {
     const auto crossing = [&] { return near.x + (far.x - near.x) * near.y / (near.y - far.y); };
     const bool is_above = near.y > 0;
+    const bool is_rough = takes_nearest(ray, near.x);
+    const float reach = is_rough ? 1 : 0.5F;
     glm::vec3 gradient(0);
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
 #endif
     for (int i = -2; i < 6; ++i) {
-      const glm::vec3 arm = i < 0 ? glm::vec3(0) : unit_axis(i / 2) * (i % 2 == 0 ? 0.5F : -0.5F);
+      const glm::vec3 arm = i < 0 ? glm::vec3(0) : unit_axis(i / 2) * (i % 2 == 0 ? reach : -reach);
       const float along = crossing();
-      const float height = sampler.exact(ray.at(along) + arm) - level;
+      const glm::vec3 point = ray.at(along) + arm;
+      const float height = (is_rough ? sampler.nearest(point) : sampler.exact(point)) - level;
       if (!std::isfinite(height)) continue;
       gradient += arm * height;
       if (i < 0 && height != 0) ((height > 0) == is_above ? near : far) = {along, height};

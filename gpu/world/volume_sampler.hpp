@@ -31,6 +31,9 @@ class VolumeSampler {
     const NodePlace place{block_.slot, at - block_.first};
     return volume_.is_plain ? *float_at(place) : volume_.value(place);
   }
+  GS_HD float nearest(glm::vec3 point) {
+    return node({floor_of(point.x + 0.5F), floor_of(point.y + 0.5F), floor_of(point.z + 0.5F)});
+  }
   GS_HD bool is_active(glm::ivec3 at) {
     enter(at);
     return volume_.grid.is_active({block_.slot, at - block_.first, block_.is_active});

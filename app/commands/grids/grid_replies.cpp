@@ -54,7 +54,7 @@ Json ids_of(const GridSource& grid, const BlockReport& report, glm::ivec3 offset
   reply["header"] = report.active() ? Json(probe.header) : Json();
   reply["physical"] = probe.slot >= 0 ? Json(grid.physical_id({probe.slot, offset})) : Json();
   if (probe.slot < 0) return reply;
-  for (const PoolAddress& at : addresses_of(grid, {probe.slot, offset})) {
+  for (const PoolAddress& at : addresses_of(grid, report, offset)) {
     reply["addresses"].push_back({{"array", at.array},
                                   {"offset", at.offset_bytes},
                                   {"address", fmt::format("{:#x}", at.address)}});

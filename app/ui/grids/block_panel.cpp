@@ -46,7 +46,8 @@ void draw_memory_links(Ui& ui, Chain& chain, const SelectionReport& report) {
                              report.node ? fmt::format(" + {}", physical % nodes) : ""));
   chain.link("Address", "Where its bytes are, until the pool moves.");
   ImGui::BeginGroup();
-  for (const PoolAddress& at : addresses_of(report.grid, report.place())) draw_address(ui, at);
+  for (const PoolAddress& at : addresses_of(report.grid, *report.block, report.place().offset))
+    draw_address(ui, at);
   ImGui::EndGroup();
 }
 
@@ -63,7 +64,8 @@ void draw_chain(Ui& ui, const SelectionReport& report) {
     plain_text(format_count(block.probe.slot));
     chain.link("Address", "Where its features are.");
     ImGui::BeginGroup();
-    for (const PoolAddress& at : addresses_of(report.grid, report.place())) draw_address(ui, at);
+    for (const PoolAddress& at : addresses_of(report.grid, *report.block, report.place().offset))
+      draw_address(ui, at);
     return ImGui::EndGroup();
   }
   chain.link("Block", "A node's coordinates divided by the block's side, rounded down.");

@@ -88,7 +88,7 @@ Pointed point_at(Engine& engine, const Pane& pane, const WorldPick& picked) {
   const SelectionReport& report = pointed.report;
   pointed.text = describe(report);
   if (!report.block || report.block->probe.slot < 0) return pointed;
-  const PoolAddress at = addresses_of(report.grid, report.place()).front();
+  const PoolAddress at = addresses_of(report.grid, *report.block, report.place().offset).front();
   if (const Array* array = workspace.arrays.find(at.array))
     pointed.bytes = {array->allocation,
                      {at.offset_bytes, at.offset_bytes + array->type.size_bytes()}};

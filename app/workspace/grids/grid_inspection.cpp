@@ -26,10 +26,13 @@ GridFacts inspect_grid(Device& device, const World& world) {
   return facts;
 }
 
-std::vector<PoolAddress> addresses_of(const GridSource& grid, const NodePlace& node) {
+std::vector<PoolAddress> addresses_of(const GridSource& grid, const BlockReport& block,
+                                      glm::ivec3 offset) {
   std::vector<PoolAddress> addresses;
   for (const NodePool& pool : grid.pools) {
-    const std::byte* at = pool.elements.at(node);
+    FieldBytes elements = pool.elements;
+    elements.code_bits = block.code_bits;
+    const std::byte* at = elements.at({block.probe.slot, offset});
     addresses.push_back({pool.array, at - pool.allocation, reinterpret_cast<uintptr_t>(at)});
   }
   return addresses;
@@ -54,9 +57,11 @@ BlockReport inspect_block(Device& device, const World& world, glm::ivec3 block,
   if (grid.previous_owners != nullptr)
     report.previous_owner = block_at(device, grid.previous_owners + slot);
   if (const vdb::Tree& tree = grid.blocks.tree; tree.exists()) {
-    report.mask = device.download_vector(
-        tree.bytes + slot * vdb::alignment_bytes + vdb::active_mask_at(vdb::leaf),
-        vdb::entry_count(vdb::leaf) / 8);
+    const std::vector<std::byte> head =
+        device.download_vector(tree.bytes + slot * vdb::alignment_bytes, vdb::leaf_extra_at);
+    const auto mask = head.begin() + vdb::active_mask_at(vdb::leaf);
+    report.mask.assign(mask, mask + vdb::entry_count(vdb::leaf) / 8);
+    report.code_bits = grid.pools.front().elements.bits_of_code(head.data());
   }
   int64_t lanes = 0;
   for (const GridField& field : grid.fields) lanes += field.values.bytes.lanes;

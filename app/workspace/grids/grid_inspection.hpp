@@ -25,7 +25,6 @@ struct PoolAddress {
   int64_t offset_bytes = 0;  // in the array's allocation
   uint64_t address = 0;      // on the device, until the pool moves
 };
-std::vector<PoolAddress> addresses_of(const GridSource& grid, const NodePlace& node);
 
 struct BlockReport {
   glm::ivec3 block{0};
@@ -35,6 +34,7 @@ struct BlockReport {
   int32_t first_node = 0;                      // the number of nodes.front()
   std::vector<std::vector<FieldValue>> nodes;  // none if the block has no memory
   std::vector<std::byte> mask;                 // of a VDB's leaf
+  int32_t code_bits = 0;                       // of such a leaf's values, if they are quantised
 
   bool is_on(glm::ivec3 offset) const {
     return mask.empty() || vdb::bit_at(mask.data(), vdb::entry_of(vdb::leaf, offset));
@@ -43,6 +43,8 @@ struct BlockReport {
   // Null if the report does not have that node.
   const std::vector<FieldValue>* node(int32_t number) const;
 };
+std::vector<PoolAddress> addresses_of(const GridSource& grid, const BlockReport& block,
+                                      glm::ivec3 offset);
 // The nodes that it reports include number `wanted_node`.
 BlockReport inspect_block(Device& device, const World& world, glm::ivec3 block,
                           int32_t wanted_node = 0);

@@ -102,9 +102,6 @@ void ProgramMemory::follow_export(const ApiCall& call) {
           {"cuIpcGetMemHandle", "cuMemPoolExportPointer", "cuMemGetHandleForAddressRange"}))
     return;
   // The address is second in each.
-  if (getenv("GS_DBG"))
-    fprintf(stderr, "DBG export %llx %p\n", call.as<cuIpcGetMemHandle_params>().dptr,
-            (void*)find(call.as<cuIpcGetMemHandle_params>().dptr));
   if (Block* block = find(call.as<cuIpcGetMemHandle_params>().dptr))
     block->is_shared = block->has_arrived = true;
 }

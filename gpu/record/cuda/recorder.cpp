@@ -138,13 +138,19 @@ void Recorder::catch_up_with_host(const ApiCall& api) {
     batch_.look_at_host_memory(!settings_.asks && channel_.last_wanted() == Wanted::contents);
 }
 
+// Another thread may check them while the driver is unmapping their pages.
+void Recorder::let_go_of_sources(const ApiCall& api) {
+  if (api.starts("cuCtx") || api.starts("cuDevicePrimaryCtx"))
+    return sources_.check_within(0, UINT64_MAX);
+  if (!api.starts("cuMem")) return;
+  if (const Block* block = memory_.find(api.as<CUdeviceptr>()))
+    sources_.check_within(block->made.address, block->end());
+}
+
 void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data, Call& call) {
   ++host_functions_.threads_in_calls;
   const ApiCall api(data, role_of(id, data.functionName));
   const Role role = api.role();
-  if (getenv("GS_DBG"))
-    fprintf(stderr, "DBG call %s id %u role %d ctx %p\n", data.functionName, id, int(role),
-            (void*)data.context);
   call.context = data.context;
   const uint64_t size_bytes = role == Role::allocates ? api.bytes_to_allocate() : 0;
   const bool takes_turn =
@@ -178,6 +184,7 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   if (api.is_any({"cuCtxDestroy", "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxRelease"}) &&
       is_idle(1))
     keep_last_state();
+  if (role == Role::frees) let_go_of_sources(api);
   if (!call.work.empty()) call.context = context_of(describe(call.work[0].stream));
   if (call.context == nullptr || !is_recording()) return;
   catch_up_with_host(api);

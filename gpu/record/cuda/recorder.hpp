@@ -87,6 +87,7 @@ class Recorder {
   void prepare(const ApiCall& api, Call& call);
   void prepare_host_function(const ApiCall& api, Call& call);
   void catch_up_with_host(const ApiCall& api);
+  void let_go_of_sources(const ApiCall& api);
   void make_room(CUcontext context, uint64_t size_bytes);
 
   void take_strays();

@@ -25,9 +25,6 @@ void Recorder::take_strays() {
 
 void Recorder::take_allocation(Note& note, const ApiCall& api, const Call& call) {
   const bool is_node = note.node != nullptr;
-  if (getenv("GS_DBG"))
-    fprintf(stderr, "DBG alloc %s %lx %lu note %p call %p\n", std::string(api.name()).c_str(),
-            note.made.address, note.made.size_bytes, (void*)note.context, (void*)call.context);
   if (const Block* same = memory_.find(note.made.address);
       !is_node && same != nullptr && same->made.address == note.made.address &&
       same->made.size_bytes == note.made.size_bytes) {

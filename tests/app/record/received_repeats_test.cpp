@@ -86,6 +86,18 @@ TEST_P(Repeats, IntegersHaveTheirRangeWhereItsSignIsSure) {
   EXPECT_EQ(range_as("uint"), Json());
 }
 
+TEST_P(Repeats, TheLastStateMayHaveFreedMemoryThatIsKnownAlready) {
+  const uint64_t address = floats("gone", 2);
+  fill(address, {1, 2});
+  program.free(address);
+  program.send(Operation{.kind = Operation::Kind::evidence});
+  program.send(Bytes{1, 0, program.bytes(address)});
+  program.send(Settled{});
+  open();
+  EXPECT_EQ(finding_kinds(), Words());
+  EXPECT_EQ(value("gone", 1), 2);
+}
+
 RUN_ON_EACH_DEVICE(Repeats);
 
 }  // namespace
