@@ -201,7 +201,7 @@ Json reveal(Engine& engine, const Arguments& arguments) {
                !grids.empty() && !grids.begin()->steps.empty()) {
       reveal_grid(workspace, *grids.begin());
     } else if (const EventId event = last_output(workspace, workspace.cursor); event != 0) {
-      reveal_event(workspace, event);
+      reveal_output(workspace, event);
     }
   }
   return {{"event", workspace.cursor}, {"name", workspace.panes[0].subject}};

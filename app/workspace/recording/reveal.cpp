@@ -1,5 +1,6 @@
 #include "app/workspace/recording/reveal.hpp"
 
+#include "app/analysis/byte_history.hpp"
 #include "app/analysis/opening.hpp"
 #include "app/analysis/origins.hpp"
 #include "app/workspace/arrays/appearance.hpp"
@@ -34,6 +35,19 @@ const Array* likest_input(const Workspace& workspace, const Event& event, const 
 void reveal_event(Workspace& workspace, EventId event) {
   seek(workspace, event);
   if (const Array* array = main_array_of(workspace, event)) workspace.panes = {Pane{array->name}};
+}
+
+void reveal_output(Workspace& workspace, EventId event) {
+  reveal_event(workspace, event);
+  const Array* array = main_array_of(workspace, event);
+  if (array == nullptr) return;
+  const int64_t middle = array->layout.offset_of_flat(array->layout.count() / 2);
+  const auto is_known_at = [&](EventId at) {
+    return story_of(workspace.allocation_of(*array), middle, at).state != ByteState::unknown;
+  };
+  const EventId last = workspace.present();
+  if (!is_known_at(event) && is_known_at(last) && reused_by(workspace, *array, last) == 0)
+    seek(workspace, last);
 }
 
 void reveal_grid(Workspace& workspace, const UserGrid& grid) {

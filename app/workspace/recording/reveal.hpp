@@ -8,6 +8,8 @@ namespace gridscope {
 
 // Seeks to the event, and shows its main output.
 void reveal_event(Workspace& workspace, EventId event);
+// The same, but at the end of the recording if only its last state has the array's contents.
+void reveal_output(Workspace& workspace, EventId event);
 
 // Seeks to the event, selects the element and brings it into view. With `beside_input`, the second
 // pane has the input that is most like the array, at the same element.

@@ -124,6 +124,7 @@ void Recorder::prepare_host_function(const ApiCall& api, Call& call) {
   CUstream stream = api.resolved(api.as<CUstream>());
   if (is_capturing(stream)) return;
   call.is_recorded = true;
+  use_stream(stream, call);
   sources_.check_all();
   host_functions_.hold(stream, stacks_.of_this_thread());
 }
@@ -147,11 +148,25 @@ void Recorder::let_go_of_sources(const ApiCall& api) {
     sources_.check_within(block->made.address, block->end());
 }
 
+void Recorder::use_stream(CUstream stream, Call& call) {
+  call.stream = stream;
+  if (stream != nullptr) streams_in_calls_.insert(stream);
+}
+
+// A host function can tell another thread to destroy its stream before the call that queued it has
+// been taken in, which needs the stream.
+void Recorder::wait_for_calls_on(CUstream stream) {
+  Lock lock(mutex_);
+  turn_is_free_.wait_for(lock, settings_.patience,
+                         [&] { return !streams_in_calls_.contains(stream) || !is_recording(); });
+}
+
 void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data, Call& call) {
   ++host_functions_.threads_in_calls;
   const ApiCall api(data, role_of(id, data.functionName));
   const Role role = api.role();
   call.context = data.context;
+  if (api.is("cuStreamDestroy")) return wait_for_calls_on(api.as<CUstream>());
   const uint64_t size_bytes = role == Role::allocates ? api.bytes_to_allocate() : 0;
   const bool takes_turn =
       starts_work(role) || role == Role::frees || size_bytes != 0 || api.is("cuMemSetAccess");
@@ -173,6 +188,7 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   if (role == Role::shares) return memory_.follow_export(api);
   if (role == Role::calls_host) return prepare_host_function(api, call);
   if (starts_work(role)) call.work = read_work(api);
+  if (!call.work.empty()) use_stream(call.work[0].stream, call);
   if (role == Role::signals && is_capturing(api.resolved(api.as<CUstream>()))) return;
   call.is_captured = !call.work.empty() && is_capturing(call.work[0].stream);
   if (call.is_captured) return;
@@ -210,6 +226,7 @@ void Recorder::leave(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   take_call(api, result, call);
   host_functions_.after_release();
   if (call.has_turn) --turns_;
+  streams_in_calls_.extract(call.stream);
   has_held_batch_ = has_held_batch_ || call.is_held;
   if (turns_ == 0 && !call.is_held) batch_.try_to_close(was_open ? 0ms : settings_.patience);
   channel_.flush();

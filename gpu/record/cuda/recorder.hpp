@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <set>
 
 #include "gpu/record/cuda/batch.hpp"
 #include "gpu/record/cuda/graphs.hpp"
@@ -36,6 +37,7 @@ struct Call {
   bool wants_contents = false;
   bool wants_checks = false;
   CUcontext context = nullptr;  // of its stream, if it has one
+  CUstream stream = nullptr;    // that it gives work or a host function to
   const char* kernel = "";
   uint64_t table = 0;  // for its launches' hooks; 0 for none
   std::vector<Work> work;
@@ -88,6 +90,8 @@ class Recorder {
   void prepare_host_function(const ApiCall& api, Call& call);
   void catch_up_with_host(const ApiCall& api);
   void let_go_of_sources(const ApiCall& api);
+  void use_stream(CUstream stream, Call& call);
+  void wait_for_calls_on(CUstream stream);
   void make_room(CUcontext context, uint64_t size_bytes);
 
   void take_strays();
@@ -116,6 +120,7 @@ class Recorder {
 
   std::mutex mutex_;  // for all below. Never taken while the driver holds a lock
   std::condition_variable turn_is_free_;
+  std::multiset<CUstream> streams_in_calls_;
   int turns_ = 0;                // threads in calls that start work or free memory
   bool has_held_batch_ = false;  // the open one can go on once the host functions are released
   Channel channel_;

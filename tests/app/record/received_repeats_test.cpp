@@ -98,6 +98,22 @@ TEST_P(Repeats, TheLastStateMayHaveFreedMemoryThatIsKnownAlready) {
   EXPECT_EQ(value("gone", 1), 2);
 }
 
+TEST_P(Repeats, OpensOnTheLastStateIfOnlyThatWasKept) {
+  const uint64_t address = floats("late", 2);
+  program.launch("fill");
+  program.write(address, Floats{1, 2});
+  program.settle(false);
+  program.allocate(8);
+  program.send(Operation{.kind = Operation::Kind::evidence});
+  program.send(Bytes{1, 0, program.bytes(address)});
+  program.send(Settled{});
+  open();
+  EXPECT_EQ(run("reveal")["name"], "late");
+  EXPECT_EQ(value("late", 1), 2);
+  run("seek -1");
+  EXPECT_EQ(run("get late --at 1")["unknown"], true);
+}
+
 RUN_ON_EACH_DEVICE(Repeats);
 
 }  // namespace
