@@ -28,7 +28,7 @@ int64_t columns_of_table(const ArrayView& array, const std::string& name, int mo
   return columns;
 }
 
-const ArrayView& checked_keys(const ArrayView& keys, const std::string& name) {
+ArrayView checked_keys(const ArrayView& keys, const std::string& name) {
   columns_of_table(keys, name, 4);
   return keys;
 }

@@ -188,8 +188,8 @@ struct MarchSurface {
     if (std::isnan(value)) return VolumeHit::nan;
     if (std::isinf(value)) return value > 0 ? VolumeHit::plus_infinity : VolumeHit::minus_infinity;
     const float position = scale.y > scale.x ? (value - scale.x) / (scale.y - scale.x) : 0.5F;
-    return static_cast<uint32_t>(std::clamp(position, 0.0F, 1.0F) * float{VolumeHit::top_of_scale} +
-                                 0.5F);
+    return static_cast<uint32_t>(
+        std::round(std::clamp(position, 0.0F, 1.0F) * float{VolumeHit::top_of_scale}));
   }
 
   // Where a pixel covers several nodes, the nearest one does as well as a mix of eight. In a sparse
@@ -313,9 +313,13 @@ struct MarchFog {
     space.walk(ray, is_wanted, [&](float enter, float leave, glm::vec3 /*normal*/) {
       const float step = std::max(std::max(least_step, ray.pixel_at(enter)), 1e-6F * leave);
       if (along < enter) along = enter + phase * step;
-      for (; along < leave && clearness > 0.01F; along += step) {
+      while (along < leave && clearness > 0.01F) {
         const glm::vec3 point = ray.at(along);
+        along += step;
+        const glm::vec3 lit_from = point + toward_lamp * 1.5F;
         const float value = sampler.at(point);
+        // Two fetches that are issued together take the time of one.
+        float beside = sampler.has_texture() ? sampler.at(lit_from) : value;
         if (!std::isfinite(value)) continue;
         const TransferEntry& entry = transfer[entry_of(value)];
         if (entry.density == 0 || (masks_inactive && !sampler.is_active(glm::floor(point + 0.5F))))
@@ -323,18 +327,20 @@ struct MarchFog {
         const float thickness = entry.density * step;
         const float share = clearness * thickness / (1 + thickness);
         // It is lit where it thins out towards the lamp, which shows its shape.
-        const float beside = share > 0.004F ? sampler.at(point + toward_lamp * 1.5F) : value;
+        if (share <= 0.004F) beside = value;
+        if (share > 0.004F && !sampler.has_texture()) beside = sampler.exact(lit_from);
         const float other = std::isfinite(beside) ? transfer[entry_of(beside)].density : 0;
         sum += entry.color *
                (share * (0.85F + 0.55F * (entry.density - other) / (entry.density + other)));
-        if (clearness > 0.5F) halfway = along;
+        if (clearness > 0.5F) halfway = along - step;
         clearness -= share;
       }
       return clearness <= 0.01F;
     });
     const float alpha = 1 - clearness;
-    return {with_alpha(packed(glm::min(sum, alpha)), static_cast<uint32_t>(alpha * 255 + 0.5F)),
-            ray.depth_at(halfway)};
+    return {
+        with_alpha(packed(glm::min(sum, alpha)), static_cast<uint32_t>(std::round(alpha * 255))),
+        ray.depth_at(halfway)};
   }
 };
 

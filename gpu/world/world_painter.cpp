@@ -230,7 +230,7 @@ WorldColors WorldPainter::paint(Device& device, const World& world, const WorldS
   // While a volume moves on a CPU, a picture of this size is painted and enlarged.
   constexpr double moving_pixels = 160'000;
   const auto shrink =
-      static_cast<int>(std::sqrt(static_cast<double>(region.count()) / moving_pixels) + 0.5);
+      static_cast<int>(std::lround(std::sqrt(static_cast<double>(region.count()) / moving_pixels)));
   if (shot.smooth || !volume().is_shown() || shrink < 2) {
     draw(device, world, shot, colors, region);
     return colors;

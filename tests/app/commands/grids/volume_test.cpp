@@ -148,7 +148,7 @@ TEST_P(VolumeTest, PointsComeFromColumnsVectorsStructsAndSiblings) {
   paint();
   EXPECT_EQ(painted.legend.at(0).scale->high(), 2);  // the third is nowhere
   run("display s --position v --color-by rows");
-  EXPECT_EQ(pick()["index"], Json({0}));
+  EXPECT_EQ(pick()["index"], Json::array({0}));
   EXPECT_TRUE(refused("display s --color-by speed", {"id"}));
   run("alloc p.x --type int --shape 2 --values=1,4\nalloc p.y --type float --shape 2 "
       "--values=1,5\nalloc p.z --type half --shape 2 --values=1,6");
