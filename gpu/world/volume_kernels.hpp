@@ -316,10 +316,7 @@ struct MarchFog {
       while (along < leave && clearness > 0.01F) {
         const glm::vec3 point = ray.at(along);
         along += step;
-        const glm::vec3 lit_from = point + toward_lamp * 1.5F;
         const float value = sampler.at(point);
-        // Two fetches that are issued together take the time of one.
-        float beside = sampler.has_texture() ? sampler.at(lit_from) : value;
         if (!std::isfinite(value)) continue;
         const TransferEntry& entry = transfer[entry_of(value)];
         if (entry.density == 0 || (masks_inactive && !sampler.is_active(glm::floor(point + 0.5F))))
@@ -327,8 +324,7 @@ struct MarchFog {
         const float thickness = entry.density * step;
         const float share = clearness * thickness / (1 + thickness);
         // It is lit where it thins out towards the lamp, which shows its shape.
-        if (share <= 0.004F) beside = value;
-        if (share > 0.004F && !sampler.has_texture()) beside = sampler.exact(lit_from);
+        const float beside = share > 0.004F ? sampler.at(point + toward_lamp * 1.5F) : value;
         const float other = std::isfinite(beside) ? transfer[entry_of(beside)].density : 0;
         sum += entry.color *
                (share * (0.85F + 0.55F * (entry.density - other) / (entry.density + other)));

@@ -39,7 +39,6 @@ class VolumeSampler {
     return volume_.grid.is_active({block_.slot, at - block_.first, block_.is_active});
   }
 
-  GS_HD bool has_texture() const { return volume_.texture != 0; }
   // As exact(), but through the texture unit where there is one, which has weights of 8 bits.
   GS_HD float at(glm::vec3 point) {
 #ifdef __CUDA_ARCH__

@@ -26,7 +26,7 @@ void HostFunctions::wait_at(void* data) {
 
 bool HostFunctions::hold(CUstream stream, uint32_t stack) {
   const auto gate = std::make_shared<Gate>(threads_in_calls);
-  held_.push_back({gate, stack});
+  in_calls_[std::this_thread::get_id()] = {gate, stack};
   if (waiting_stacks_.contains(stack)) {
     gate->state = Gate::State::waited_for;
     return false;
@@ -39,7 +39,7 @@ bool HostFunctions::hold(CUstream stream, uint32_t stack) {
 
 uint64_t HostFunctions::add_function() {
   // No handle of CUDA's is odd.
-  return held_.back().events.emplace_back(2 * ++events_ + 1);
+  return in_calls_.at(std::this_thread::get_id()).events.emplace_back(2 * ++events_ + 1);
 }
 
 void HostFunctions::release() {
@@ -60,7 +60,9 @@ void HostFunctions::release() {
   }
 }
 
-void HostFunctions::after_release() {
+void HostFunctions::end_call() {
+  if (auto own = in_calls_.extract(std::this_thread::get_id()))
+    held_.push_back(std::move(own.mapped()));
   for (const uint64_t event : std::exchange(released_, {}))
     channel_.send(Ordering{.kind = Ordering::Kind::event_may_be_done, .event = event});
 }

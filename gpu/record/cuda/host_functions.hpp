@@ -6,8 +6,10 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <set>
+#include <thread>
 
 #include "gpu/record/cuda/api_calls.hpp"
 #include "gpu/record/cuda/channel.hpp"
@@ -24,12 +26,12 @@ class HostFunctions {
   // Call it before the program's function, or a graph that has one, goes on the stream. It is not
   // held up if the program has waited at this stack before. Returns whether it is.
   bool hold(CUstream stream, uint32_t stack);
-  // An event for the caller to record where a function of the last `hold` will run.
+  // An event for the caller to record where a function of this thread's `hold` will run.
   uint64_t add_function();
   // At the entry of a call that starts work, waits or frees.
   void release();
-  // After that call, which alone is sure not to have waited.
-  void after_release();
+  // At the exit of every call. One that released a function alone is sure not to have waited.
+  void end_call();
 
  private:
   struct Gate;
@@ -42,6 +44,8 @@ class HostFunctions {
   static void wait_at(void* gate);
 
   Channel& channel_;
+  // Other threads' calls come between the entry and the exit of one, and must not release its hold.
+  std::map<std::thread::id, Held> in_calls_;
   std::vector<Held> held_;
   std::vector<uint64_t> released_;  // events
   std::set<uint32_t> waiting_stacks_;

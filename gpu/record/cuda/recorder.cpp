@@ -224,7 +224,7 @@ void Recorder::leave(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   auto& result = *static_cast<CUresult*>(const_cast<void*>(data.functionReturnValue));
   if (result == CUDA_SUCCESS && orderings_.is_first_query(api)) result = CUDA_ERROR_NOT_READY;
   take_call(api, result, call);
-  host_functions_.after_release();
+  host_functions_.end_call();
   if (call.has_turn) --turns_;
   streams_in_calls_.extract(call.stream);
   has_held_batch_ = has_held_batch_ || call.is_held;
