@@ -70,11 +70,7 @@ void GridBook::show(const GridShown& shown) {
         columns_of_coordinates({.type = blocks.type, .layout = blocks.layout}, blocks.name) == 2
             ? 2
             : 3;
-    if (!shown.columns.empty()) {
-      parts.makeup = GridMakeup::voxels;
-      parts.columns = columns_from(shown.columns);
-      parts.options.dim = parts.columns.find('z') == std::string::npos ? 2 : 3;
-    }
+    if (!shown.columns.empty()) parts.read_as_voxels(columns_from(shown.columns));
     if (!shown_.contains(shown.name) && !has_room()) return;
     std::string& name = shown_[shown.name];
     if (name.empty()) name = arrays_.reserve_name(shown.name);

@@ -22,7 +22,6 @@ class Extremes {
     offer(low_, ordered);
     offer(inverted_high_, ~ordered);
   }
-  bool has_finite() const { return low_ != blank_word; }
   double low() const { return low_ == blank_word ? 0 : decoded(low_); }
   double high() const { return low_ == blank_word ? 0 : decoded(~inverted_high_); }
   bool has_nan() const { return no_nan_ == 0; }

@@ -210,10 +210,9 @@ BlockList list_of_voxels(Device& device, const ArrayView& coordinates, const std
           [rows](int32_t row) { return rows->offset_of(row); }};
 }
 
-std::vector<std::string> likely_columns(Device& device, const ArrayView& coordinates,
-                                        const std::string& name) {
+std::string likely_columns(Device& device, const ArrayView& coordinates, const std::string& name) {
   const int columns = columns_of_coordinates(coordinates, name);
-  if (columns < 4) return {columns == 2 ? "xy" : "xyz"};
+  if (columns < 4) return columns == 2 ? "xy" : "xyz";
   // A batch counts from 0, leaves none out, and has fewer values than any axis.
   const IntegerRows rows(device, coordinates);
   std::array<std::unordered_set<uint64_t>, 4> values;
@@ -229,8 +228,7 @@ std::vector<std::string> likely_columns(Device& device, const ArrayView& coordin
   };
   const bool is_last =
       is_batch(values[3]) && (!is_batch(values[0]) || values[3].size() < values[0].size());
-  if (is_last) return {"xyzb", "zyxb", "bzyx", "bxyz"};
-  return {"bzyx", "bxyz", "xyzb", "zyxb"};
+  return is_last ? "xyzb" : "bzyx";
 }
 
 UserBlocks::UserBlocks(Device& device, const BlockList& list, const BlockGrid& shape)

@@ -57,9 +57,8 @@ BlockList list_of_blocks(Device& device, const ArrayView& coordinates, const std
 // slot is the number of its row, and those of other batches are left out.
 BlockList list_of_voxels(Device& device, const ArrayView& coordinates, const std::string& name,
                          const std::string& columns, int64_t batch);
-// The orders that fit the coordinates, the likeliest first.
-std::vector<std::string> likely_columns(Device& device, const ArrayView& coordinates,
-                                        const std::string& name);
+// The order that fits the coordinates best, as list_of_voxels takes it.
+std::string likely_columns(Device& device, const ArrayView& coordinates, const std::string& name);
 
 class UserBlocks {
  public:

@@ -194,8 +194,7 @@ Json reload(Engine& engine, const Arguments& arguments) {
     }
     const Array& old = arrays.at(origin.name);
     if (engine.workspace.get<ArraySteps>().find(old.name) == nullptr)
-      add_step(engine.workspace, old,
-               engine.workspace.allocation_of(old).version_of(old.layout.span(), start)->id);
+      add_step(engine.workspace, old, last_change(engine.workspace, old, start));
     reload_array(engine, loader, old, *members.at(origin.member), origin);
     reloaded.push_back(origin.name);
     const AllocationId before = arrays.at(origin.name).allocation;
@@ -206,9 +205,7 @@ Json reload(Engine& engine, const Arguments& arguments) {
     const Array& now = engine.workspace.arrays.at(array);
     if (engine.workspace.present() > start)
       add_step(engine.workspace, Array(now),
-               std::max(start + 1, engine.workspace.allocation_of(now)
-                                       .version_of(now.layout.span(), engine.workspace.present())
-                                       ->id));
+               std::max(start + 1, last_change(engine.workspace, now, engine.workspace.present())));
   }
   Json reply{{"arrays", reloaded}};
   if (const Words freed = move_views(engine, replaced); !freed.empty()) reply["freed"] = freed;

@@ -45,8 +45,7 @@ void refuse_any_of(const Arguments& arguments, std::initializer_list<const char*
 }
 
 void choose_voxels(GridParts& parts, const Arguments& arguments) {
-  if (arguments.has("--columns")) parts.columns = columns_from(arguments.text("--columns"));
-  parts.options.dim = parts.columns.find('z') == std::string::npos ? 2 : 3;
+  if (arguments.has("--columns")) parts.read_as_voxels(columns_from(arguments.text("--columns")));
   parts.batch = arguments.integer("--batch", parts.batch);
   if (arguments.has("--batch") && parts.batch != 0 && parts.columns.find('b') == std::string::npos)
     refuse("--batch is {}, but the columns {} have no batch; name one with --columns, as in b,y,x",
@@ -70,11 +69,10 @@ GridParts parts_from(Engine& engine, const Arguments& arguments) {
   check_cell_width(parts.cell_width);
   if (arguments.has("--voxels")) {
     refuse_any_of(arguments, of_blocks, "is for blocks, and not for --voxels");
-    parts.makeup = GridMakeup::voxels;
     parts.blocks = arguments.text("--voxels");
     if (!arguments.has("--columns"))
-      parts.columns =
-          likely_columns(engine.device(), engine.view(parts.blocks), parts.blocks).front();
+      parts.read_as_voxels(
+          likely_columns(engine.device(), engine.view(parts.blocks), parts.blocks));
     choose_voxels(parts, arguments);
     return parts;
   }

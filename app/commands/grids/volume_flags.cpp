@@ -113,11 +113,12 @@ void display_in_space(Engine& engine, const Arguments& arguments, const Array& a
       std::ranges::none_of(workspace.panes, shows_it))
     *other = {array.name, view};
   const Json all = shown;
-  for (const char* key : {"volume", "iso", "threshold", "opacity", "clip", "slice", "slice_at"}) {
-    if (volume_axes(array)) reply[key] = all[key];
+  if (volume_axes(array)) {
+    for (const char* key : {"volume", "iso", "threshold", "opacity", "clip", "slice", "slice_at"})
+      reply[key] = all[key];
   }
-  for (const char* key : {"position", "color_by", "point_size", "clip"}) {
-    if (!position_choices(workspace, array).empty()) reply[key] = all[key];
+  if (!position_choices(workspace, array).empty()) {
+    for (const char* key : {"position", "color_by", "point_size", "clip"}) reply[key] = all[key];
   }
 }
 

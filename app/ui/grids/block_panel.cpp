@@ -28,6 +28,13 @@ void draw_probes(Ui& ui, const BlockGrid& grid, const BlockProbe& probe) {
   ImGui::EndGroup();
 }
 
+void draw_addresses(Ui& ui, const SelectionReport& report) {
+  ImGui::BeginGroup();
+  for (const PoolAddress& at : addresses_of(report.grid, *report.block, report.place().offset))
+    draw_address(ui, at);
+  ImGui::EndGroup();
+}
+
 void draw_memory_links(Ui& ui, Chain& chain, const SelectionReport& report) {
   const BlockProbe& probe = report.block->probe;
   const bool moved =
@@ -45,10 +52,7 @@ void draw_memory_links(Ui& ui, Chain& chain, const SelectionReport& report) {
                  fmt::format("= {} × {}{}", format_count(probe.slot), format_count(nodes),
                              report.node ? fmt::format(" + {}", physical % nodes) : ""));
   chain.link("Address", "Where its bytes are, until the pool moves.");
-  ImGui::BeginGroup();
-  for (const PoolAddress& at : addresses_of(report.grid, *report.block, report.place().offset))
-    draw_address(ui, at);
-  ImGui::EndGroup();
+  draw_addresses(ui, report);
 }
 
 void draw_chain(Ui& ui, const SelectionReport& report) {
@@ -63,10 +67,7 @@ void draw_chain(Ui& ui, const SelectionReport& report) {
     chain.link("Row", "Its row in the list of voxels, and in their features.");
     plain_text(format_count(block.probe.slot));
     chain.link("Address", "Where its features are.");
-    ImGui::BeginGroup();
-    for (const PoolAddress& at : addresses_of(report.grid, *report.block, report.place().offset))
-      draw_address(ui, at);
-    return ImGui::EndGroup();
+    return draw_addresses(ui, report);
   }
   chain.link("Block", "A node's coordinates divided by the block's side, rounded down.");
   const std::string coordinates = coordinates_text(block.block, grid.dim);

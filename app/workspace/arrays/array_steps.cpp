@@ -6,6 +6,10 @@ int64_t StepList::count_until(EventId event) const {
   return count_while(steps.size(), [&](int64_t i) { return steps[i].event <= event; });
 }
 
+EventId last_change(const Workspace& workspace, const Array& array, EventId until) {
+  return workspace.allocation_of(array).version_of(array.layout.span(), until)->id;
+}
+
 void add_step(Workspace& workspace, const Array& array, EventId event, bool is_series) {
   StepList& list = workspace.edit<ArraySteps>().by_array[array.name];
   if (!list.steps.empty()) {

@@ -34,6 +34,8 @@ struct ArraySteps {
   }
 };
 
+// The last event up to `until` that wrote in the array's span, or else made its allocation.
+EventId last_change(const Workspace& workspace, const Array& array, EventId until);
 void add_step(Workspace& workspace, const Array& array, EventId event, bool is_series = false);
 // With the shape that it has after the event.
 Array array_at_step(const Workspace& workspace, Array array, EventId event);

@@ -34,6 +34,11 @@ struct GridParts {
   std::string hash_slots;
   KeyFormat keys;
 
+  void read_as_voxels(std::string letters) {
+    makeup = GridMakeup::voxels;
+    columns = std::move(letters);
+    options.dim = columns.find('z') == std::string::npos ? 2 : 3;
+  }
   // With `with_nodes` all of them, and else those that say where its blocks are.
   std::vector<std::string> arrays(bool with_nodes = true) const {
     std::vector<std::string> names{blocks, hash, hash_slots};

@@ -13,10 +13,6 @@ std::vector<Array> arrays_of(const Workspace& workspace, const UserGrid& grid) {
   return arrays;
 }
 
-EventId last_change(const Workspace& workspace, const Array& array, EventId until) {
-  return workspace.allocation_of(array).version_of(array.layout.span(), until)->id;
-}
-
 }  // namespace
 
 bool has_steps(const Workspace& workspace, const UserGrid& grid) {

@@ -1,5 +1,6 @@
 #include "app/workspace/grids/user_grids.hpp"
 
+#include "app/workspace/arrays/array_steps.hpp"
 #include "app/workspace/grids/grid_index.hpp"
 #include "app/workspace/grids/grid_steps.hpp"
 #include "app/workspace/recording/time_travel.hpp"
@@ -149,9 +150,8 @@ bool is_meant_to_be_whole(const Workspace& workspace, const UserGrid& grid) {
                return workspace.is_alive(array, workspace.cursor) &&
                       uncaptured_pieces(workspace, array, workspace.cursor).empty() &&
                       (grid.parts.makeup == GridMakeup::nanovdb ||
-                       workspace.allocation_of(array)
-                               .version_of(array.layout.span(), workspace.cursor)
-                               ->id <= grid.steps[taken - 1].event);
+                       last_change(workspace, array, workspace.cursor) <=
+                           grid.steps[taken - 1].event);
              });
 }
 

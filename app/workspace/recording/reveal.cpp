@@ -4,6 +4,7 @@
 #include "app/analysis/opening.hpp"
 #include "app/analysis/origins.hpp"
 #include "app/workspace/arrays/appearance.hpp"
+#include "app/workspace/arrays/array_steps.hpp"
 #include "app/workspace/memsets/map_settings.hpp"
 
 namespace gridscope {
@@ -55,7 +56,7 @@ void reveal_grid(Workspace& workspace, const UserGrid& grid) {
   const Array& array = workspace.arrays.at(last.blocks);
   // A buffer is found by its header, which a program may write before the rest.
   const EventId end = array.until != 0 ? array.until : workspace.present();
-  const EventId written = workspace.allocation_of(array).version_of(array.layout.span(), end)->id;
+  const EventId written = last_change(workspace, array, end);
   seek(workspace,
        grid.parts.makeup == GridMakeup::nanovdb ? std::max(written, last.event) : last.event);
   workspace.panes = {Pane{grid.name}};
