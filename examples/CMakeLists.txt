@@ -10,8 +10,8 @@ function(gridscope_example name source)
 endfunction()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-foreach(name IN ITEMS bounds bulk conflicts contexts graphs grids hazards mistakes ordering origins sharing
-                      staging textures tour)
+foreach(name IN ITEMS bounds bulk conflicts contexts debug graphs grids hazards mistakes ordering origins
+                      sharing staging textures tour)
   gridscope_example(${name} ${name}.cu)
 endforeach()
 foreach(name IN ITEMS contexts ordering sharing staging)
@@ -19,6 +19,10 @@ foreach(name IN ITEMS contexts ordering sharing staging)
 endforeach()
 set_target_properties(example_bulk example_staging PROPERTIES CUDA_ARCHITECTURES 90)
 target_compile_options(example_origins PRIVATE -g -lineinfo)
+target_compile_options(example_bounds PRIVATE -g)  # for the types of its structs
+get_target_property(options example_debug COMPILE_OPTIONS)
+list(TRANSFORM options REPLACE -lineinfo "")  # -G includes it, and warns of it
+set_target_properties(example_debug PROPERTIES COMPILE_OPTIONS "${options};-G")
 gridscope_example(per_thread mistakes.cu)
 target_compile_options(example_per_thread PRIVATE --default-stream=per-thread)
 

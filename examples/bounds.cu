@@ -27,6 +27,18 @@ void into_another(bool fixed) {
   store_at<<<1, count>>>(zeros() - 1, 1);
 }
 
+__global__ void copy_from_tagged(int* out, const uint64_t* tagged) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  out[threadIdx.x] = reinterpret_cast<const int*>(*tagged << 16 >> 16)[threadIdx.x];
+}
+
+void tagged_pointer(bool /*fixed*/) {
+  const uint64_t tagged = reinterpret_cast<uintptr_t>(zeros()) | uint64_t{5} << 56;
+  auto* table = reinterpret_cast<uint64_t*>(unwritten_ints(2));
+  CHECK(cudaMemcpy(table, &tagged, sizeof tagged, cudaMemcpyHostToDevice));
+  copy_from_tagged<<<1, count>>>(unwritten_ints(), table);
+}
+
 // Small allocations share a page of 2 MiB, so the far side of it is mapped.
 void far_past_the_end(bool fixed) {
   constexpr uintptr_t page_bytes = 2 << 20;
@@ -36,6 +48,19 @@ void far_past_the_end(bool fixed) {
 }
 
 void atomics(bool fixed) { (fixed ? exchange : add_one)<<<1, count>>>(unwritten_ints()); }
+
+// The heap gives one thread's memory to the next.
+__global__ void use_the_heap(int* out) {
+  for (int turn = 0; turn < 4; ++turn) {
+    auto* own = static_cast<int*>(malloc(8 * sizeof(int)));  // NOLINT(*-no-malloc)
+    if (own == nullptr) return;
+    for (int i = 0; i < 8; ++i) own[i] = threadIdx.x + turn + i;
+    atomicAdd(out, own[(threadIdx.x + turn) % 8]);
+    free(own);  // NOLINT(*-no-malloc)
+  }
+}
+
+void heap(bool /*fixed*/) { use_the_heap<<<16, count / 4>>>(zeros()); }
 
 constexpr int scattered_count = 1 << 14;
 
@@ -72,6 +97,42 @@ void padding(bool fixed) {
   last_of(data, length);
 }
 
+// A flat copy takes the padding of the rows along. The mistake leaves a column out as well.
+void row_padding(bool fixed) {
+  constexpr size_t row_bytes = 100;
+  constexpr size_t rows = 4;
+  int* image = nullptr;
+  size_t pitch_bytes = 0;
+  CHECK(cudaMallocPitch(&image, &pitch_bytes, row_bytes, rows));
+  CHECK(cudaMemset2D(image, pitch_bytes, 0, row_bytes - (fixed ? 0 : sizeof(int)), rows));
+  last_of(image, rows * pitch_bytes / sizeof(int));
+}
+
+struct alignas(32) Body {
+  double mass;
+  int cell;
+  int age;
+};
+
+__global__ void make_bodies(Body* bodies, bool has_age) {
+  bodies[threadIdx.x].mass = 1;
+  bodies[threadIdx.x].cell = 2;
+  if (has_age) bodies[threadIdx.x].age = 3;
+}
+__global__ void weigh(int* out, const Body* bodies) {
+  const Body& body = bodies[threadIdx.x];
+  out[threadIdx.x] = static_cast<int>(body.mass) * body.cell * body.age;
+}
+
+// Half of each struct is padding, which only its type tells.
+void forgotten_member(bool fixed) {
+  Body* bodies = nullptr;
+  CHECK(cudaMalloc(&bodies, count * sizeof(Body)));
+  make_bodies<<<1, count>>>(bodies, fixed);
+  weigh<<<1, count>>>(unwritten_ints(), bodies);
+  if (fixed) last_of(reinterpret_cast<int*>(bodies), count * sizeof(Body) / sizeof(int));
+}
+
 void repeats(bool fixed) {
   const volatile int times = 36;  // or the compiler might make a place of each
   for (int i = 0; i < times; ++i) last_of(fixed ? zeros() : unwritten_ints());
@@ -89,6 +150,21 @@ __global__ void look_up_layers(cudaTextureObject_t layers, int* out) {
 }
 __global__ void look_up(cudaTextureObject_t line, int* out) {
   out[threadIdx.x] = tex1Dfetch<int>(line, threadIdx.x);
+}
+
+__global__ void look_up_first(const cudaTextureObject_t* lines, int* out) {
+  out[threadIdx.x] = tex1Dfetch<int>(lines[0], threadIdx.x);
+}
+
+void handle_in_memory(bool fixed) {
+  int* texels = unwritten_ints();
+  fill<<<1, fixed ? count : count / 2>>>(texels, 1);
+  cudaResourceDesc resource{cudaResourceTypeLinear};
+  resource.res.linear = {texels, cudaCreateChannelDesc<int>(), size_bytes};
+  const cudaTextureObject_t line = zeroed_texture_of(resource);
+  auto* lines = reinterpret_cast<cudaTextureObject_t*>(unwritten_ints(2));
+  CHECK(cudaMemcpy(lines, &line, sizeof line, cudaMemcpyHostToDevice));
+  look_up_first<<<1, count>>>(lines, unwritten_ints());
 }
 
 void layered_copy(bool fixed) {
@@ -122,11 +198,16 @@ void zeroed_description(bool /*fixed*/) {
 int main(int argc, char** argv) {
   return run_cases(argc, argv,
                    {{"into-another", into_another},
+                    {"tagged-pointer", tagged_pointer},
                     {"far-past-the-end", far_past_the_end},
                     {"atomics", atomics},
+                    {"heap", heap},
                     {"scattered-read", scattered_read},
                     {"padding", padding},
+                    {"row-padding", row_padding},
+                    {"forgotten-member", forgotten_member},
                     {"repeats", repeats},
+                    {"handle-in-memory", handle_in_memory},
                     {"layered-copy", layered_copy},
                     {"long-texture", long_texture},
                     {"zeroed-description", zeroed_description}});

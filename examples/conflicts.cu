@@ -84,6 +84,42 @@ __global__ void add_in_turn(int* sums, volatile int* turn) {
   if (Fixed && threadIdx.x == 0) *turn = blockIdx.x + 1;
 }
 
+// One of the two sums has lost its atomic.
+__global__ void deposit(int* masses, int* momenta, bool fixed) {
+  atomicAdd(masses + threadIdx.x, 1);
+  if (fixed) atomicAdd(momenta + threadIdx.x, 2);
+  if (!fixed) momenta[threadIdx.x] += 2;
+}
+
+// The key is claimed as it should be, but not counted so.
+__global__ void count_keys(int* keys, int* counts, bool fixed) {
+  const int key = threadIdx.x + 1;
+  const int found = atomicCAS(keys + threadIdx.x, 0, key);
+  if (found != 0 && found != key) return;
+  if (fixed) atomicAdd(counts + threadIdx.x, 1);
+  if (!fixed) counts[threadIdx.x] += 1;
+}
+
+// The barrier orders the clear for its own block alone.
+__global__ void clear_and_add(int* sums, bool fixed) {
+  int* sum = sums + (fixed ? blockIdx.x : 0);
+  if (threadIdx.x == 0 && (fixed || blockIdx.x == 0)) *sum = 0;
+  __syncthreads();
+  atomicAdd(sum, threadIdx.x);
+}
+
+template <bool Fixed>
+__global__ void add_after_barrier(int* sums) {
+  __syncthreads();
+  sums[Fixed ? threadIdx.x : threadIdx.x % 32] += 1;
+}
+
+// Any block's number will do for the twin.
+template <bool Fixed>
+__global__ void add_to_volatile(volatile int* sums) {
+  sums[threadIdx.x] = Fixed ? blockIdx.x : sums[threadIdx.x] + 1;
+}
+
 void grid_sync(bool fixed) {
   int* out = zeros(size_t{blocks} * count);
   void* arguments[] = {static_cast<void*>(&out)};
@@ -104,6 +140,17 @@ int main(int argc, char** argv) {
        {"variable", [](bool fixed) { add_to_variable<<<blocks, 1>>>(fixed); }},
        {"barrier", [](bool fixed) { in_two_phases<<<1, count>>>(zeros(), fixed); }},
        {"one-result", [](bool fixed) { agree<<<1, count>>>(zeros(1), fixed); }},
+       {"beside-atomics", [](bool fixed) { deposit<<<blocks, count>>>(zeros(), zeros(), fixed); }},
+       {"after-insert", [](bool fixed) { count_keys<<<blocks, count>>>(zeros(), zeros(), fixed); }},
+       {"clear-and-add", [](bool fixed) { clear_and_add<<<blocks, count>>>(zeros(), fixed); }},
+       {"after-barrier",
+        [](bool fixed) {
+          (fixed ? add_after_barrier<true> : add_after_barrier<false>)<<<1, count>>>(zeros());
+        }},
+       {"volatile",
+        [](bool fixed) {
+          (fixed ? add_to_volatile<true> : add_to_volatile<false>)<<<blocks, count>>>(zeros());
+        }},
        {"grid-sync", grid_sync},
        {"lock",
         [](bool fixed) {

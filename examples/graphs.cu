@@ -69,6 +69,18 @@ void updated(bool fixed) {
   CHECK(cudaGraphExecDestroy(instance));
 }
 
+// The launches of one instance follow each other, on whatever streams.
+void two_streams(bool fixed) {
+  int* values = zeros();
+  const auto make = [&] {
+    return instance_of(
+        captured([&](cudaStream_t stream) { fill<<<1, count, 0, stream>>>(values, 1); }));
+  };
+  cudaGraphExec_t first = make();
+  cudaGraphExec_t second = fixed ? first : make();
+  for (cudaGraphExec_t instance : {first, second}) CHECK(cudaGraphLaunch(instance, new_stream()));
+}
+
 // The node waits for the event as it was last recorded when the graph is launched.
 void wait_node(bool fixed) {
   int* values = zeros();
@@ -127,15 +139,25 @@ void escaped_capture(bool fixed) {
   CHECK(cudaGraphLaunch(instance, new_stream()));
 }
 
-// The body reads unwritten bytes, which is a mistake only where it runs.
-void conditional(bool fixed) {
-  int* values = unwritten_ints();
+void escaped_in_place(bool fixed) {
+  int* values = zeros();
   int* doubled = zeros();
+  cudaGraphExec_t instance = instance_of(captured([&](cudaStream_t stream) {
+    fill<<<1, count, 0, stream>>>(values, 1);
+    twice<<<1, count, 0, fixed ? stream : nullptr>>>(values, values);
+    twice<<<1, count, 0, stream>>>(doubled, values);
+  }));
+  CHECK(cudaDeviceSynchronize());
+  CHECK(cudaGraphLaunch(instance, new_stream()));
+}
+
+template <class Body>
+void launch_if(bool condition, const Body& body) {
   cudaGraph_t graph = nullptr;
   cudaGraphNode_t node = nullptr;
   cudaGraphNodeParams choice{cudaGraphNodeTypeConditional};
   CHECK(cudaGraphCreate(&graph, 0));
-  CHECK(cudaGraphConditionalHandleCreate(&choice.conditional.handle, graph, fixed ? 0 : 1,
+  CHECK(cudaGraphConditionalHandleCreate(&choice.conditional.handle, graph, condition ? 1 : 0,
                                          cudaGraphCondAssignDefault));
   choice.conditional.type = cudaGraphCondTypeIf;
   choice.conditional.size = 1;
@@ -143,10 +165,26 @@ void conditional(bool fixed) {
   cudaStream_t stream = new_stream();
   CHECK(cudaStreamBeginCaptureToGraph(stream, choice.conditional.phGraph_out[0], nullptr, nullptr,
                                       0, cudaStreamCaptureModeGlobal));
-  CHECK(cudaMemsetAsync(doubled, 0xFF, size_bytes, stream));
-  twice<<<1, count / 2, 0, stream>>>(doubled, values);
+  body(stream);
   CHECK(cudaStreamEndCapture(stream, nullptr));
   CHECK(cudaGraphLaunch(instance_of(graph), nullptr));
+}
+
+__global__ void add_one(int* sums) { sums[threadIdx.x] += 1; }
+
+void conflict_in_body(bool fixed) {
+  int* sums = zeros();
+  launch_if(true, [&](cudaStream_t stream) { add_one<<<fixed ? 1 : 8, count, 0, stream>>>(sums); });
+}
+
+// The body reads unwritten bytes, which is a mistake only where it runs.
+void conditional(bool fixed) {
+  int* values = unwritten_ints();
+  int* doubled = zeros();
+  launch_if(!fixed, [&](cudaStream_t stream) {
+    CHECK(cudaMemsetAsync(doubled, 0xFF, size_bytes, stream));
+    twice<<<1, count / 2, 0, stream>>>(doubled, values);
+  });
   gridscope::show("doubled", doubled, {count});
 }
 
@@ -155,9 +193,12 @@ int main(int argc, char** argv) {
                    {{"destroyed", destroyed},
                     {"child", child},
                     {"updated", updated},
+                    {"two-streams", two_streams},
                     {"wait-node", wait_node},
                     {"record-node", record_node},
                     {"host-node", host_node},
                     {"escaped-capture", escaped_capture},
+                    {"escaped-in-place", escaped_in_place},
+                    {"conflict-in-body", conflict_in_body},
                     {"conditional", conditional}});
 }

@@ -58,6 +58,20 @@ void event_query(bool fixed) {
   });
 }
 
+__global__ void linger() {
+  for (int step = 0; step < 300; ++step) __nanosleep(1000000);
+}
+
+// Neither the time that the kernel takes nor the wait for another stream makes the queries a wait.
+void slow_query(bool fixed) {
+  fill_then_read([&](cudaStream_t writer, cudaStream_t reader) {
+    linger<<<1, 1, 0, writer>>>();
+    CHECK(cudaStreamSynchronize(reader));
+    for (int asked = 1; cudaStreamQuery(writer) == cudaErrorNotReady && (fixed || asked < 3);)
+      ++asked;
+  });
+}
+
 __global__ void store_flag(int* flag) { *flag = 1; }
 
 __global__ void release_flag(volatile int* flag) {
@@ -117,6 +131,27 @@ void malloc_async(bool fixed) {
   fill<<<1, count, 0, fixed ? owner : new_stream()>>>(values, 1);
 }
 
+// cudaFree waits for the device, but not if the memory is from a pool.
+void plain_free(bool fixed) {
+  cudaStream_t owner = new_stream();
+  int* values = nullptr;
+  CHECK(cudaMallocAsync(&values, size_bytes, owner));
+  fill<<<1, count, 0, owner>>>(values, 1);
+  if (fixed) CHECK(cudaStreamSynchronize(owner));
+  CHECK(cudaFree(values));
+}
+
+__global__ void count_scattered(int* counters) {
+  atomicAdd(counters + threadIdx.x * threadIdx.x * 40503U % (count * count), 1);
+}
+
+void scattered(bool fixed) {
+  int* counters = zeros(size_t{count} * count);
+  cudaStream_t stream = new_stream();
+  CHECK(cudaMemsetAsync(counters, 0, count * size_bytes, stream));
+  count_scattered<<<1, 1024, 0, fixed ? stream : new_stream()>>>(counters);
+}
+
 __global__ void count_up(int* counters) { atomicAdd(counters + threadIdx.x, 1); }
 
 // The two kernels do not race with each other, but the second does with the clear.
@@ -153,6 +188,27 @@ void pinned_reuse(bool fixed) {
   }
 }
 
+// A host function refills the buffer in the stream's own order.
+void refill_in_order(bool fixed) {
+  int* input = zeros();
+  int* staging = pinned_ints();
+  cudaStream_t stream = new_stream();
+  const cudaHostFn_t refill = [](void* data) { ++*static_cast<int*>(data); };
+  for (int step = 0; step < 3; ++step) {
+    if (fixed) CHECK(cudaLaunchHostFunc(stream, refill, staging));
+    if (!fixed) refill(staging);
+    CHECK(cudaMemcpyAsync(input, staging, size_bytes, cudaMemcpyHostToDevice, stream));
+  }
+}
+
+void pinned_target(bool fixed) {
+  int* results = pinned_ints();
+  cudaStream_t stream = new_stream();
+  CHECK(cudaMemcpyAsync(results, zeros(), size_bytes, cudaMemcpyDeviceToHost, stream));
+  if (fixed) CHECK(cudaStreamSynchronize(stream));
+  results[0] = 7;
+}
+
 // The second copy may read the staging buffer before the first has filled it.
 void pinned_relay(bool fixed) {
   int* from = zeros();
@@ -180,14 +236,19 @@ int main(int argc, char** argv) {
                     {"host-function", host_function},
                     {"stream-query", stream_query},
                     {"event-query", event_query},
+                    {"slow-query", slow_query},
                     {"pinned-write", pinned_write},
                     {"launch-event", launch_event},
                     {"written-value", written_value},
                     {"free-async", free_async},
                     {"malloc-async", malloc_async},
+                    {"plain-free", plain_free},
+                    {"scattered", scattered},
                     {"clear-then-count", clear_then_count},
                     {"beside-an-atomic", beside_an_atomic},
                     {"pinned-reuse", pinned_reuse},
+                    {"refill-in-order", refill_in_order},
+                    {"pinned-target", pinned_target},
                     {"pinned-relay", pinned_relay},
                     {"mapped-reuse", mapped_reuse}});
 }

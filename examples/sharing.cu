@@ -112,6 +112,17 @@ void batch(bool fixed) {
   for (void* one : to) last_of(static_cast<int*>(one));
 }
 
+// The copies of one batch run in any order, so the second must not read what the first writes.
+void chained_batch(bool fixed) {
+  void* to[] = {zeros(), zeros()};
+  void* from[] = {zeros(), fixed ? zeros() : to[0]};
+  size_t sizes[] = {size_bytes, size_bytes};
+  size_t first = 0;
+  size_t failed = 0;
+  cudaMemcpyAttributes attributes{cudaMemcpySrcAccessOrderStream};
+  CHECK(cudaMemcpyBatchAsync(to, from, sizes, 2, &attributes, &first, 1, &failed, new_stream()));
+}
+
 // Slices of 2 rows of 64 bytes come from slices of 4 rows of 128.
 void volume_batch(bool fixed) {
   int* from = unwritten_ints();
@@ -179,6 +190,7 @@ int main(int argc, char** argv) {
   return run_cases(argc, argv,
                    {{"mapped-again", mapped_again},
                     {"batch", batch},
+                    {"chained-batch", chained_batch},
                     {"volume-batch", volume_batch},
                     {"green-context", green_context},
                     {"foreign-stream", foreign_stream},

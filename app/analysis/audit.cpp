@@ -44,6 +44,12 @@ Event as_write(const Trace& trace, Event event) {
 std::string race_message(const Race& race, const Event& earlier, const Event& later,
                          const std::string& array) {
   std::string deeds = race.describe(mention_of(earlier), "the " + mention_of(later), array);
+  if (later.allocation != 0 && later.kind == EventKind::free && !later.detail.empty()) {
+    return fmt::format(
+        "The {} may still be using {} when cudaFree frees it (event {}), which does not wait for "
+        "memory from a pool. Use cudaFreeAsync on that stream, or wait for it first.",
+        mention_of(earlier), array, later.id);
+  }
   if (later.allocation != 0) {
     deeds = fmt::format("{} uses {} and cudaFreeAsync frees it (event {})", mention_of(earlier),
                         array, later.id);
@@ -204,11 +210,10 @@ void Audit::check_access(const Trace& trace, const Event& event, const Access& a
   const auto array = [&] {
     return array_at(trace, event.id, access.allocation, unwritten.first_byte).name;
   };
-  if (is_padding(trace, access, unwritten, settled.writers)) {
-    if (first_padding_.empty())
-      first_padding_ = fmt::format("{} reads {}", mention_of(event), array());
-    return;
-  }
+  const GapVerdict gaps = judge_gaps(trace, event, access, unwritten, settled.writers);
+  if (gaps.kind == GapVerdict::Kind::like_padding && gaps.member.empty() && first_padding_.empty())
+    first_padding_ = fmt::format("{} reads {}", mention_of(event), array());
+  if (gaps.kind != GapVerdict::Kind::values && gaps.member.empty()) return;
   if (const CallRef maker =
           event.op.empty() ? nullptr : trace.call_of(*trace.allocation(access.allocation).made_by);
       maker && event.call != 0 &&
@@ -220,8 +225,13 @@ void Audit::check_access(const Trace& trace, const Event& event, const Access& a
       fmt::format("{} {}", access.allocation, event.call == 0 ? unwritten.first_byte : 0);
   const std::string place = "read " + place_of(trace, event, bytes);
   if (findings_.repeat(place)) return;
-  report(trace, access.allocation, place,
-         uninitialised_read(event, array(), footprint.size_bytes(), unwritten));
+  Finding finding = uninitialised_read(event, array(), footprint.size_bytes(), unwritten);
+  if (!gaps.member.empty()) {
+    finding.severity = Severity::warning;
+    finding.message += fmt::format(
+        " They are the member `{}`, which the kernel may only be carrying along.", gaps.member);
+  }
+  report(trace, access.allocation, place, std::move(finding));
 }
 
 void Audit::report(const Trace& trace, AllocationId allocation, const std::string& place,

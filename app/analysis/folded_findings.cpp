@@ -13,8 +13,8 @@ std::string mention_of(const Event& event) {
 std::string place_of(const Trace& trace, const Event& event, std::string_view fallback) {
   const CallRef call = trace.call_of(event);
   if (!call || call->site == 0) return fmt::format("{} {}", event.name, fallback);
-  // All the nodes of a graph are launched from one site.
-  return fmt::format("{} at {}.{}", event.name, call->site, call->node ? call->node->number : 0);
+  // A node has the site that captured it, or else that of its graph's launch.
+  return fmt::format("{} at {}", event.name, call->site);
 }
 
 bool FoldedFindings::repeat(const std::string& place) {

@@ -1,7 +1,7 @@
 // Tells the padding of structs from values that were never written.
 //
 // A kernel that stores a struct field by field leaves its padding as it was, and whatever copies
-// the struct then reads those bytes without using them. Nothing says where padding is, so it is
+// the struct then reads those bytes without using them. Where no type says where padding is, it is
 // known by its shape: it fills up to the alignment of a member, and every element has it.
 #pragma once
 
@@ -16,6 +16,7 @@ namespace gridscope {
 struct ElementClues {
   int widest_store_bytes = 0;  // 0 if the capture does not say
   bool is_of_structs = false;  // one was given a pointer to something else than a number
+  int spare_lane_bytes = 0;    // of a vector of four, whose last often only fills it up
 
   // Takes the type of a pointer parameter, as the demangler spells it.
   void add_pointer_type(std::string_view type);
@@ -35,7 +36,17 @@ struct KernelWrites {
   void add(const Event& event, const Access& write);
 };
 
-bool is_padding(const Trace& trace, const Access& read, const Tally& unwritten,
-                const KernelWrites& writes);
+// The first member, of structs that lie end to end from byte 0, that has some of the gaps' bytes.
+// Null if they are all padding, which a member with a name such as `pad` is too.
+const Field* member_among(const Type& type, std::span<const Footprint> gaps);
+
+struct GapVerdict {
+  enum class Kind { values, padding, like_padding } kind = Kind::values;
+  std::string member;  // that a kernel loads, though its gaps are like padding
+};
+
+// What the unwritten bytes of the event's read are.
+GapVerdict judge_gaps(const Trace& trace, const Event& event, const Access& read,
+                      const Tally& unwritten, const KernelWrites& writes);
 
 }  // namespace gridscope

@@ -10,6 +10,10 @@ namespace gridscope {
 
 std::string Race::describe(std::string_view earlier_name, std::string_view later_name,
                            std::string_view array) const {
+  if (shared.bytes == 1) {
+    return fmt::format("{} {}s and {} {}s byte {} of {}", earlier_name, name_of(earlier_mode),
+                       later_name, name_of(later->mode), shared.first_byte, array);
+  }
   return fmt::format("{} {}s and {} {}s the same {} bytes of {}, from byte {} on", earlier_name,
                      name_of(earlier_mode), later_name, name_of(later->mode), shared.bytes, array,
                      shared.first_byte);
@@ -74,22 +78,22 @@ std::optional<Race> RaceFinder::Pile::race_with(const Footprint& footprint, Even
   return race;
 }
 
-void RaceFinder::search(Piles& piles, const Access& access, AccessMode mode,
+void RaceFinder::search(Piles& piles, const Access& access, const Footprint& part, AccessMode mode,
                         const EventOrder::Moment& now, std::map<int64_t, Race>& by_stream) const {
   // Among a few streams, each keeps its own races, since each needs its own fix.
   constexpr std::size_t few_streams = 16;
   std::vector<int64_t> spent;
-  piles.by_bounds.each_meeting(access.footprint.span(), [&](int64_t stream) {
+  piles.by_bounds.each_meeting(part.span(), [&](int64_t stream) {
     if (stream == now.stream) return;
     Pile& pile = piles.by_stream.at(stream);
     const EventId finished = now.clock.at(stream);
     if (pile.newest <= finished) {
       // Whatever races with this pile from now on, races with this write too.
       if (piles.by_stream.size() > few_streams && access.writes() && !access.is_atomic &&
-          surely_contains(access.footprint, footprint_of(pile.bounds))) {
+          surely_contains(part, footprint_of(pile.bounds))) {
         spent.push_back(stream);
       }
-    } else if (std::optional<Race> race = pile.race_with(access.footprint, finished)) {
+    } else if (std::optional<Race> race = pile.race_with(part, finished)) {
       Race& newest = by_stream[stream];
       if (race->earlier > newest.earlier)
         newest = {race->earlier, mode, &access, std::move(race->shared),
@@ -100,6 +104,28 @@ void RaceFinder::search(Piles& piles, const Access& access, AccessMode mode,
     piles.by_bounds.erase(piles.by_stream.at(stream).bounds, stream);
     piles.by_stream.erase(stream);
   }
+}
+
+void RaceFinder::add_part(const Access& access, const Footprint& part,
+                          const EventOrder::Moment& now, EventId event,
+                          std::map<int64_t, Race>& by_stream) {
+  Kinds& kinds = accesses_[access.allocation];
+  for (int kind = access.writes() ? 0 : 2; kind < 4; ++kind) {
+    if (access.is_atomic && kind % 2 == 1) continue;
+    search(kinds.at(kind), access, part, kind < 2 ? AccessMode::read : AccessMode::write, now,
+           by_stream);
+  }
+  Piles& own = kinds.at((access.writes() ? 2 : 0) + (access.is_atomic ? 1 : 0));
+  Pile& pile = own.by_stream[now.stream];
+  const ByteRange span = part.span();
+  const ByteRange bounds = pile.newest == 0 ? span
+                                            : ByteRange{std::min(span.begin, pile.bounds.begin),
+                                                        std::max(span.end, pile.bounds.end)};
+  if (bounds != pile.bounds) {
+    own.by_bounds.erase(std::exchange(pile.bounds, bounds), now.stream);
+    own.by_bounds.put(bounds, now.stream, now.stream);
+  }
+  pile.add({part, event});
 }
 
 std::vector<Race> RaceFinder::add(const Event& event) {
@@ -115,28 +141,11 @@ std::vector<Race> RaceFinder::add(const Event& event) {
   const EventOrder::Moment now = order_.add(event);
   std::vector<Race> races;
   for (const Access& access : event.accesses) {
-    if (access.certainty != Certainty::exact || access.footprint.size_bytes() == 0) continue;
-    if (ignored_.contains(access.allocation)) continue;
-    Kinds& kinds = accesses_[access.allocation];
+    if (access.footprint.size_bytes() == 0 || ignored_.contains(access.allocation)) continue;
     std::map<int64_t, Race> by_stream;
-    for (int kind = access.writes() ? 0 : 2; kind < 4; ++kind) {
-      if (access.is_atomic && kind % 2 == 1) continue;
-      search(kinds.at(kind), access, kind < 2 ? AccessMode::read : AccessMode::write, now,
-             by_stream);
-    }
+    access.each_sure_part(
+        [&](const Footprint& part) { add_part(access, part, now, event.id, by_stream); });
     std::ranges::move(by_stream | std::views::values, std::back_inserter(races));
-
-    Piles& own = kinds.at((access.writes() ? 2 : 0) + (access.is_atomic ? 1 : 0));
-    Pile& pile = own.by_stream[now.stream];
-    const ByteRange span = access.footprint.span();
-    const ByteRange bounds = pile.newest == 0 ? span
-                                              : ByteRange{std::min(span.begin, pile.bounds.begin),
-                                                          std::max(span.end, pile.bounds.end)};
-    if (bounds != pile.bounds) {
-      own.by_bounds.erase(std::exchange(pile.bounds, bounds), now.stream);
-      own.by_bounds.put(bounds, now.stream, now.stream);
-    }
-    pile.add({access.footprint, event.id});
   }
   return races;
 }

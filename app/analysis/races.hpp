@@ -9,7 +9,7 @@
 
 namespace gridscope {
 
-// Of an access with an earlier one. At least one writes, both are exact, and not both are atomic.
+// Of an access with an earlier one. At least one writes, both are sure, and not both are atomic.
 struct Race {
   EventId earlier = 0;
   AccessMode earlier_mode = AccessMode::write;
@@ -64,8 +64,10 @@ class RaceFinder {
   // Reads, atomic reads, writes and atomic writes.
   using Kinds = std::array<Piles, 4>;
 
-  void search(Piles& piles, const Access& access, AccessMode mode, const EventOrder::Moment& now,
-              std::map<int64_t, Race>& by_stream) const;
+  void add_part(const Access& access, const Footprint& part, const EventOrder::Moment& now,
+                EventId event, std::map<int64_t, Race>& by_stream);
+  void search(Piles& piles, const Access& access, const Footprint& part, AccessMode mode,
+              const EventOrder::Moment& now, std::map<int64_t, Race>& by_stream) const;
 
   std::set<AllocationId> ignored_;
   // These reach back to the last event on stream 0.

@@ -14,6 +14,7 @@ constexpr int64_t atomic_bit = 2;
 constexpr int64_t fill_bit = 4;
 constexpr int64_t rows_bit = 8;
 constexpr int certainty_shift = 4;
+constexpr int64_t bounds_bits = 3 << certainty_shift;
 
 void pack_footprint(Packer& to, const Footprint& where) {
   const auto [offset, width, rows, pitch, slices, slice_pitch] = where;
@@ -120,12 +121,15 @@ void unpack_origins(Unpacker& from, Call::Launch& launch,
 }
 
 Access unpack_access(Unpacker& from, std::span<const int64_t> limits_bytes) {
-  const int64_t bits = from.number(0, (3 << certainty_shift) - 1);
+  const int64_t bits = from.number(0, (4 << certainty_shift) - 1);
+  const bool has_sure_ends = (bits & bounds_bits) == bounds_bits;
   Access access{.allocation = from.number(1, std::ssize(limits_bytes)),
                 .footprint = {from.number(0), from.number(0)},
                 .mode = (bits & writes_bit) != 0 ? AccessMode::write : AccessMode::read,
-                .certainty = static_cast<Certainty>(bits >> certainty_shift),
-                .is_atomic = (bits & atomic_bit) != 0};
+                .certainty = has_sure_ends ? Certainty::unknown
+                                           : static_cast<Certainty>(bits >> certainty_shift),
+                .is_atomic = (bits & atomic_bit) != 0,
+                .has_sure_ends = has_sure_ends};
   Footprint& where = access.footprint;
   if ((bits & rows_bit) != 0) {
     where = {where.offset_bytes, where.width_bytes, from.number(1),
@@ -197,6 +201,7 @@ Packer pack_effects(const Event& event,
     const bool has_rows = access.footprint != Footprint{offset, width};
     to.number((access.writes() ? writes_bit : 0) | (access.is_atomic ? atomic_bit : 0) |
               (access.fill ? fill_bit : 0) | (has_rows ? rows_bit : 0) |
+              (access.has_sure_ends ? bounds_bits : 0) |
               static_cast<int64_t>(access.certainty) << certainty_shift);
     for (const int64_t value : {access.allocation, offset, width}) to.number(value);
     if (has_rows) {

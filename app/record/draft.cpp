@@ -150,12 +150,13 @@ void doubt_conditionals(std::span<Draft> drafts) {
     // Only hooks show that something has run.
     const bool has_run = draft.is_kernel() && !draft.accesses.empty();
     if (!has_run) draft.certainty = Certainty::unknown;
-    draft.conflicts.clear();
+    if (draft.operation.may_repeat != 0) draft.conflicts.clear();
     std::erase_if(draft.scattered,
                   [](const ScatteredAccess& one) { return one.mode == AccessMode::read; });
     for (RegionAccess& one : draft.accesses) {
       if (has_run && (one.access.writes() || !written_later.contains(one.region))) continue;
       one.access.certainty = Certainty::unknown;
+      one.access.has_sure_ends = false;
       one.access.fill.reset();
     }
     for (const RegionAccess& one : draft.accesses) {

@@ -40,6 +40,13 @@ std::string thread_text(const Operation& kernel, uint64_t block, uint32_t thread
                      coordinates_text(coordinates_in(block, kernel.grid), kernel.grid));
 }
 
+const char* hint_for(const Conflict& conflict, const Operation& kernel) {
+  if ((conflict.doubts & doubt::strong) != 0) return " `volatile` does not make an update atomic.";
+  return (conflict.doubts & doubt::acquired) != 0 && (kernel.traits & trait::fences) == 0
+             ? " The kernel's atomics order nothing else, since it has no __threadfence."
+             : "";
+}
+
 }  // namespace
 
 Finding finding_of(const Stray& stray, const Draft& draft, const Event& event) {
@@ -99,16 +106,26 @@ Finding finding_of(const Conflict& conflict, const Region* region, const Holder*
   }
   const bool knows_other =
       uint64_t{kernel.grid[0]} * kernel.grid[1] * kernel.grid[2] <= distinct_blocks;
+  const std::string earlier = knows_other
+                                  ? thread_text(kernel, conflict.other_block, conflict.other_thread)
+                                  : "another thread";
+  const std::string later = thread_text(kernel, conflict.block, conflict.thread);
+  const std::string count = format_count(static_cast<int64_t>(conflict.count));
+  if (conflict.is_atomic != 0) {
+    finding.message = fmt::format(
+        "In the {}, {} stores to {} and {} uses an atomic there with nothing to order them, so an "
+        "update can be lost. Conflicts in this launch: {} or more. Set the first value before the "
+        "launch.",
+        mention_of(event), earlier, bytes, later, count);
+    return finding;
+  }
   finding.message = fmt::format(
       "In the {}, {} and {} {} {} with nothing to order them, so {}. Conflicts in this launch: {} "
-      "or more. Use an atomic, or give each thread an element of its own.",
-      mention_of(event),
-      knows_other ? thread_text(kernel, conflict.other_block, conflict.other_thread)
-                  : "another thread",
-      thread_text(kernel, conflict.block, conflict.thread),
+      "or more. Use an atomic, or give each thread an element of its own.{}",
+      mention_of(event), earlier, later,
       conflict.was_read != 0 ? "read and then store" : "store different values to", bytes,
-      conflict.was_read != 0 ? "an update can be lost" : "either may win",
-      format_count(static_cast<int64_t>(conflict.count)));
+      conflict.was_read != 0 ? "an update can be lost" : "either may win", count,
+      hint_for(conflict, kernel));
   return finding;
 }
 
@@ -189,15 +206,32 @@ Finding unwritten_texture(const Region& region, const Footprint& texels, const T
       event.id};
 }
 
+Finding batch_race(EventId earlier, const Event& event, const Region& region, const Tally& shared) {
+  return {
+      "race",
+      Severity::error,
+      fmt::format(
+          "The {} and event {} are copies of one batch, which CUDA runs in any order. Both use the "
+          "same {} bytes of {}, from byte {} on, and one writes them. Put them in separate calls.",
+          mention_of(event), earlier, format_count(shared.bytes), region.name,
+          format_count(shared.first_byte)),
+      region.name,
+      shared.first_byte,
+      event.id,
+      earlier};
+}
+
 Finding escaped_capture(const Event& escaped, const Event& reader, const Region& region,
-                        int64_t first_byte) {
+                        int64_t first_byte, bool is_overwritten) {
   return {"escaped-capture",
           Severity::warning,
           fmt::format(
               "The {} ran at once, on another stream, while its thread was capturing a graph. It "
-              "is not part of that graph, whose {} reads what it left in {} at every launch. "
+              "is not part of that graph, whose {} reads {}{}{} at every launch. "
               "Give it the stream that is being captured.",
-              mention_of(escaped), mention_of(reader), region.name),
+              mention_of(escaped), mention_of(reader),
+              is_overwritten ? "the bytes of " : "what it left in ", region.name,
+              is_overwritten ? " without its change" : ""),
           region.name,
           first_byte,
           reader.id,

@@ -16,7 +16,8 @@ Finding texture_overrun(const Region& region, const Footprint& texels, bool is_p
 Finding unwritten_texture(const Region& region, const Footprint& texels, const Tally& unwritten,
                           const Event& event);
 Finding escaped_capture(const Event& escaped, const Event& reader, const Region& region,
-                        int64_t first_byte);
+                        int64_t first_byte, bool is_overwritten);
+Finding batch_race(EventId earlier, const Event& event, const Region& region, const Tally& shared);
 Finding first_nan(const Onset& onset, const Array& array, const Event& event, const Call& call);
 Finding narrow_access(const RegionAccess& one, const std::string& parameter, const Array& array,
                       const Event& event);

@@ -55,10 +55,11 @@ void HostMemoryRaces::take_call(const Draft& draft, const Event& event,
                       place_of(trace_, *other, "") + place_of(trace_, event, ""));
       });
     }
-    const Pending pending{placed,
-                          {.footprint = access.footprint, .mode = access.mode},
-                          one.region,
-                          draft.operation.serial != 0 && !access.writes()};
+    const Pending pending{
+        placed,
+        {.footprint = access.footprint, .mode = access.mode},
+        one.region,
+        draft.operation.serial != 0 && access.writes() == (draft.operation.watches_target != 0)};
     pending_[one.region][access.writes() ? 1 : 0].put(access.footprint.span(), key_of(pending),
                                                       pending);
     if (!pending.is_watched) continue;
@@ -96,9 +97,14 @@ void HostMemoryRaces::take_host_writes(const Draft& draft, const Event& event) {
 
 void HostMemoryRaces::take(const SourceChanged& change) {
   const auto found = watched_.extract(change.serial);
-  if (found && !order_.has_host_waited_for(found.mapped().placed))
-    raise_host_write(found.mapped(), found.mapped().placed.event,
-                     found.mapped().access.footprint.offset_bytes);
+  if (!found || order_.has_host_waited_for(found.mapped().placed)) return;
+  if (change.is_unknown != 0) {
+    return report_.note_limit(
+        "The pinned memory of a copy could not be watched until the program waited for it, so the "
+        "host's later changes to it were not looked for.");
+  }
+  raise_host_write(found.mapped(), found.mapped().placed.event,
+                   found.mapped().access.footprint.offset_bytes);
 }
 
 }  // namespace gridscope::record

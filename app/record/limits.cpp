@@ -12,6 +12,9 @@ void note_limits(const Draft& kernel, Report& report) {
   const auto has_tile = [&](uint32_t flags) { return (kernel.tile_flags & flags) != 0; };
   note_if(is_unseen(trait::textures | trait::surfaces),
           "Textures and surfaces have no hook, so races with their use were not looked for.");
+  note_if(
+      is_unseen(trait::constants),
+      "Reads of __constant__ memory have no hook, so races with copies to it were not looked for.");
   note_if(is_unseen(trait::tensor_stores),
           "Stores through tensor maps have no hook, so races with them were not looked for.");
   note_if(is_unseen(trait::tensor_loads),
@@ -22,8 +25,14 @@ void note_limits(const Draft& kernel, Report& report) {
   note_if(is_unseen(trait::zero_fills) && has_tile(TileReport::async_copy),
           "This Sanitizer library does not report how much of a cp.async is zero fill, so such "
           "reads were checked only in part. Version 13.5 does.");
+  const bool has_exchanges =
+      is_unseen(trait::dropped_exchanges) && has_tile(TileReport::atomic | TileReport::mixed);
   note_if(
-      is_unseen(trait::dropped_exchanges) && has_tile(TileReport::atomic | TileReport::mixed),
+      has_exchanges && is_unseen(trait::unoptimised),
+      "Code that is built with -G does not show whether the result of an exchange is used, so a "
+      "kernel that has one may have used atomics on unwritten bytes.");
+  note_if(
+      has_exchanges && !is_unseen(trait::unoptimised),
       "This Sanitizer library does not tell an exchange whose result is dropped from other "
       "atomics, so a kernel that has one may have used atomics on unwritten bytes. Version 13.4 "
       "does.");
@@ -34,8 +43,8 @@ void note_limits(const Draft& kernel, Report& report) {
           "Kernels that the device launches count as part of the kernel that the host launched, "
           "and races among them were not looked for.");
   note_if(kernel.is_scattered,
-          "Accesses that are very scattered are kept as their bounds, so races with them were not "
-          "looked for.");
+          "Accesses that are very scattered are kept as their bounds, so races with them were "
+          "looked for only at the ends of those.");
   note_if(kernel.uses_other_memory,
           "Kernels use memory that the host neither allocated nor copied to, such as __device__ "
           "variables and the device's heap. Only write conflicts were looked for there.");
@@ -44,7 +53,8 @@ void note_limits(const Draft& kernel, Report& report) {
           "its address "
           "where the recorder cannot look. That is not taken for an overrun.");
   note_if(kernel.operation.is_conditional != 0,
-          "The bodies of conditional nodes may run any number of times, so they were checked only "
+          "The bodies of conditional nodes may not run, or may run many times, so they were "
+          "checked only "
           "in part.");
   const auto has_access = [&](const auto& is_such) {
     return std::ranges::any_of(kernel.accesses, is_such);

@@ -55,9 +55,11 @@ void doubt_order(Draft& draft) {
   draft.is_checked = false;
   std::erase_if(draft.scattered,
                 [](const ScatteredAccess& one) { return one.mode == AccessMode::read; });
-  for (RegionAccess& one : draft.accesses)
+  for (RegionAccess& one : draft.accesses) {
     one.access.certainty =
         one.access.writes() && !draft.is_kernel() ? Certainty::inferred : Certainty::unknown;
+    one.access.has_sure_ends = false;
+  }
 }
 
 // Kernels that overlapped have no state of their own, so what they wrote comes in after them all.

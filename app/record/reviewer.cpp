@@ -16,6 +16,7 @@ bool Reviewer::review(const Draft& draft, const Event& event) {
   review_escapes(draft, event);
   if (!draft.is_kernel()) {
     review_transfer(draft, event);
+    review_batch(draft, event);
   } else if (draft.operation.launch != 0) {
     review_conflicts(draft, event);
     review_textures(draft, event);
@@ -73,62 +74,65 @@ bool Reviewer::run_audit(const Draft& draft, const Event& event) {
   return !found.empty();
 }
 
-void Reviewer::review_conflicts(const Draft& draft, const Event& event) {
-  const Operation& kernel = draft.operation;
-  std::map<const Region*, Conflict> by_region;  // the first, with the count of all
-  for (const auto& [conflict, region] : draft.conflicts) {
-    // The stores of a kernel that this one launched have threads of their own.
-    if (conflict.grid_id != kernel.grid_id) continue;
-    if ((kernel.unseen_traits & trait::strong_accesses) != 0) {
-      report_.note_limit(
-          "Threads of a kernel with volatile accesses store to the same bytes, and this Sanitizer "
-          "library does not show whether those order them. Version 13.3 does.");
-    } else if ((kernel.traits & trait::fences) != 0 && conflict.is_in_one_block()) {
-      report_.note_limit(
-          "Threads of one block store to the same bytes in a kernel with a fence, and are taken "
-          "to be ordered through shared memory.");
-    } else if (const auto [entry, is_new] = by_region.try_emplace(region, conflict); !is_new) {
-      const uint64_t count = entry->second.count + conflict.count;
-      if (conflict.address < entry->second.address) entry->second = conflict;
-      entry->second.count = count;
-    }
-  }
-  for (const auto& [region, conflict] : by_region) {
-    const auto pointer = std::ranges::find(draft.pointers, region, &Pointer::region);
-    const std::string which =
-        std::to_string(pointer != draft.pointers.end() ? pointer->argument : -1);
-    const auto write = std::ranges::find_if(draft.accesses, [&](const RegionAccess& one) {
-      return one.region == region &&
-             one.access.footprint.contains(region->offset_of(conflict.address));
-    });
-    const Holder* holder = write != draft.accesses.end() ? &write->holder() : region;
-    if (write != draft.accesses.end() && write->tenant) write->tenant->is_mentioned = true;
-    report_.raise(finding_of(conflict, region, holder, draft, event),
-                  which + place_of(trace_, event, ""),
-                  Culprit{.place = origins_.place_of(kernel.code, conflict.site)});
-  }
-}
-
 void Reviewer::review_escapes(const Draft& draft, const Event& event) {
   const auto [first, end] = escapes_.equal_range(draft.operation.place.capture);
   for (const RegionAccess& one : draft.accesses) {
-    if (one.region->allocation == 0 || one.access.certainty == Certainty::unknown) continue;
-    if (one.access.writes()) continue;
+    if (one.region->allocation == 0 || one.access.writes()) continue;
     for (const Escape& escape : std::ranges::subrange(first, end) | std::views::values) {
       if (escape.region != one.region) continue;
-      const int64_t byte = shared_bytes(escape.written, one.access.footprint).first_byte;
-      const AccessRef last =
-          byte < 0 ? AccessRef()
-                   : trace_.allocation(one.region->allocation).last_write(byte, event.id - 1);
-      if (last && last.event->id == escape.event)
-        report_.raise(escaped_capture(*last.event, event, *one.region, byte),
-                      place_of(trace_, *last.event, ""));
+      const auto review = [&](const Footprint& read) { review_escape(escape, read, draft, event); };
+      if (one.access.certainty == Certainty::inferred) review(one.access.footprint);
+      one.access.each_sure_part(review);
     }
   }
+  if (draft.operation.place.node == 0) launch_start_ = event.id;
   if (draft.operation.escapes == 0) return;
   for (const RegionAccess& one : draft.accesses) {
-    if (one.access.writes())
-      escapes_.emplace(draft.operation.escapes, Escape{event.id, one.region, one.access.footprint});
+    if (!one.access.writes()) continue;
+    const bool is_in_place = std::ranges::any_of(draft.accesses, [&](const RegionAccess& read) {
+      return !read.access.writes() && read.region == one.region &&
+             read.access.footprint == one.access.footprint;
+    });
+    escapes_.emplace(draft.operation.escapes,
+                     Escape{event.id, one.region, one.access.footprint, is_in_place});
+  }
+}
+
+// Work in place counts even where the graph has written the bytes since: it was to come in between.
+void Reviewer::review_escape(const Escape& escape, const Footprint& read, const Draft& draft,
+                             const Event& event) {
+  const int64_t byte = shared_bytes(escape.written, read).first_byte;
+  if (byte < 0) return;
+  const AccessRef last =
+      trace_.allocation(escape.region->allocation).last_write(byte, event.id - 1);
+  if (!last) return;
+  const bool is_graphs = draft.operation.place.node != 0 && last.event->id >= launch_start_;
+  if (last.event->id != escape.event && !(escape.is_in_place && is_graphs)) return;
+  const EventRef escaped = trace_.event(escape.event);
+  report_.raise(escaped_capture(*escaped, event, *escape.region, byte, is_graphs),
+                place_of(trace_, *escaped, ""));
+}
+
+// CUDA runs the copies of one batch in any order.
+void Reviewer::review_batch(const Draft& draft, const Event& event) {
+  if (draft.operation.continues_call == 0) batch_.clear();
+  const std::string& name = draft.operation.name;
+  if (!name.starts_with("cuMemcpy") || !name.ends_with("BatchAsync")) return;
+  for (const RegionAccess& one : draft.accesses) {
+    const Access& access = one.access;
+    if (one.region->allocation == 0 || access.certainty != Certainty::exact) continue;
+    auto& kinds = batch_[one.region];
+    for (auto& index : std::span(kinds).subspan(access.writes() ? 0 : 1)) {
+      index.each_meeting(access.footprint.span(), [&](const auto& earlier) {
+        const Tally shared = shared_bytes(earlier.second, access.footprint);
+        if (earlier.first != event.id && shared.bytes != 0)
+          report_.raise(batch_race(earlier.first, event, *one.region, shared),
+                        place_of(trace_, event, ""));
+      });
+    }
+    kinds.at(access.writes() ? 1 : 0)
+        .put(access.footprint.span(), footprint_shape(access.footprint),
+             {event.id, access.footprint});
   }
 }
 

@@ -35,12 +35,15 @@ class Reviewer {
     Region* region;
     std::string name;
     std::vector<Footprint> texels;  // that a fetch can reach
+
+    std::optional<Finding> unwritten_for(const Event& event) const;
   };
   using Handle = std::pair<uint64_t, bool>;  // with whether it is a surface's
   struct Escape {
     EventId event;
     const Region* region;
     Footprint written;
+    bool is_in_place;  // it read the same bytes
   };
 
   // NaNs that a framework's operation has computed. They do not count if it keeps them to itself.
@@ -63,11 +66,15 @@ class Reviewer {
   void review_widths(const Draft& draft, const Event& event);
   // Keeps who did what the audit finds, which a capture could not tell later.
   bool run_audit(const Draft& draft, const Event& event);
-  void review_conflicts(const Draft& draft, const Event& event);
+  void review_conflicts(const Draft& draft, const Event& event);  // in reviewer_conflicts.cpp
+  void review_batch(const Draft& draft, const Event& event);
+  void review_escape(const Escape& escape, const Footprint& read, const Draft& draft,
+                     const Event& event);
   void review_escapes(const Draft& draft, const Event& event);
   // These are in reviewer_textures.cpp.
   void review_textures(const Draft& draft, const Event& event);
-  void review_handle(const Event& event, const std::string& kernel, const Handle& handle);
+  bool review_handle(const Event& event, const std::string& kernel, const Handle& handle);
+  void review_unnamed_textures(const Event& event);
 
   Workspace& trace_;
   Report& report_;
@@ -79,6 +86,10 @@ class Reviewer {
   std::map<Handle, BoundTexture> textures_;
   std::map<std::pair<std::string, Handle>, std::string> last_given_;  // by kernel and handle
   std::multimap<uint32_t, Escape> escapes_;                           // by capture
+  EventId launch_start_ = 0;  // the first node of the last graph
+  // The reads and the writes of the batch of copies so far.
+  std::map<const Region*, std::array<SpanIndex<FootprintShape, std::pair<EventId, Footprint>>, 2>>
+      batch_;
 };
 
 }  // namespace gridscope::record

@@ -1,4 +1,6 @@
 // The program's textures and surfaces, and the kernels that are given them.
+#include <ranges>
+
 #include "app/analysis/folded_findings.hpp"
 #include "app/record/finding_texts.hpp"
 #include "app/record/reviewer.hpp"
@@ -71,17 +73,44 @@ void Reviewer::review_textures(const Draft& draft, const Event& event) {
   if (textures_.empty() && last_given_.empty()) return;
   const CallRef call = trace_.call_of(event);
   const Call::Launch& launch = *call->launch;
+  bool is_given_one = false;
   for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
     for (const auto& [at, word] : possible_handles(launch.arguments.at(i), kernel.arguments[i])) {
-      if ((kernel.traits & trait::textures) != 0)
-        review_handle(event, launch.function, {word, false});
+      if ((kernel.traits & trait::textures) != 0 &&
+          review_handle(event, launch.function, {word, false}))
+        is_given_one = true;
       if ((kernel.traits & trait::surfaces) != 0)
         review_handle(event, launch.function, {word, true});
     }
   }
+  if (!is_given_one && (kernel.traits & trait::textures) != 0 && kernel.traits != trait::undecoded)
+    review_unnamed_textures(event);
 }
 
-void Reviewer::review_handle(const Event& event, const std::string& kernel, const Handle& handle) {
+std::optional<Finding> Reviewer::BoundTexture::unwritten_for(const Event& event) const {
+  for (const Footprint& part : texels) {
+    if (const Tally unwritten = region->unwritten.within(part); unwritten.bytes != 0)
+      return unwritten_texture(*region, part, unwritten, event);
+  }
+  return {};
+}
+
+// The kernel has its handle from memory, so only the program's one texture is surely the one.
+void Reviewer::review_unnamed_textures(const Event& event) {
+  auto all = textures_ | std::views::filter([](const auto& one) { return !one.first.second; }) |
+             std::views::values;
+  if (all.empty()) return;
+  if (std::next(all.begin()) != all.end()) {
+    report_.note_limit(
+        "A kernel has its textures from memory and not from its arguments, so they were not "
+        "checked for unwritten texels.");
+  } else if (const auto finding = all.front().unwritten_for(event)) {
+    report_.raise(*finding, place_of(trace_, event, finding->subject));
+  }
+}
+
+// Returns whether the handle is one.
+bool Reviewer::review_handle(const Event& event, const std::string& kernel, const Handle& handle) {
   const auto found = textures_.find(handle);
   const std::string name = found != textures_.end() ? found->second.name : "";
   const auto last = last_given_.find({kernel, handle});
@@ -90,15 +119,10 @@ void Reviewer::review_handle(const Event& event, const std::string& kernel, cons
     trace_.edit<Textures>().handles.push_back(
         {event.id, kernel, handle.first, handle.second, name});
   }
-  if (found == textures_.end()) return;
-  Region& region = *found->second.region;
-  for (const Footprint& texels : found->second.texels) {
-    if (const Tally unwritten = region.unwritten.within(texels); unwritten.bytes != 0) {
-      report_.raise(unwritten_texture(region, texels, unwritten, event),
-                    place_of(trace_, event, region.name));
-      return;
-    }
-  }
+  if (found == textures_.end()) return false;
+  if (const auto finding = found->second.unwritten_for(event))
+    report_.raise(*finding, place_of(trace_, event, finding->subject));
+  return true;
 }
 
 }  // namespace gridscope::record

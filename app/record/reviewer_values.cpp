@@ -92,7 +92,8 @@ bool Reviewer::review_reads(const Draft& draft, const Event& event) {
     }
     Access read = one.access;
     read.allocation = one.region->allocation;
-    if (!one.tenant || !is_padding(trace_, read, unwritten, one.tenant->writers))
+    if (!one.tenant || judge_gaps(trace_, event, read, unwritten, one.tenant->writers).kind ==
+                           GapVerdict::Kind::values)
       raise_unwritten(draft, event, one, where.size_bytes(), unwritten);
   }
   return reads_unwritten;

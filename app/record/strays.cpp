@@ -69,6 +69,18 @@ void add_moved_pointers(const Draft& draft, const Regions& regions, RegionSet& g
   });
 }
 
+// A pointer may have a tag in its top bits, lie in a packed struct, or come in two halves.
+void add_disguised_pointers(const Operation& kernel, const Regions& regions, RegionSet& given) {
+  constexpr std::size_t address_bytes = 6;
+  std::string bytes;
+  for (const std::string& argument : kernel.arguments) bytes += argument;
+  for (std::size_t at = 0; at + address_bytes <= bytes.size(); ++at) {
+    uint64_t address = 0;
+    std::memcpy(&address, &bytes[at], address_bytes);
+    if (const Region* region = regions.find(address)) given.insert(region);
+  }
+}
+
 // Mappings of virtual memory that lie end to end hold one array as often as not.
 bool is_mapped_beside(const Region& region, const RegionSet& given, const Regions& regions) {
   for (const bool upwards : {false, true}) {
@@ -173,6 +185,7 @@ void find_strays_inside(std::span<Draft> drafts, const Regions& regions,
     };
     if (own.empty() || std::ranges::none_of(draft.accesses, is_ungiven)) continue;
     add_moved_pointers(draft, regions, given);
+    add_disguised_pointers(draft.operation, regions, given);
     draft.has_unjudged_reach =
         has_unsearched_source(draft, unsearched) || draft.operation.is_conditional != 0;
     for (RegionAccess& one : draft.accesses) {

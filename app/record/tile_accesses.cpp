@@ -168,9 +168,9 @@ TileAccesses accesses_in_tiles(const Tiles& tiles, LaunchInTiles launch, AccessM
     access.widths_bytes =
         fitting.flags >> (reads ? TileReport::load_widths_shift : TileReport::store_widths_shift);
     if (!fitted.is_exact) access.certainty = Certainty::unknown;
-    const bool is_listed =
-        !fitted.is_exact && !is_widened && launch.number != 0 &&
-        (region->unwritten.may_have_any() || (tenant && tenant->unwritten.may_have_any()));
+    access.has_sure_ends = !fitted.is_exact && !is_widened && launch.number != 0;
+    const bool is_listed = access.has_sure_ends && (region->unwritten.may_have_any() ||
+                                                    (tenant && tenant->unwritten.may_have_any()));
     if (is_listed) scattered[group] = {region, mode, fitted.footprints, {}, tenant};
     for (const Footprint& footprint : fitted.footprints) {
       access.footprint = footprint;

@@ -122,8 +122,10 @@ void Timeline::free(Region& region, const Freed& how) {
   if (region.allocation == 0) return;
   const std::optional<Call> call =
       how.stream ? std::optional(call_from(how.stack, "", {})) : std::nullopt;
-  const EventId event = append(lifetime_event(EventKind::free, region, how.stream), call)->id;
-  workspace_.allocations.edit(region.allocation - 1).freed_by = event;
+  Event event = lifetime_event(EventKind::free, region, how.stream);
+  if (how.stream == Freed::at_once) event.detail = "cudaFree, which waits for nothing here";
+  const EventId id = append(std::move(event), call)->id;
+  workspace_.allocations.edit(region.allocation - 1).freed_by = id;
 }
 
 void Timeline::add_pool(Region& region) {

@@ -138,6 +138,15 @@ bool fills_with(const RegionAccess& write, int which) {
   return which == 0 ? std::isnan(value) : std::isinf(value);
 }
 
+// Libraries keep integers in a workspace of doubles, and a negative one looks like a NaN.
+bool is_stored_in_parts(const Draft& draft, const Holder& holder) {
+  return holder.scalar == Scalar::f64 &&
+         std::ranges::all_of(draft.accesses, [&](const RegionAccess& one) {
+           return !one.access.writes() || &one.holder() != &holder ||
+                  (one.access.widths_bytes != 0 && one.access.widths_bytes < sizeof(double));
+         });
+}
+
 bool is_deliberate(const Draft& draft, const Event& event, const Call& call,
                    const WriteSummary& written, int which) {
   if (!draft.is_kernel()) return false;
@@ -294,7 +303,7 @@ std::vector<HeldOnset> find_onsets(const Draft& draft, const Event& event, const
       if (held.region->allocation == 0 || is_overwritten(draft, held.holder())) continue;
       const WriteSummary written = summary_of(held);
       const int64_t count = written.counts.at(which);
-      if (count == 0) continue;
+      if (count == 0 || is_stored_in_parts(draft, held.holder())) continue;
       Culprit culprit = culprit_of(draft, held, written, which);
       const uint64_t end = std::ranges::max(held.pieces, {}, &Summary::end).end;
       add_taint(held.holder(), which,

@@ -49,6 +49,8 @@ struct Access {
   Certainty certainty = Certainty::exact;
   std::optional<Fill> fill;
   bool is_atomic = false;  // two atomic accesses do not race
+  // It is unknown only for being the bounds of scattered bytes, whose first and last are its own.
+  bool has_sure_ends = false;
   // The sizes of a kernel's loads or stores, which are powers of two, added up. 0 if not known.
   uint8_t widths_bytes = 0;
   // Not the event's own doing: it brings in bytes that earlier events left and a recording lacked.
@@ -59,6 +61,13 @@ struct Access {
   std::shared_ptr<Contents> contents;
 
   bool writes() const { return mode == AccessMode::write; }
+  // Calls `visit` with each footprint whose bytes were all surely accessed.
+  void each_sure_part(const auto& visit) const {
+    if (certainty == Certainty::exact) return visit(footprint);
+    if (!has_sure_ends) return;
+    visit(Footprint{footprint.offset_bytes, 1});
+    visit(Footprint{footprint.span().end - 1, 1});
+  }
   bool only_fetches() const { return is_catch_up && !is_derived; }
   // A write whose result a recording lacks. Its bytes hold 0xCD, and must never pass for values.
   bool is_uncaptured() const { return certainty == Certainty::unknown && fill.has_value(); }

@@ -1,20 +1,25 @@
 // Judges two stores that threads of one launch make to the same bytes.
 //
 // Each 4 bytes that a launch stores have a record of their last store. A thread swaps its own in,
-// and so meets the store before it. The two are ordered if this thread has passed a barrier since,
-// or may have taken a lock or seen a flag. Each doubt counts as order, so that a conflict is sure.
+// and so meets the store before it. The two are ordered if its block has passed a barrier since. An
+// atomic meets that record too, and leaves it there.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace gridscope::record {
 
 // Nanoseconds since the launch began, in 20 bits. Later times get coarser, and never go back.
 constexpr uint32_t short_time(uint64_t nanoseconds) {
-  uint64_t ticks = nanoseconds / 32;
-  uint32_t halvings = 0;
-  for (; ticks >= 1 << 16; ticks /= 2) ++halvings;
-  return halvings > 30 ? (1 << 20) - 1 : (halvings << 15) + static_cast<uint32_t>(ticks);
+  const uint64_t ticks = nanoseconds / 32;
+#ifdef __CUDA_ARCH__
+  const uint32_t halvings = 64 - __clzll(static_cast<int64_t>(ticks >> 16));
+#else
+  const uint32_t halvings = std::bit_width(ticks >> 16);
+#endif
+  return halvings > 30 ? (1 << 20) - 1
+                       : (halvings << 15) + static_cast<uint32_t>(ticks >> halvings);
 }
 
 // Values that differ in one byte alone never get the same 10 bits.
@@ -42,33 +47,47 @@ struct Waiting {
   bool block_has_acquired = false;
 };
 
-constexpr bool may_conflict(LastStore earlier, LastStore later, bool is_one_instruction) {
-  if ((earlier.bytes & later.bytes) == 0) return false;
-  // The compiler drops a __syncwarp that changes nothing, so order within a warp cannot be seen.
-  return is_one_instruction
-             ? earlier.block != later.block || earlier.thread != later.thread
-             : earlier.block != later.block || earlier.thread / 32 != later.thread / 32;
+// What may excuse two stores. Whether it does depends on the kernel's code, which the host knows.
+namespace doubt {
+inline constexpr uint32_t acquired = 1;  // there may have been a lock, a flag or a grid's sync
+inline constexpr uint32_t one_result =
+    2;  // the values are equal, and the reads may precede a barrier
+inline constexpr uint32_t one_warp = 4;   // the compiler drops a __syncwarp that changes nothing
+inline constexpr uint32_t strong = 8;     // the later store is volatile, or an atomic store
+inline constexpr uint32_t ordered = ~0U;  // beyond doubt
+}  // namespace doubt
+
+constexpr bool may_conflict(LastStore earlier, LastStore later) {
+  return (earlier.bytes & later.bytes) != 0 &&
+         (earlier.block != later.block || earlier.thread != later.thread);
 }
 
 // For two stores that may conflict. `was_read` says that the launch read the bytes first.
-constexpr bool do_conflict(LastStore earlier, LastStore later, bool is_one_instruction,
-                           bool was_read, Waiting waiting) {
+constexpr uint32_t doubts_about(LastStore earlier, LastStore later, bool is_one_instruction,
+                                bool was_read, Waiting waiting) {
   const bool is_one_block = earlier.block == later.block;
   const bool is_one_warp = is_one_block && earlier.thread / 32 == later.thread / 32;
   // A barrier orders other blocks too once it follows an atomic, as in a sync of the grid.
-  const bool barrier_counts =
-      waiting.has_passed_barrier && (is_one_block || waiting.block_has_acquired);
-  if (!(is_one_instruction && is_one_warp) &&
-      (waiting.warp_has_acquired || (barrier_counts && waiting.barrier_time >= earlier.time))) {
-    return false;
+  const uint32_t after_barrier = !waiting.has_passed_barrier  ? 0
+                                 : is_one_block               ? doubt::one_result
+                                 : waiting.block_has_acquired ? doubt::acquired
+                                                              : 0;
+  uint32_t doubts = 0;
+  // A lane of this instruction may have made its store in an earlier one.
+  if (!is_one_instruction || !is_one_warp || waiting.barrier_time > earlier.time) {
+    const bool is_across_barrier = after_barrier != 0 && waiting.barrier_time >= earlier.time;
+    if (is_across_barrier && is_one_block) return doubt::ordered;
+    if (is_across_barrier || waiting.warp_has_acquired) doubts |= doubt::acquired;
+    if (is_one_warp) doubts |= doubt::one_warp;
   }
-  if (earlier.bytes == later.bytes && earlier.value != later.value) return true;
+  if (earlier.bytes == later.bytes && earlier.value != later.value) return doubts;
   // Two threads that each add 1 store equal values. So do those that read before a barrier and
   // then all store one result, which is correct.
-  return was_read && !barrier_counts;
+  return was_read ? doubts | after_barrier : doubt::ordered;
 }
 
-// The first conflict at one instruction of a launch, with how many there were.
+// The first conflict at one instruction of a launch that has these doubts, with how many there
+// were.
 struct Conflict {
   uint64_t key;  // 0 for a free place
   uint64_t address;
@@ -81,10 +100,14 @@ struct Conflict {
   uint32_t other_thread;
   uint32_t was_read;
   uint32_t site;
+  uint32_t doubts;
+  uint32_t is_atomic;  // the later access
+  uint32_t is_update;  // as updates_in has it; the host fills this in
 
   constexpr bool is_in_one_block() const { return block % distinct_blocks == other_block; }
 };
 
-inline constexpr uint32_t most_conflicts = 256;
+// Half are for those without doubts, which the others must not crowd out.
+inline constexpr uint32_t most_conflicts = 512;
 
 }  // namespace gridscope::record

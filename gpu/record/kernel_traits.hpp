@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include "gpu/record/cubin.hpp"
+#include "gpu/record/call_graph.hpp"
 
 namespace gridscope::record {
 
@@ -21,8 +21,13 @@ inline constexpr uint32_t textures = 16;
 inline constexpr uint32_t surfaces = 32;
 inline constexpr uint32_t tensor_loads = 64;
 inline constexpr uint32_t tensor_stores = 128;
-inline constexpr uint32_t addresses = 256;  // numbers that could be the high half of one
-inline constexpr uint32_t launches = 512;   // other kernels, for all that the module shows
+inline constexpr uint32_t addresses = 256;         // numbers that could be the high half of one
+inline constexpr uint32_t launches = 512;          // other kernels, for all that the module shows
+inline constexpr uint32_t atomics = 1024;          // that give a result
+inline constexpr uint32_t barrier_objects = 2048;  // or a cluster's barrier
+inline constexpr uint32_t constants = 4096;        // reads of __constant__ variables
+inline constexpr uint32_t frees = 8192;            // memory of the device's heap
+inline constexpr uint32_t unoptimised = 16384;     // it has exchanges, and -G drops no result
 // All that code from before Volta, which is not decoded, could have.
 inline constexpr uint32_t undecoded = fences | strong_accesses | textures | surfaces | addresses;
 }  // namespace trait
@@ -32,23 +37,36 @@ constexpr bool may_be_half_an_address(uint64_t number) {
   return number >= 0x7000 && number < 0x7FFF;
 }
 
-constexpr uint32_t trait_of_instruction(uint64_t low, uint64_t high, uint32_t architecture) {
+constexpr uint32_t trait_of_instruction(uint64_t low, uint64_t high, uint32_t architecture,
+                                        bool is_unoptimised) {
   // The three bits above these tell where the operands are.
   const uint64_t operation = low & 0x1FF;
   const uint64_t ordering = high >> 13 & 15;
+  const bool has_result = (low >> 16 & 0xFF) != 0xFF;  // other than into the zero register
   const bool has_immediate = (low >> 9 & 7) == 4 && operation < 0x100;
   if (has_immediate && may_be_half_an_address(low >> 32)) return trait::addresses;
+  const bool has_constant = ((low >> 9 & 7) == 3 || (low >> 9 & 7) == 5) &&
+                            (operation < 0x100 || operation == 0x182 || operation == 0x1AC);
+  if (has_constant && (low >> 54 & 31) == 3) return trait::constants;  // the bank of variables
   switch (operation) {
-    case 0x192:  // MEMBAR
-      return trait::fences;
+    case 0x192:  // MEMBAR. With -G every kernel ends in one of this scope, for the debugger.
+      return (high >> 12 & 7) != 5 ? trait::fences : 0;
     case 0x180:  // LD, LDG, ST, STG
     case 0x181:
     case 0x185:
     case 0x186:
       return ordering >= (architecture < 80 ? 8 : 5) ? trait::strong_accesses : 0;
-    case 0x18A:  // ATOM, ATOMG: EXCH into the zero register
+    case 0x18A:  // ATOM, ATOMG
     case 0x1A8:
-      return (high >> 23 & 15) == 8 && (low >> 16 & 0xFF) == 0xFF ? trait::dropped_exchanges : 0;
+      if ((high >> 23 & 15) == 8 && (!has_result || is_unoptimised))  // EXCH
+        return trait::dropped_exchanges | (has_result ? trait::atomics | trait::unoptimised : 0);
+      [[fallthrough]];
+    case 0x18B:  // CAS
+    case 0x1A9:
+      return has_result ? trait::atomics : 0;
+    case 0x1A7:  // SYNCS, UCGABAR. Before these, a barrier object had a fence.
+    case 0x1C7:
+      return architecture >= 90 ? trait::barrier_objects : 0;
     case 0x1AE:  // LDGSTS
       return (high >> 18 & 1) != 0 ? trait::zero_fills : 0;
     case 0x1B4:  // UTMALDG
@@ -62,6 +80,32 @@ constexpr uint32_t trait_of_instruction(uint64_t low, uint64_t high, uint32_t ar
   }
 }
 
+// The offsets of the stores that follow a load of the same address, with no barrier in between.
+inline std::vector<uint32_t> updates_in(std::string_view code) {
+  constexpr uint64_t reach_bytes = uint64_t{128} * 16;
+  constexpr uint64_t address_bits = 0xFFFFFF00FF000000;  // a register and an offset
+  const auto is_store = [](uint64_t low) {
+    return (low & 0x1FF) == 0x185 || (low & 0x1FF) == 0x186;
+  };
+  std::vector<uint32_t> updates;
+  for (uint64_t at = 0; at < code.size(); at += 16) {
+    const auto store = read_at<uint64_t>(code, at);
+    const uint64_t base = store >> 24 & 0xFF;
+    if (!is_store(store) || base == 0xFF) continue;
+    for (uint64_t back = 16; back <= std::min(at, reach_bytes); back += 16) {
+      const auto low = read_at<uint64_t>(code, at - back);
+      const uint64_t operation = low & 0x1FF;
+      if (is_store(low)) continue;
+      if (operation == 0x11D || (low >> 16 & 0xFE) == base) break;  // BAR, or another address
+      if ((operation != 0x180 && operation != 0x181) || ((low ^ store) & address_bits) != 0)
+        continue;
+      updates.push_back(at);
+      break;
+    }
+  }
+  return updates;
+}
+
 class ModuleTraits {
  public:
   ModuleTraits() = default;
@@ -69,18 +113,31 @@ class ModuleTraits {
   explicit ModuleTraits(const Cubin& cubin) {
     if (cubin.sections.empty() || cubin.architecture < 70) return;
     shared_ = 0;
-    std::map<std::string, uint32_t> functions;
+    const bool is_unoptimised = !cubin.section(".nv_debug_info_reg_sass").empty();
+    std::map<std::string_view, uint32_t> functions;
     for (const auto& [name, bytes] : cubin.sections) {
       if (name.starts_with(".text.__cudaCDP")) shared_ |= trait::launches;
       if (constexpr std::string_view start = ".nv.constant0."; name.starts_with(start))
         kernels_.emplace(name.substr(start.size()), 0);  // only a kernel has parameters there
-      if (constexpr std::string_view start = ".text."; name.starts_with(start))
-        functions[std::string(name.substr(start.size()))] |= decode(bytes, cubin.architecture);
+      if (constexpr std::string_view start = ".text."; name.starts_with(start)) {
+        const std::string_view function = name.substr(start.size());
+        functions[function] |= decode(bytes, cubin.architecture, is_unoptimised);
+        if (auto updates = updates_in(bytes); !updates.empty())
+          updates_.emplace(function, std::move(updates));
+      }
       if (constexpr std::string_view start = ".nv.constant2."; name.starts_with(start))
-        functions[std::string(name.substr(start.size()))] |= search_literals(bytes);
+        functions[name.substr(start.size())] |= search_literals(bytes);
     }
-    for (const auto& [name, traits] : functions)
-      (kernels_.contains(name) ? kernels_[name] : shared_) |= traits;
+    const CallGraph calls(cubin);
+    if (calls.is_known()) functions["free"] |= trait::frees;
+    calls.hand_up(functions);
+    for (const auto& [name, traits] : functions) {
+      if (const auto kernel = kernels_.find(std::string(name)); kernel != kernels_.end()) {
+        kernel->second |= traits;
+      } else if (!calls.is_known()) {
+        shared_ |= traits;
+      }
+    }
     std::erase_if(kernels_, [](const auto& kernel) { return kernel.second == 0; });
   }
 
@@ -88,13 +145,18 @@ class ModuleTraits {
     const auto found = kernels_.find(kernel);
     return shared_ | (found != kernels_.end() ? found->second : 0);
   }
+  // Those in the kernel's own code.
+  std::span<const uint32_t> updates_of(const std::string& kernel) const {
+    const auto found = updates_.find(kernel);
+    return found != updates_.end() ? found->second : std::span<const uint32_t>();
+  }
 
  private:
-  static uint32_t decode(std::string_view code, uint32_t architecture) {
+  static uint32_t decode(std::string_view code, uint32_t architecture, bool is_unoptimised) {
     uint32_t traits = 0;
     for (uint64_t at = 0; at < code.size(); at += 16)
       traits |= trait_of_instruction(read_at<uint64_t>(code, at), read_at<uint64_t>(code, at + 8),
-                                     architecture);
+                                     architecture, is_unoptimised);
     return traits;
   }
 
@@ -106,6 +168,7 @@ class ModuleTraits {
   }
 
   std::map<std::string, uint32_t> kernels_;
+  std::map<std::string, std::vector<uint32_t>> updates_;
   uint32_t shared_ = trait::undecoded;  // of the functions that any kernel may call
 };
 

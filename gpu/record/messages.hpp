@@ -16,7 +16,7 @@
 
 namespace gridscope::record {
 
-inline constexpr uint32_t protocol_version = 3;
+inline constexpr uint32_t protocol_version = 4;
 
 // The environment that `gridscope record` gives the program.
 namespace variable {
@@ -132,6 +132,9 @@ struct Allocated {
 };
 
 struct Freed {
+  // cudaFree of a pool's memory waits for nothing, and so is as if on a stream of its own.
+  static constexpr Stream at_once{.id = ~uint64_t{0}, .kind = StreamKind::non_blocking};
+
   uint64_t region = 0;
   std::optional<Stream> stream;  // in whose order it goes
   uint32_t stack = 0;
@@ -243,10 +246,11 @@ struct Operation {
   std::vector<uint32_t> after;  // the nodes that it depends on
   std::string refusal;          // CUDA's error, if the call failed
   std::vector<uint64_t> waits;  // the CUDA events that a node waits for
-  uint64_t serial = 0;          // of a copy whose pinned source is watched; 0 otherwise
+  uint64_t serial = 0;          // of a copy whose pinned memory is watched; 0 otherwise
+  uint32_t watches_target = 0;  // and not its source
   uint32_t grid_id = 0;
-  uint32_t is_conditional =
-      0;  // in the body of such a node, so it may have run any number of times
+  uint32_t is_conditional = 0;      // in the body of such a node, so it may not have run
+  uint32_t may_repeat = 0;          // or have run many times
   uint32_t continues_call = 0;      // a later item of a batch of copies
   uint32_t escapes = 0;             // the capture that its thread was making on another stream
   uint32_t captured = 0;            // for a node, its Captured
@@ -258,14 +262,15 @@ struct Operation {
   auto fields() {
     return std::tie(kind, name, stream, stack, from, to, value, element_bytes, launch, traits,
                     unseen_traits, grid, block, arguments, place, after, refusal, waits, serial,
-                    grid_id, is_conditional, continues_call, escapes, captured, code, has_blocks,
-                    copy_number, ranges);
+                    watches_target, grid_id, is_conditional, may_repeat, continues_call, escapes,
+                    captured, code, has_blocks, copy_number, ranges);
   }
 };
 
-// The host has changed what the copy with this serial reads.
+// The host has changed the memory that is watched for the copy with this serial.
 struct SourceChanged {
   uint64_t serial = 0;
+  uint64_t is_unknown = 0;  // it may from here on, since the watch has ended
 };
 
 struct Shown {

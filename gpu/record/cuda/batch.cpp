@@ -135,7 +135,7 @@ void Batch::send_last_state() {
   channel_.flush();
 }
 
-void Batch::add(Operation operation, bool wants_contents) {
+void Batch::add(Operation operation, CUmodule module, bool wants_contents) {
   if (!is_open()) touched_.clear();
   contexts_.insert(context_of(operation.stream));
   orderings_.note_work(operation.stream);
@@ -156,6 +156,8 @@ void Batch::add(Operation operation, bool wants_contents) {
     } else {
       Launch& launch = launches_[operation.launch] = {operation.stream, operation.traits};
       launch.name_hash = std::hash<std::string>{}(operation.name) + operation.code;
+      launch.name = operation.name;
+      launch.module = module;
       launch.is_node = operation.place.graph != 0;
       if ((operation.traits & trait::tensor_stores) != 0) {
         has_tensor_stores_ = true;
@@ -180,7 +182,7 @@ void Batch::add(Operation operation, bool wants_contents) {
           first_copy_number + written_.size() < launch_in_graph)
         operation.copy_number = first_copy_number + written_.size();
       written_.emplace_back(to, operation.copy_number);
-      sources_.forget_within(operation.to.address, operation.to.end());
+      if (operation.watches_target == 0) sources_.forget_within(to.address, to.end());
       if (!is_plain_fill) memory_.mark_written(operation.to.address, operation.to.end());
     }
   }

@@ -31,7 +31,7 @@ class Batch {
   void prepare(CUcontext context, bool hooks, bool is_graph, bool wants_contents);
   // Before the host waits: logs what it has written that kernels may still have been using.
   void look_at_host_memory(bool wants_contents);
-  void add(Operation operation, bool wants_contents);
+  void add(Operation operation, CUmodule module, bool wants_contents);
   // Call it after the work is on the stream.
   void follow(CUstream stream);
   // Waits up to that long for the work, and then closes the batch if it can.
@@ -49,6 +49,8 @@ class Batch {
     bool signals_host = false;
     bool is_node = false;
     uint64_t name_hash = 0;
+    std::string name;
+    CUmodule module = nullptr;
   };
   // A launch whose tiles the receiver has kept, and that touched only plain device memory.
   struct Repeatable {

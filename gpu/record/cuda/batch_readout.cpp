@@ -174,6 +174,12 @@ void Batch::collect_kernels(CUcontext context, Settled& settled) {
         "A launch stored to more memory than the recorder had room to follow thread by thread, so "
         "write conflicts were looked for in part of it.");
   }
+  for (Conflict& conflict : collected.conflicts.all) {
+    const auto launch = launches_.find(conflict.launch);
+    if (conflict.doubts == 0 || launch == launches_.end()) continue;
+    conflict.is_update =
+        library_.is_update(launch->second.module, launch->second.name, conflict.site) ? 1 : 0;
+  }
   if (!collected.conflicts.all.empty()) channel_.send(std::move(collected.conflicts));
   const bool has_unseen = has_unhooked_kernels_ || has_strange_launches_ || settled.overflowed != 0;
   const bool scans_all = has_unseen || library_.is_behind_driver();

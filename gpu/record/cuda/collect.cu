@@ -121,8 +121,14 @@ __device__ uint32_t compare(const Shadowed& memory, uint64_t address) {
 __device__ void note_pointer(Shadowed* list, uint32_t count, uint64_t value, Mailbox& mailbox) {
   constexpr uint64_t near_bytes = 1 << 20;
   const Shadowed& last = list[count - 1];
+  // A pointer with a tag in its top bits counts only if it is exact, or any data would pass for
+  // one.
+  constexpr uint64_t address_bits = (uint64_t{1} << 48) - 1;
+  const bool is_tagged = value > address_bits;
+  value &= address_bits;
   if (value + near_bytes < list->address || value > last.address + last.size_bytes) return;
   Shadowed* before = find(list, count, value);
+  if (is_tagged && (before == nullptr || value != before->address)) return;
   Shadowed* after = before == nullptr ? list : before + 1;
   const bool is_inside = before != nullptr && value - before->address < before->size_bytes;
   const auto take = [&](Shadowed& memory) {
@@ -143,6 +149,9 @@ __device__ void note_pointers(Shadowed* list, uint32_t count, const Shadowed& me
     const uint64_t before = *at<const uint64_t>(memory.shadow + offset);
     note_pointer(list, count, now, mailbox);
     if (before != now) note_pointer(list, count, before, mailbox);
+    // In a packed struct, this may be the high half of one.
+    if (offset != 0 && static_cast<uint32_t>(now) >> 8 == memory.address >> 40)
+      note_pointer(list, count, now << 32 | *at<const uint32_t>(address + i - 4), mailbox);
   }
 }
 

@@ -65,14 +65,14 @@ GraphPlan::Parameters parameters_of(CUgraphNode node, CUgraphNodeType type) {
 }  // namespace
 
 GraphPlan::GraphPlan(CUgraph graph, const ConditionalBodies& bodies) {
-  add(graph, {}, false, bodies);
+  add(graph, {}, Runs::once, bodies);
 }
 
 std::vector<std::size_t> GraphPlan::add(CUgraph graph, const std::vector<std::size_t>& entry,
-                                        bool is_conditional, const ConditionalBodies& bodies) {
+                                        Runs runs, const ConditionalBodies& bodies) {
   std::set<std::size_t> last(entry.begin(), entry.end());
   for (CUgraphNode handle : sorted_nodes_of(graph)) {
-    Node node{.handle = handle, .is_conditional = is_conditional};
+    Node node{.handle = handle, .runs = runs};
     // A driver may refuse to name a conditional node's type.
     if (cuGraphNodeGetType(handle, &node.type) != CUDA_SUCCESS)
       node.type = CU_GRAPH_NODE_TYPE_CONDITIONAL;
@@ -83,10 +83,12 @@ std::vector<std::size_t> GraphPlan::add(CUgraph graph, const std::vector<std::si
     if (node.type == CU_GRAPH_NODE_TYPE_GRAPH) {
       CUgraph child = nullptr;
       check(cuGraphChildGraphNodeGetGraph(handle, &child));
-      node.after = add(child, node.after, is_conditional, bodies);
+      node.after = add(child, node.after, runs, bodies);
     } else if (node.type == CU_GRAPH_NODE_TYPE_CONDITIONAL && bodies.contains(handle)) {
       // At most one of them runs, so they cannot race.
-      for (CUgraph body : bodies.at(handle)) node.after = add(body, node.after, true, bodies);
+      const auto& [graphs, is_loop] = bodies.at(handle);
+      const Runs inside = is_loop ? Runs::any_times : std::max(runs, Runs::perhaps);
+      for (CUgraph body : graphs) node.after = add(body, node.after, inside, bodies);
     }
     last.insert(positions[handle] = nodes.size());
     nodes.push_back(std::move(node));

@@ -9,9 +9,14 @@
 namespace gridscope::record {
 
 // CUDA tells the bodies of a conditional node only when that is made.
-using ConditionalBodies = std::map<CUgraphNode, std::vector<CUgraph>>;
+struct Bodies {
+  std::vector<CUgraph> graphs;
+  bool is_loop = false;
+};
+using ConditionalBodies = std::map<CUgraphNode, Bodies>;
 
 struct GraphPlan {
+  enum class Runs { once, perhaps, any_times };
   struct Parameters {
     std::vector<std::string> arguments;
     std::optional<CUDA_MEMCPY3D> copy;
@@ -22,7 +27,7 @@ struct GraphPlan {
     CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
     std::vector<std::size_t> after;  // positions, which are all earlier
     Parameters parameters;
-    bool is_conditional = false;
+    Runs runs = Runs::once;
     bool enabled = true;
   };
 
@@ -39,8 +44,8 @@ struct GraphPlan {
 
  private:
   // Its roots come after `entry`. Returns what a follower of the graph must wait for.
-  std::vector<std::size_t> add(CUgraph graph, const std::vector<std::size_t>& entry,
-                               bool is_conditional, const ConditionalBodies& bodies);
+  std::vector<std::size_t> add(CUgraph graph, const std::vector<std::size_t>& entry, Runs runs,
+                               const ConditionalBodies& bodies);
 };
 
 std::vector<std::string> arguments_of(const auto& kernel) {

@@ -44,8 +44,10 @@ void place_work(Note& note, const GraphPlan::Node* node, GraphPlace& place, Fron
   if (node != nullptr) operation.arguments = node->parameters.arguments;
   if (operation.kind != Operation::Kind::kernel)
     operation.name = "node " + std::to_string(place.node);
-  operation.is_conditional =
-      (node != nullptr ? node->is_conditional : note.node != nullptr) ? 1 : 0;
+  using enum GraphPlan::Runs;
+  const auto runs = node != nullptr ? node->runs : note.node != nullptr ? any_times : once;
+  operation.is_conditional = runs != once ? 1 : 0;
+  operation.may_repeat = runs == any_times ? 1 : 0;
   operation.after.assign(frontier.work.begin(), frontier.work.end());
   operation.waits.assign(frontier.waits.begin(), frontier.waits.end());
   operation.place = place;
@@ -113,7 +115,8 @@ void Graphs::follow_graph(const ApiCall& call) {
                                         : *call.as<cuGraphAddNode_v2_params>().nodeParams;
     if (node.type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return;
     const std::span bodies(node.conditional.phGraph_out, node.conditional.size);
-    bodies_[*call.as<cuGraphAddNode_params>().phGraphNode].assign(bodies.begin(), bodies.end());
+    bodies_[*call.as<cuGraphAddNode_params>().phGraphNode] = {
+        {bodies.begin(), bodies.end()}, node.conditional.type == CU_GRAPH_COND_TYPE_WHILE};
   }
 }
 
@@ -182,7 +185,7 @@ Graphs::Meetings Graphs::complete(CUgraphExec handle, std::vector<Note>& notes) 
   if (instance.place.graph == 0) instance.place.graph = ++made_;
   ++instance.place.replay;
   GraphPlace place = instance.place;
-  Meetings meetings;
+  Meetings meetings{.graph = place.graph};
   const std::vector<std::size_t> positions = sort_by_node(plan, notes, meetings.has_lost_edges);
   Frontier sequence;
   for (Note& note : notes) {

@@ -17,6 +17,7 @@ class Graphs {
  public:
   // A launch's nodes that are no work, and order it with other streams or the host.
   struct Meetings {
+    uint32_t graph = 0;
     std::vector<NodeRecord> records;
     std::vector<NodeRecord> host_functions;  // with no event yet
     std::vector<uint64_t> waits;

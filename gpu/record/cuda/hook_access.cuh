@@ -75,10 +75,9 @@ __device__ __forceinline__ uint32_t nans_in(const void* value, uint32_t size_byt
   return kinds;
 }
 
-// `value` is null for a load, and for a store that is not to be checked against the others.
 template <bool Writes>
 __device__ __forceinline__ void note_access(Launch launch, uint32_t lanes,
-                                            const HookedAccess& access, const void* value) {
+                                            const HookedAccess& access, StoredValue value = {}) {
   TileTable& table = *launch.table;
   const LaneRun run(lanes, access);
   const AccessPlace place(access, (launch.notes & notes_sites) != 0);
@@ -91,13 +90,13 @@ __device__ __forceinline__ void note_access(Launch launch, uint32_t lanes,
       mark_atomic(table, slot, place.at() / 32, run.bytes);
     note_witness(table, slot, Writes, place.site(), place.at() + place.size_bytes() - 1);
     if (Writes && place.has_site()) note_tiles_site(table, slot, place.site());
-    if (Writes && (place.has_site() || value != nullptr)) sheet = sheet_of(table, slot);
+    if (Writes) sheet = sheet_of(table, slot);
   }
   if (!Writes) return;
   sheet = __shfl_sync(lanes, sheet, run.last_lane());
   if (sheet == no_slot) return;
   if (place.has_site()) note_sites(table, sheet, place.at(), place.size_bytes(), ~0U, place.site());
-  if (value != nullptr) check_store(table, sheet, place, value, run.peers);
+  check_store(table, sheet, place, value, run.peers);
 }
 
 }  // namespace gridscope::record

@@ -45,6 +45,12 @@ struct HookCall {
         true,
         size_bytes() << TileReport::store_widths_shift | (is_atomic() ? TileReport::atomic : 0)};
   }
+  __device__ StoredValue stored_value() const {
+    Word word =
+        is_atomic() ? 0 : reinterpret_cast<Word>(value) | (is_strong() ? StoredValue::strong : 0);
+    asm volatile("" : "+l"(word));  // or the compiler would keep its parts
+    return {word};
+  }
   // The mask says which bytes of a load are used. For a load that the compiler has widened,
   // versions 12.9 and 13.0 of the API give 0 on Hopper.
   __device__ HookedAccess load() const {
@@ -105,10 +111,9 @@ HOOK gridscope_access(void* data, uint64_t pc, void* pointer, uint32_t size_byte
     call = parked.get();
   }
   if (call.writes()) {
-    note_access<true>(call.launch(), call.lanes, call.store(),
-                      call.is_strong() ? nullptr : call.value);
+    note_access<true>(call.launch(), call.lanes, call.store(), call.stored_value());
   } else {
-    note_access<false>(call.launch(), call.lanes, call.load(), nullptr);
+    note_access<false>(call.launch(), call.lanes, call.load());
   }
   return SANITIZER_PATCH_SUCCESS;
 }

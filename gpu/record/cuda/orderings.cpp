@@ -7,9 +7,10 @@ namespace {
 
 using Order = Ordering::Kind;
 
-// Stand-ins for events. No handle of CUDA's is this small, or has the top bit.
+// Stand-ins for events. No handle of CUDA's is this small, or has one of the top bits.
 constexpr uint64_t passing_event = 2;
 constexpr uint64_t event_of_address(uint64_t address) { return address | uint64_t{1} << 63; }
+constexpr uint64_t event_of_graph(uint32_t graph) { return graph | uint64_t{1} << 62; }
 
 uint64_t number_of(CUevent event) { return std::bit_cast<uint64_t>(event); }
 
@@ -26,13 +27,9 @@ Place place_of(ProgramMemory& memory, const Side& side) {
 }  // namespace
 
 void Orderings::send(const Ordering& ordering) {
-  if (ordering.kind >= Order::stream_done && ordering.kind <= Order::context_done) {
-    busy_streams_.clear();
-    busy_events_.clear();
-    has_unwaited_work_ = false;
-  }
-  sources_.follow(ordering);
+  queries_.follow(ordering);
   channel_.send(ordering);
+  sources_.follow(ordering);
 }
 
 void Orderings::order_after_everything(const Stream& stream, const std::string& cause) {
@@ -42,21 +39,32 @@ void Orderings::order_after_everything(const Stream& stream, const std::string& 
                       ", which cannot be followed, so it is taken to wait for all earlier work.");
 }
 
-void Orderings::note_work(const Stream& stream) {
-  busy_streams_.insert(stream);
-  has_unwaited_work_ = true;
-  last_work_ = Clock::now();
+void Orderings::before_graph(const Stream& stream, uint32_t graph) {
+  if (const auto last = graph_streams_.find(graph);
+      last != graph_streams_.end() && last->second != stream)
+    send({Order::wait, stream, event_of_graph(graph)});
 }
 
-bool Orderings::is_first_query(const ApiCall& call) {
-  // A program that has left this much time may count on the answer.
-  constexpr std::chrono::milliseconds ample(100);
-  if (!call.is_any({"cuStreamQuery", "cuEventQuery"}) || Clock::now() - last_work_ > ample)
-    return false;
-  return call.is("cuEventQuery")
-             ? busy_events_.erase(call.as<cuEventQuery_params>().hEvent) != 0
-             : busy_streams_.erase(
-                   describe(call.resolved(call.as<cuStreamQuery_params>().hStream))) != 0;
+void Orderings::after_graph(const Stream& stream, uint32_t graph, bool records_events) {
+  graph_streams_[graph] = stream;
+  send({Order::record, stream, event_of_graph(graph)});
+  if (records_events) queries_.tie_all();
+}
+
+bool Orderings::refuses(const ApiCall& call) {
+  if (!call.is_any({"cuStreamQuery", "cuEventQuery"})) return false;
+  const Clock::duration idle = Clock::now() - returned_at_;
+  const Queries::Answer answer =
+      call.is("cuEventQuery")
+          ? queries_.ask_event(number_of(call.as<cuEventQuery_params>().hEvent), idle)
+          : queries_.ask_stream(describe(call.resolved(call.as<cuStreamQuery_params>().hStream)),
+                                idle);
+  if (answer == Queries::Answer::late) {
+    channel_.note_limit(
+        "A stream or an event was first queried over 100 ms after the last work, so the program is "
+        "taken to have acted on the answer.");
+  }
+  return answer == Queries::Answer::not_ready;
 }
 
 // A transfer on the default stream that reaches another context's memory is serialised with all
@@ -147,7 +155,6 @@ void Orderings::follow_event(const ApiCall& call) {
   if (call.starts("cuEventRecord")) {
     const auto& p = call.as<cuEventRecord_params>();
     if (is_capturing(call.resolved(p.hStream))) return;
-    if (has_unwaited_work_) busy_events_.insert(p.hEvent);
     send({Order::record, describe(call.resolved(p.hStream)), number_of(p.hEvent)});
   } else if (call.is("cuStreamWaitEvent")) {
     const auto& p = call.as<cuStreamWaitEvent_params>();
@@ -167,8 +174,11 @@ void Orderings::follow_event(const ApiCall& call) {
     foreign_events_.insert(call.as<cuIpcGetEventHandle_params>().event);
   } else if (call.is("cuEventDestroy")) {
     foreign_events_.erase(call.as<cuEventQuery_params>().hEvent);
+    queries_.forget(number_of(call.as<cuEventQuery_params>().hEvent));
   } else if (call.is("cuEventElapsedTime")) {
-    busy_events_.clear();  // it has said that they are done
+    // It has said that they are done.
+    queries_.forget(number_of(call.as<cuEventElapsedTime_params>().hStart));
+    queries_.forget(number_of(call.as<cuEventElapsedTime_params>().hEnd));
   } else if (call.has_parameters()) {
     foreign_events_.insert(*call.as<cuIpcOpenEventHandle_params>().phEvent);
   }

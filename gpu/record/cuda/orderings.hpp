@@ -6,6 +6,7 @@
 
 #include "gpu/record/cuda/pinned_sources.hpp"
 #include "gpu/record/cuda/program_memory.hpp"
+#include "gpu/record/queries.hpp"
 
 namespace gridscope::record {
 
@@ -24,12 +25,14 @@ class Orderings {
   // Around the operations of any call that succeeded.
   void before_call(const ApiCall& call);
   void after_call(const ApiCall& call, uint32_t stack);
-  void note_work(const Stream& stream);
-
-  // The recorder waits for all work, so every query would succeed, and a program that goes on
-  // whatever the answer would pass for one that waits. So the first query after new work is told
-  // that it is not ready, as it might be without a recorder. A loop asks again.
-  bool is_first_query(const ApiCall& call);
+  void note_work(const Stream& stream) { queries_.note_work(stream); }
+  // Around the nodes of a graph. Each launch of one instance comes after the one before.
+  void before_graph(const Stream& stream, uint32_t graph);
+  void after_graph(const Stream& stream, uint32_t graph, bool records_events);
+  // Once the recorder has done its own waiting for a call that started work.
+  void note_return() { returned_at_ = Clock::now(); }
+  // Whether the call is a query that is to be told that the work is not ready.
+  bool refuses(const ApiCall& call);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -44,13 +47,11 @@ class Orderings {
   Channel& channel_;
   ProgramMemory& memory_;
   PinnedSources& sources_;
-  std::set<CUevent> foreign_events_;  // that another process may record
-  std::set<uint64_t> signalled_;      // the addresses that a stream has written a value to
-  // Since the host last waited for anything, and not yet asked about.
-  std::set<Stream> busy_streams_;
-  std::set<CUevent> busy_events_;
-  bool has_unwaited_work_ = false;
-  Clock::time_point last_work_;
+  std::set<CUevent> foreign_events_;          // that another process may record
+  std::set<uint64_t> signalled_;              // the addresses that a stream has written a value to
+  std::map<uint32_t, Stream> graph_streams_;  // of each instance's last launch
+  Queries queries_;
+  Clock::time_point returned_at_;
   bool frees_pool_memory_ = false;
 };
 

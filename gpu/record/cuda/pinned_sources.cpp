@@ -3,7 +3,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace gridscope::record {
 namespace {
@@ -21,15 +23,29 @@ uint64_t hash_of(const Box& box) {
 }  // namespace
 
 uint64_t PinnedSources::watch(const Box& source, const Stream& stream, bool is_registered) {
-  constexpr int most_waits = 8;  // for other things; each costs a hash
+  // Each wait for something else costs a hash.
+  const uint64_t waits = std::clamp<uint64_t>((16 << 20) / (source.end() - source.address), 8, 256);
   check_within(source.address, source.end());
-  sources_[source.address] = {source, stream, ++serials_, hash_of(source),
-                              is_registered ? 1 : most_waits};
+  sources_[source.address] = {source, stream, ++serials_, is_registered ? 1 : waits};
+  unhashed_.push_back(source.address);
   return serials_;
 }
 
+void PinnedSources::begin_watching(bool is_done) {
+  for (const uint64_t address : std::exchange(unhashed_, {})) {
+    const auto found = sources_.find(address);
+    if (found == sources_.end()) continue;
+    if (is_done) {
+      found->second.hash = hash_of(found->second.box);
+    } else {
+      channel_.send(SourceChanged{found->second.serial, 1});
+      sources_.erase(found);
+    }
+  }
+}
+
 bool PinnedSources::report_if_changed(const Source& source) {
-  const bool has_changed = hash_of(source.box) != source.hash;
+  const bool has_changed = source.hash && hash_of(source.box) != source.hash;
   if (has_changed) channel_.send(SourceChanged{source.serial});
   return has_changed;
 }
@@ -59,7 +75,9 @@ void PinnedSources::follow(const Ordering& ordering) {
     const bool is_done = ordering.kind == Kind::context_done
                              ? source.stream.context == ordering.stream.context
                              : source.stream == done.first && source.serial <= done.second;
-    entry = is_done || --source.waits_left == 0 ? sources_.erase(entry) : std::next(entry);
+    const bool gives_up = !is_done && --source.waits_left == 0;
+    if (gives_up) channel_.send(SourceChanged{source.serial, 1});
+    entry = is_done || gives_up ? sources_.erase(entry) : std::next(entry);
   }
 }
 

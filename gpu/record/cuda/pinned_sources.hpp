@@ -1,7 +1,7 @@
-// Notices when the host changes pinned memory that an asynchronous copy may still be reading.
+// Notices when the host changes pinned memory that an asynchronous copy may still be using.
 //
-// The recorder waits for each copy, so the copy always gets the old bytes, and the program shows no
-// symptom. The source is hashed, and hashed again before the host waits or copies from it anew.
+// The recorder waits for each copy, so the program shows no symptom. The memory is hashed once the
+// copy is done, and again before the host waits or uses it for another.
 #pragma once
 
 #include <map>
@@ -17,6 +17,8 @@ class PinnedSources {
   // Returns the serial for the copy. The program may unmap memory that it `registered` as soon as
   // it has waited in any way, so that is let go of sooner.
   uint64_t watch(const Box& source, const Stream& stream, bool is_registered);
+  // At the end of each call. Until its work is done, a host function before it may change a source.
+  void begin_watching(bool is_done);
   void check_all();
   // These two stop watching the sources that meet the addresses.
   void check_within(uint64_t begin, uint64_t end) { drop_within(begin, end, true); }
@@ -30,8 +32,8 @@ class PinnedSources {
     Box box;
     Stream stream;
     uint64_t serial;
-    uint64_t hash;
-    int waits_left;
+    uint64_t waits_left;
+    std::optional<uint64_t> hash;
   };
 
   void drop_within(uint64_t begin, uint64_t end, bool checks);
@@ -40,6 +42,7 @@ class PinnedSources {
   Channel& channel_;
   std::map<uint64_t, Source> sources_;  // by address; their spans are disjoint
   std::map<uint64_t, std::pair<Stream, uint64_t>> recorded_;  // by event, with the serial then
+  std::vector<uint64_t> unhashed_;                            // addresses
   uint64_t serials_ = 0;
 };
 

@@ -223,13 +223,15 @@ void Recorder::leave(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   take_strays();
   // The program gets the result as this callback leaves it.
   auto& result = *static_cast<CUresult*>(const_cast<void*>(data.functionReturnValue));
-  if (result == CUDA_SUCCESS && orderings_.is_first_query(api)) result = CUDA_ERROR_NOT_READY;
+  if (result == CUDA_SUCCESS && orderings_.refuses(api)) result = CUDA_ERROR_NOT_READY;
   take_call(api, result, call);
   host_functions_.end_call();
   if (call.has_turn) --turns_;
   streams_in_calls_.extract(call.stream);
   has_held_batch_ = has_held_batch_ || call.is_held;
   if (turns_ == 0 && !call.is_held) batch_.try_to_close(was_open ? 0ms : settings_.patience);
+  sources_.begin_watching(!batch_.is_open());
+  if (call.is_recorded) orderings_.note_return();
   channel_.flush();
   turn_is_free_.notify_all();
   --host_functions_.threads_in_calls;

@@ -98,6 +98,7 @@ class Recorder {
   void take(Note& note, const ApiCall* api, const Call& call);
   void take_allocation(Note& note, const ApiCall& api, const Call& call);
   void take_unknown_work(const Note& note);
+  void watch_pinned_side(Work& work);
   void take_work(Work work, const Call& call);
   void take_operations(const ApiCall& api, CUresult result, Call& call);
   void take_graph(const ApiCall& api, Call& call);

@@ -50,6 +50,23 @@ void Recorder::take_allocation(Note& note, const ApiCall& api, const Call& call)
     memory_.give_shadow(block);
 }
 
+void Recorder::watch_pinned_side(Work& work) {
+  Operation& operation = work.operation;
+  const auto watch = [&](const Box& box) {
+    const Block* block = memory_.find(box.address);
+    if (block == nullptr || block->made.kind != MemoryKind::pinned || box.end() > block->end())
+      return false;
+    operation.serial = sources_.watch(box, operation.stream, block->is_registered);
+    return true;
+  };
+  if (!work.has_read_source && watch(operation.from)) return;
+  if (operation.from.empty() || !watch(operation.to)) return;
+  operation.watches_target = 1;
+  channel_.note_limit(
+      "Copies to pinned memory are asynchronous. The host's reads cannot be seen, so one that "
+      "comes before its wait is not found.");
+}
+
 void Recorder::take_work(Work work, const Call& call) {
   Operation& operation = work.operation;
   operation.stream = describe(call.work.empty() ? work.stream : call.work[0].stream);
@@ -61,16 +78,11 @@ void Recorder::take_work(Work work, const Call& call) {
   operation.escapes = graphs_.capture_of_this_thread();
   const bool is_kernel = operation.kind == Operation::Kind::kernel;
   const bool is_transfer = !is_kernel && operation.refusal.empty() && !operation.to.empty();
-  if (const Block* source = memory_.find(operation.from.address);
-      is_transfer && work.is_async && !work.has_read_source && !call.is_held && source != nullptr &&
-      source->made.kind == MemoryKind::pinned && operation.from.end() <= source->end() &&
-      (operation.place.graph == 0 ? !batch_.is_open() || operation.continues_call != 0 : true)) {
-    operation.serial = sources_.watch(operation.from, operation.stream, source->is_registered);
-  }
+  if (is_transfer && work.is_async && !call.is_held) watch_pinned_side(work);
   // A value that a stream writes has no source, and orders as Orderings::after_call says.
   const bool may_order = is_transfer && operation.place.graph == 0 && !call.work.empty();
   if (may_order) orderings_.before_transfer(work);
-  batch_.add(operation,
+  batch_.add(operation, work.module,
              call.wants_contents && (!is_kernel || settings_.wants(operation.name.c_str())));
   if (may_order) orderings_.after_transfer(work);
 }
@@ -96,6 +108,10 @@ void Recorder::take(Note& note, const ApiCall* api, const Call& call) {
       if (api != nullptr && api->is("cuMemFreeAsync"))
         how = {0, describe(api->resolved(api->as<cuMemFreeAsync_params>().hStream)),
                stacks_.of_this_thread()};
+      if (const Block* block = memory_.find(note.made.address);
+          api != nullptr && api->is("cuMemFree") && block != nullptr &&
+          block->made.kind == MemoryKind::pooled)
+        how = {0, Freed::at_once, stacks_.of_this_thread()};
       sources_.forget_within(note.made.address, note.made.address + note.made.size_bytes);
       return memory_.remove(note.made.address, note.made.size_bytes, how);
     }
@@ -175,6 +191,7 @@ void Recorder::take_graph(const ApiCall& api, Call& call) {
     for (const uint64_t event : meetings.waits)
       orderings_.send({Ordering::Kind::wait, stream, event});
   }
+  orderings_.before_graph(stream, meetings.graph);
   take_operations(api, CUDA_SUCCESS, call);
   for (NodeRecord& record : meetings.records) {
     record.stream = stream;
@@ -186,6 +203,7 @@ void Recorder::take_graph(const ApiCall& api, Call& call) {
   }
   for (const uint64_t event : meetings.waits)
     orderings_.send({Ordering::Kind::wait, stream, event});
+  orderings_.after_graph(stream, meetings.graph, !meetings.records.empty());
 }
 
 // A launch of the graph shows neither who made a node, nor which tensors it was given.

@@ -72,6 +72,7 @@ std::optional<Note> Recorder::note_resource(Sanitizer_CallbackId id, const void*
 // null.
 Note Recorder::note_launch(const Sanitizer_LaunchData& launch, bool in_graph, const Call* call) {
   Note note{.kernel = launch.function};
+  note.work.module = launch.module;
   Operation& kernel = note.work.operation;
   kernel.name = launch.functionName != nullptr ? launch.functionName : "kernel";
   kernel.grid = {launch.gridDim_x, launch.gridDim_y, launch.gridDim_z};

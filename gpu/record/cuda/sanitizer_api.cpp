@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <utility>
@@ -64,9 +65,12 @@ std::string SanitizerApi::subscribe(const std::vector<std::string>& libraries,
 }
 
 uint32_t SanitizerApi::unseen_among(uint32_t traits) const {
-  traits &= ~(trait::fences | trait::addresses);
+  traits &=
+      ~(trait::fences | trait::addresses | trait::atomics | trait::barrier_objects | trait::frees);
   if (level_ >= level::cuda_13_3) traits &= ~trait::strong_accesses;
-  if (level_ >= level::cuda_13_4) traits &= ~(trait::dropped_exchanges | trait::tensor_loads);
+  if (level_ >= level::cuda_13_4) traits &= ~trait::tensor_loads;
+  if (level_ >= level::cuda_13_4 && (traits & trait::unoptimised) == 0)
+    traits &= ~trait::dropped_exchanges;
   if (level_ >= level::cuda_13_5) traits &= ~trait::zero_fills;
   return traits;
 }
@@ -94,8 +98,8 @@ void SanitizerApi::patch(const Sanitizer_ResourceModuleData& loaded) {
                                                  loaded.module, hook) == SANITIZER_SUCCESS;
   }
   const Cubin cubin({loaded.pCubin, loaded.pCubin != nullptr ? loaded.cubinSize : 0});
-  Patched patched{ModuleTraits(cubin), ModuleLines(cubin)};
-  if (!patched.lines.functions.empty()) has_lines_ = true;
+  Patched patched{ModuleTraits(cubin), std::make_shared<const ModuleLines>(cubin)};
+  if (!patched.lines->functions.empty()) has_lines_ = true;
   done = done && FIND(sanitizerPatchModule)(loaded.module) == SANITIZER_SUCCESS;
   const std::scoped_lock list_lock(listing_);
   patched_.erase(loaded.module);  // its address may be that of one that was unloaded
@@ -128,16 +132,35 @@ std::optional<SanitizerApi::Kernel> SanitizerApi::find_kernel(CUmodule module,
   const auto found = patched_.find(module);
   if (found == patched_.end()) return std::nullopt;
   auto& [traits, lines, launched] = found->second;
-  if (!lines.functions.contains(name)) return Kernel{traits.of(name)};
+  if (!lines->functions.contains(name)) return Kernel{traits.of(name)};
   const auto [entry, is_new] = launched.try_emplace(name, Kernel{traits.of(name), code_count_ + 1});
   ++(is_new ? code_count_ : entry->second.launches);
-  if (is_new) codes_.push_back(code_of(module, lines, name));
+  if (is_new) unlocated_.push_back({module, lines, name});
   return entry->second;
 }
 
+bool SanitizerApi::is_update(CUmodule module, const std::string& name, uint32_t site) const {
+  std::vector<uint32_t> offsets;
+  if (const std::scoped_lock lock(listing_); patched_.contains(module))
+    std::ranges::copy(patched_.at(module).traits.updates_of(name), std::back_inserter(offsets));
+  uint64_t pc = 0;
+  uint64_t size_bytes = 0;
+  return !offsets.empty() &&
+         FIND(sanitizerGetFunctionPcAndSize)(module, name.c_str(), &pc, &size_bytes) ==
+             SANITIZER_SUCCESS &&
+         std::ranges::any_of(offsets,
+                             [&](uint32_t offset) { return site_of(pc + offset) == site; });
+}
+
+// To locate a function may load it, which never ends inside the launch of a graph.
 std::vector<Code> SanitizerApi::take_codes() {
-  const std::scoped_lock lock(listing_);
-  return std::exchange(codes_, {});
+  std::unique_lock lock(listing_);
+  std::vector<Unlocated> kernels = std::exchange(unlocated_, {});
+  lock.unlock();
+  std::vector<Code> codes;
+  codes.reserve(kernels.size());
+  for (const auto& [module, lines, name] : kernels) codes.push_back(code_of(module, *lines, name));
+  return codes;
 }
 
 bool SanitizerApi::set_launch_data(const Sanitizer_LaunchData& launch, bool in_graph,

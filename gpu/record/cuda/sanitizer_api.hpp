@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -15,7 +16,8 @@
 
 namespace gridscope::record {
 
-// Its functions may be called while the driver holds its own locks.
+// But for take_codes and is_update, its functions may be called while the driver holds its own
+// locks.
 class SanitizerApi {
  public:
   // `libraries` is as variable::sanitizer has them. Returns what went wrong, or nothing.
@@ -36,6 +38,8 @@ class SanitizerApi {
   };
   // For a launch. Nothing if its module could not be patched.
   std::optional<Kernel> find_kernel(CUmodule module, const std::string& name);
+  // Whether that instruction of the kernel is one of its updates_in.
+  bool is_update(CUmodule module, const std::string& name, uint32_t site) const;
   bool has_lines() const { return has_lines_; }  // in any module so far
   // Those that have been given their numbers since the last call, in order.
   std::vector<Code> take_codes();
@@ -44,8 +48,13 @@ class SanitizerApi {
  private:
   struct Patched {
     ModuleTraits traits;
-    ModuleLines lines;
+    std::shared_ptr<const ModuleLines> lines;
     std::map<std::string, Kernel> launched;  // of those with lines
+  };
+  struct Unlocated {
+    CUmodule module;
+    std::shared_ptr<const ModuleLines> lines;
+    std::string name;
   };
 
   Code code_of(CUmodule module, const ModuleLines& lines, const std::string& kernel) const;
@@ -58,11 +67,11 @@ class SanitizerApi {
   decltype(&sanitizerSetLaunchCallbackData) set_launch_data_ = nullptr;
   std::recursive_mutex patching_;
   std::set<CUcontext> contexts_with_hooks_;
-  std::mutex listing_;
+  mutable std::mutex listing_;
   std::map<CUmodule, Patched> patched_;
   std::atomic<bool> has_lines_ = false;
   uint32_t code_count_ = 0;
-  std::vector<Code> codes_;
+  std::vector<Unlocated> unlocated_;
 };
 
 }  // namespace gridscope::record

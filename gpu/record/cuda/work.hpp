@@ -21,6 +21,7 @@ struct Work {
   bool is_async = true;
   bool has_read_source = false;  // by the time that the call returns
   // Of a kernel.
+  CUmodule module = nullptr;
   void** parameters = nullptr;
   void** extra = nullptr;
 };

@@ -20,7 +20,7 @@ class Check : public Recorded {
 TEST_P(Check, SaysHowMuchItCheckedInCapturesOfEveryVersion) {
   for (const auto& [capture, words] : {std::pair("race-fixed.gscap", "Checked 1 of 1 kernel."),
                                        {"kernels.gscap", "Checked 2 of 5 kernels."},
-                                       {"bounds-fixed.gscap", "limit: Unwritten bytes"}}) {
+                                       {"bounds-fixed.gscap", "limit: Textures and surfaces"}}) {
     EXPECT_NE(check(capture, "").out.find(words), std::string::npos) << capture;
   }
   const Outcome json = shell("gridscope check --json " +

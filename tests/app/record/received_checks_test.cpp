@@ -47,6 +47,20 @@ TEST_P(ReceivedChecks, AWidenedLoadIsAMistakeOnlyIfNoneOfItWasWritten) {
   EXPECT_EQ(run("findings")["findings"][0]["event"], 4);
 }
 
+TEST_P(ReceivedChecks, GapsThatAreOnlyLikePaddingAreNamedAsALimit) {
+  const uint64_t address = floats("pairs", 8);
+  program.launch("make");
+  for (const uint64_t pair : {address, address + 16})
+    program.write(pair, {1, 2, 3}, 8 << TileReport::store_widths_shift);
+  program.settle();
+  program.launch("move");
+  program.read(address, 32);
+  program.settle();
+  open();
+  EXPECT_EQ(finding_kinds(), Words());
+  EXPECT_TRUE(has_limit("taken for padding"));
+}
+
 TEST_P(ReceivedChecks, StrayBytesCountOnlyBesideMemoryThatTheKernelUses) {
   const uint64_t address = floats("a", 10);
   const uint64_t freed = floats("gone", 10);
@@ -66,6 +80,19 @@ TEST_P(ReceivedChecks, StrayBytesCountOnlyBesideMemoryThatTheKernelUses) {
   EXPECT_EQ(run("findings")["findings"][2]["message"],
             "The kernel fill (event 7) writes 8 bytes past the end of a, which has 40 bytes, from "
             "byte 40 on. Check the index against the count, or allocate more.");
+}
+
+TEST_P(ReceivedChecks, TheNodesThatOneLineCapturedAreOneFinding) {
+  const uint64_t address = floats("a", 1);
+  program.send(Stack{{{"/app"}}});
+  for (uint32_t node = 0; node < 3; ++node) {
+    program.launch({.name = "step", .stack = 1, .place = {.graph = 1, .node = node}});
+    program.read(address, 4);
+  }
+  program.settle();
+  open();
+  EXPECT_EQ(finding_kinds(), Words{"uninitialised-read"});
+  EXPECT_EQ(run("findings")["findings"][0]["count"], 3);
 }
 
 TEST_P(ReceivedChecks, AMemsetIsHeldToTheArrayThatItStartsAtInAPool) {
@@ -131,6 +158,11 @@ TEST_P(ReceivedChecks, AnotherAllocationIsOverrunUnlessTheKernelCouldKnowIt) {
   EXPECT_TRUE(first_message().find("reach into other") != std::string::npos);
   EXPECT_EQ(kinds([&](uint64_t other) { program.launch("k", {}, {given, other + 8}); }), Words());
   EXPECT_EQ(kinds([&](uint64_t other) { program.launch("k", {}, {given, other - 4}); }), Words());
+  EXPECT_EQ(kinds([&](uint64_t other) { program.launch("k", {}, {given, other | 3ULL << 60}); }),
+            Words());
+  EXPECT_EQ(
+      kinds([&](uint64_t other) { program.launch("k", {}, {given, other << 32, other >> 32}); }),
+      Words());
   EXPECT_EQ(kinds([&](uint64_t) {
               program.launch("k", {}, {given});
               program.send(PointedTo{2});
@@ -200,6 +232,57 @@ TEST_P(ReceivedChecks, AConflictCountsOnlyWhereAllWaitsCanBeSeen) {
   EXPECT_EQ(Json({found[0]["offset"], found[0]["block"], found[0]["thread"], found[0]["count"]}),
             Json({4, {1, 1, 0}, {33, 0, 0}, 2}));
   EXPECT_TRUE(has_limit("volatile accesses"));
+}
+
+TEST_P(ReceivedChecks, ADoubtAboutAConflictIsSettledByTheKernelsCode) {
+  const auto is_found = [&](uint32_t doubts, uint32_t traits, uint32_t is_update = 0) {
+    program = FakeProgram();
+    const uint64_t address = floats("a", 1);
+    program.launch({.name = "count", .traits = traits, .grid = {2, 1, 1}, .block = {1, 1, 1}});
+    program.write(address, {1});
+    program.send(Conflicts{{{.key = 1,
+                             .address = address,
+                             .block = 1,
+                             .launch = 1,
+                             .doubts = doubts,
+                             .is_update = is_update}}});
+    program.settle();
+    open();
+    const bool has_finding = finding_kinds() == Words{"write-conflict"};
+    EXPECT_NE(has_finding, has_limit("taken")) << "a doubt is never silent";
+    return has_finding;
+  };
+  EXPECT_TRUE(is_found(doubt::acquired, trait::atomics));
+  for (const uint32_t traits : {trait::fences, trait::dropped_exchanges, trait::barrier_objects})
+    EXPECT_FALSE(is_found(doubt::acquired, traits | trait::atomics));
+  EXPECT_TRUE(is_found(doubt::acquired, trait::fences)) << "only reductions";
+  EXPECT_TRUE(is_found(doubt::one_result, 0, 1));
+  EXPECT_FALSE(is_found(doubt::one_result, 0));
+  EXPECT_TRUE(is_found(doubt::strong | doubt::acquired, trait::strong_accesses, 1));
+  EXPECT_FALSE(is_found(doubt::strong, trait::strong_accesses));
+  EXPECT_FALSE(is_found(doubt::strong, trait::strong_accesses | trait::atomics, 1));
+  EXPECT_FALSE(is_found(doubt::one_warp, 0, 1));
+}
+
+TEST_P(ReceivedChecks, NegativeIntegersInAWorkspaceOfDoublesAreNoNan) {
+  for (const uint32_t width_bytes : {4, 8}) {
+    program = FakeProgram();
+    const uint64_t address = program.allocate(16);
+    program.send(Shown{"scratch", "double", address, {2}, {}, 8, 1});
+    const std::array pivots{1, 2, -1, -1};
+    program.launch("pivot");
+    program.write(address, std::as_bytes(std::span(pivots)),
+                  width_bytes << TileReport::store_widths_shift);
+    Summary summary{.key = uint64_t{1} << 48 | address,
+                    .not_begin = ~address,
+                    .end = address + 16,
+                    .bytes = 16};
+    summary.as[static_cast<int>(Float::twice)].counts[0] = 1;
+    program.send(Tiles{.summaries = {summary}});
+    program.settle();
+    open();
+    EXPECT_EQ(finding_kinds(), width_bytes == 8 ? Words{"first-nan"} : Words());
+  }
 }
 
 TEST_P(ReceivedChecks, AdviceAboutATextureNamesCudasFields) {

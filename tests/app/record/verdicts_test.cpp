@@ -8,6 +8,7 @@ struct Due {
   const char* name;
   const char* kind;  // empty for no finding
   const char* words = "";
+  bool is_doubtful = false;  // a warning, though its kind is an error
 };
 
 class Verdict : public Recorded {
@@ -38,10 +39,11 @@ class Verdict : public Recorded {
     open(program, "-- example_" + program);
     auto found = by_case(cases);
     EXPECT_FALSE(found.contains("")) << Json(found[""]);
-    for (const auto& [name, kind, words] : cases) {
+    for (const auto& [name, kind, words, is_doubtful] : cases) {
       SCOPED_TRACE(fmt::format("{}: {}", name, json_text(found[name])));
       EXPECT_EQ(found[name].empty(), *kind == '\0');
-      const bool is_warning = std::ranges::count(warnings, std::string_view(kind)) != 0;
+      const bool is_warning =
+          is_doubtful || std::ranges::count(warnings, std::string_view(kind)) != 0;
       for (const Json& finding : found[name]) {
         EXPECT_EQ(finding["kind"], kind);
         EXPECT_EQ(finding["severity"], is_warning ? "warning" : "error");
@@ -67,14 +69,19 @@ TEST_P(Verdict, OnlyOrderThatCudaPromisesCounts) {
                       {"host-function", "race", "kernel twice"},
                       {"stream-query", "race"},
                       {"event-query", "race"},
+                      {"slow-query", "race"},
                       {"pinned-write", "race"},
                       {"launch-event", "race"},
                       {"written-value", "race"},
                       {"free-async", "race", "cudaFreeAsync frees it"},
                       {"malloc-async", "race", "cudaMallocAsync allocates it"},
+                      {"plain-free", "race", "when cudaFree frees it"},
+                      {"scattered", "race", "count_scattered"},
                       {"clear-then-count", "race", "memset"},
                       {"beside-an-atomic", "race", "the same 4 bytes"},
                       {"pinned-reuse", "race", "\"count\":2"},
+                      {"refill-in-order", "race", "may still be reading"},
+                      {"pinned-target", "race", "may still be writing"},
                       {"pinned-relay", "race", "a pinned buffer of 1,024 bytes"},
                       {"mapped-reuse", "race", "while the kernel twice"}});
 }
@@ -83,10 +90,13 @@ TEST_P(Verdict, GraphsKeepTheirEdgesAndTheirMeetingsWithStreams) {
   const std::vector<Due> cases{{"destroyed", "race"},
                                {"child", "race"},
                                {"updated", "race"},
+                               {"two-streams", "race"},
                                {"wait-node", "race"},
                                {"record-node", "race"},
                                {"host-node", "race"},
                                {"escaped-capture", "escaped-capture", "kernel fill"},
+                               {"escaped-in-place", "escaped-capture", "without its change"},
+                               {"conflict-in-body", "write-conflict"},
                                {"conditional", "uninitialised-read"}};
   expect_twins_clean("graphs", cases);
   const Json first = calls_of("twice").front();
@@ -101,16 +111,26 @@ TEST_P(Verdict, GraphsKeepTheirEdgesAndTheirMeetingsWithStreams) {
 
 TEST_P(Verdict, StoresOfOneLaunchConflictUnlessSomethingOrdersThem) {
   constexpr const char* kind = "write-conflict";
-  expect("conflicts", {{"lost-update", kind, "an update can be lost"},
-                       {"hash-insert", kind},
-                       {"one-warp", kind},
-                       {"different-values", kind, "store different values"},
-                       {"variable", kind, "__device__ variable"},
-                       {"barrier", kind},
-                       {"one-result", kind},
-                       {"grid-sync", kind},
-                       {"lock", kind},
-                       {"turns", kind}});
+  std::vector<Due> cases{{"lost-update", kind, "an update can be lost"},
+                         {"hash-insert", kind},
+                         {"one-warp", kind},
+                         {"different-values", kind, "store different values"},
+                         {"variable", kind, "__device__ variable"},
+                         {"barrier", kind},
+                         {"one-result", kind},
+                         {"grid-sync", kind},
+                         {"lock", kind},
+                         {"turns", kind},
+                         {"beside-atomics", kind, "no __threadfence"},
+                         {"after-insert", kind},
+                         {"clear-and-add", kind, "uses an atomic there"},
+                         {"after-barrier", kind},
+                         {"volatile", kind, "does not make an update atomic"}};
+  expect_twins_clean("conflicts", cases);
+  EXPECT_TRUE(has_limit("ordered by a lock"));
+  EXPECT_TRUE(has_limit("__syncwarp"));
+  if (has_limit("Version 13.3 does")) cases.back() = {"volatile", ""};
+  expect_mistakes("conflicts", cases);
   const Json first = run("findings")["findings"][0];
   EXPECT_EQ((first["thread"][0].get<int>() + first["block"][0].get<int>()) % 256 * 4,
             first["offset"]);
@@ -118,14 +138,20 @@ TEST_P(Verdict, StoresOfOneLaunchConflictUnlessSomethingOrdersThem) {
 
 TEST_P(Verdict, AccessesAreHeldToTheirArraysAndToWhatWasWritten) {
   expect("bounds", {{"into-another", "overrun", "which it was not given"},
+                    {"tagged-pointer", ""},
                     {"far-past-the-end", "overrun", "writes 4 bytes past the end"},
                     {"atomics", "uninitialised-read"},
+                    {"heap", ""},
                     {"scattered-read", "uninitialised-read", "and 4 of them"},
                     {"padding", "uninitialised-read", "from byte 12"},
+                    {"row-padding", "uninitialised-read", "from byte 96"},
+                    {"forgotten-member", "uninitialised-read", "the member `age`", true},
                     {"repeats", "uninitialised-read", "\"count\":36"},
+                    {"handle-in-memory", "unwritten-texture", "512 of its 1,024 bytes"},
                     {"layered-copy", "unwritten-texture", "768 of its 1,024 bytes"},
                     {"long-texture", "overrun", "res.linear.sizeInBytes"},
                     {"zeroed-description", ""}});
+  EXPECT_TRUE(has_limit("may free memory"));
 }
 
 TEST_P(Verdict, LoadsIntoSharedMemoryReadOnlyWhatTheyTake) {
@@ -142,6 +168,7 @@ TEST_P(Verdict, LoadsIntoSharedMemoryReadOnlyWhatTheyTake) {
 TEST_P(Verdict, MemoryAndStreamsMayBeAnothers) {
   const std::vector<Due> cases{{"mapped-again", "uninitialised-read"},
                                {"batch", "uninitialised-read", "512 of them"},
+                               {"chained-batch", "race", "copies of one batch"},
                                {"volume-batch", "uninitialised-read", "128 of them"},
                                {"green-context", "race"},
                                {"foreign-stream", "race"},
@@ -156,6 +183,11 @@ TEST_P(Verdict, MemoryAndStreamsMayBeAnothers) {
   EXPECT_EQ(int_at("imported", 255), 355);
   EXPECT_EQ(int_at("exported", 255), 455);
   expect_mistakes("sharing", cases);
+}
+
+TEST_P(Verdict, ADebugBuildIsJudgedKernelByKernel) {
+  expect("debug", {{"in-a-graph", "write-conflict", "debug.cu"}, {"exchange", ""}, {"fence", ""}});
+  EXPECT_TRUE(has_limit("built with -G"));
 }
 
 TEST_P(Verdict, CheckingGoesOnPastTheBudget) {

@@ -16,27 +16,28 @@ TEST(Conflicts, TimesNeverGoBack) {
   }
 }
 
-TEST(Conflicts, AreWhatNothingCanHaveOrdered) {
-  const auto conflict = [](uint32_t block, uint32_t thread, uint32_t value, bool was_read,
-                           Waiting waiting = {}, bool together = false) {
-    const LastStore earlier{0, 0, 15, 100, 1};
-    const LastStore later{block, thread, 15, 200, value};
-    return may_conflict(earlier, later, together) &&
-           do_conflict(earlier, later, together, was_read, waiting);
+TEST(Conflicts, AreSureWhereNothingCanHaveOrderedThem) {
+  using namespace doubt;
+  const auto doubts = [](uint32_t block, uint32_t thread, uint32_t value, bool was_read,
+                         Waiting waiting = {}, bool together = false) {
+    return doubts_about({0, 0, 15, 100, 1}, {block, thread, 15, 200, value}, together, was_read,
+                        waiting);
   };
-  EXPECT_TRUE(conflict(1, 0, 2, false));
-  EXPECT_TRUE(conflict(0, 32, 2, false));
-  EXPECT_FALSE(conflict(1, 0, 1, false)) << "equal values";
-  EXPECT_TRUE(conflict(1, 0, 1, true)) << "a lost update";
-  EXPECT_FALSE(conflict(0, 1, 2, false)) << "a warp that takes turns";
-  EXPECT_TRUE(conflict(0, 1, 2, false, {.warp_has_acquired = true}, true)) << "one instruction";
-  EXPECT_FALSE(conflict(0, 32, 2, false, {true, 150})) << "a barrier between them";
-  EXPECT_TRUE(conflict(0, 32, 2, false, {true, 50})) << "a barrier before both";
-  EXPECT_FALSE(conflict(0, 32, 1, true, {true, 50})) << "one result after a barrier";
-  EXPECT_TRUE(conflict(1, 0, 2, false, {true, 150})) << "a barrier of another block";
-  EXPECT_FALSE(conflict(1, 0, 2, false, {true, 150, false, true})) << "a sync of the grid";
-  EXPECT_FALSE(conflict(1, 0, 2, true, {.warp_has_acquired = true})) << "a lock";
-  EXPECT_FALSE(may_conflict({0, 0, 1, 0, 1}, {1, 0, 2, 0, 2}, false)) << "neighbouring bytes";
+  EXPECT_EQ(doubts(1, 0, 2, false), 0);
+  EXPECT_EQ(doubts(0, 32, 2, false), 0);
+  EXPECT_EQ(doubts(1, 0, 1, false), ordered) << "equal values";
+  EXPECT_EQ(doubts(1, 0, 1, true), 0) << "a lost update";
+  EXPECT_EQ(doubts(0, 1, 2, false), one_warp) << "a warp that takes turns";
+  EXPECT_EQ(doubts(0, 1, 2, false, {.warp_has_acquired = true}, true), 0) << "one instruction";
+  EXPECT_EQ(doubts(0, 1, 2, false, {true, 150}, true), ordered) << "a lane's store from before";
+  EXPECT_EQ(doubts(0, 32, 2, false, {true, 150}), ordered) << "a barrier between them";
+  EXPECT_EQ(doubts(0, 32, 2, false, {true, 50}), 0) << "a barrier before both";
+  EXPECT_EQ(doubts(0, 32, 1, true, {true, 50}), one_result) << "one result after a barrier";
+  EXPECT_EQ(doubts(1, 0, 2, false, {true, 150}), 0) << "a barrier of another block";
+  EXPECT_EQ(doubts(1, 0, 2, false, {true, 150, false, true}), acquired) << "a sync of the grid";
+  EXPECT_EQ(doubts(1, 0, 2, true, {.warp_has_acquired = true}), acquired) << "a lock";
+  EXPECT_FALSE(may_conflict({0, 0, 1, 0, 1}, {1, 0, 2, 0, 2})) << "neighbouring bytes";
+  EXPECT_FALSE(may_conflict({1, 3, 15, 0, 1}, {1, 3, 15, 0, 2})) << "one thread";
 }
 
 // Driver 580 encoded these: integers of 40 × 20 × 7 × 5 × 3 with strides of 256, 8192, 65552 and

@@ -11,13 +11,13 @@
 namespace gridscope::record {
 namespace {
 
-std::string cubin_for(int architecture) {
+std::string cubin_for(int architecture, const char* options = "") {
   const TemporaryFolder folder;
   const std::filesystem::path cubin = folder.path() / "traits.cubin";
   const std::string command = fmt::format(
-      "'{}' -w -Wno-deprecated-gpu-targets -x cu --cubin -arch=sm_{} -ccbin '{}' "
+      "'{}' -w -Wno-deprecated-gpu-targets -x cu --cubin -arch=sm_{} {} -ccbin '{}' "
       "'{}/tests/fixtures/traits.cu.txt' -o '{}'",
-      GRIDSCOPE_NVCC, architecture, GRIDSCOPE_CXX, GRIDSCOPE_SOURCE, cubin.string());
+      GRIDSCOPE_NVCC, architecture, options, GRIDSCOPE_CXX, GRIDSCOPE_SOURCE, cubin.string());
   EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
   std::ifstream file(cubin, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
@@ -32,7 +32,15 @@ TEST(KernelTraits, AreFoundOnEveryArchitecture) {
   };
   for (const int architecture : {70, 75, 80, 89, 90, 100, 120}) {
     const ModuleTraits found((Cubin(cubin_for(architecture))));
-    for (const auto& [kernel, traits, since] : {Due{"plain", 0},
+    for (const auto& [kernel, traits, since] : {Due{"plain", trait::atomics},
+                                                {"reduction", 0},
+                                                {"call_apart", trait::fences},
+                                                {"frees", trait::frees},
+                                                {"claim", trait::atomics},
+                                                {"constant", trait::constants},
+                                                {"indexed_constant", trait::constants},
+                                                {"cluster_barrier", trait::barrier_objects, 90},
+                                                {"barrier_object", trait::barrier_objects, 90},
                                                 {"fences", trait::fences},
                                                 {"strong_load", trait::strong_accesses},
                                                 {"strong_store", trait::strong_accesses},
@@ -48,11 +56,29 @@ TEST(KernelTraits, AreFoundOnEveryArchitecture) {
       EXPECT_EQ(found.of(kernel), architecture >= since ? traits : 0)
           << kernel << " on " << architecture;
     }
+    EXPECT_EQ(found.updates_of("update").size(), 1) << architecture;
+    EXPECT_EQ(found.updates_of("agree").size() + found.updates_of("shift").size(), 0)
+        << architecture;
   }
   EXPECT_EQ(ModuleTraits(Cubin(cubin_for(61))).of("plain"), trait::undecoded);
   const std::string whole = cubin_for(90);
   for (std::size_t size = 0; size < whole.size(); size += 61)
-    EXPECT_EQ(ModuleTraits(Cubin(std::span(whole).first(size))).of("plain") & ~trait::undecoded, 0);
+    EXPECT_EQ(ModuleTraits(Cubin(std::span(whole).first(size))).of("plain") &
+                  ~(trait::undecoded | trait::atomics),
+              0);
+}
+
+TEST(KernelTraits, OfADebugBuildAreThoseOfWhatEachKernelCalls) {
+  if (!std::filesystem::exists(GRIDSCOPE_NVCC)) GTEST_SKIP() << "no CUDA compiler";
+  const ModuleTraits found((Cubin(cubin_for(90, "-G"))));
+  EXPECT_EQ(found.of("shift"), 0);
+  EXPECT_EQ(found.of("make_fenced"), 0);
+  EXPECT_EQ(found.of("call_apart"), trait::fences);
+  EXPECT_EQ(found.of("run_any"), trait::fences);
+  EXPECT_EQ(found.of("texture"), trait::textures);
+  EXPECT_EQ(found.of("frees"), trait::frees);
+  EXPECT_EQ(found.of("dropped_exchange"),
+            trait::dropped_exchanges | trait::atomics | trait::unoptimised);
 }
 
 }  // namespace
