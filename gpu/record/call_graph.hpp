@@ -42,6 +42,7 @@ class CallGraph {
   // Gives each function the bits of all that it may call.
   void hand_up(std::map<std::string_view, uint32_t>& bits) const {
     std::vector<std::string_view> changed;
+    changed.reserve(bits.size());
     for (const auto& [name, own] : bits) changed.push_back(name);
     while (!changed.empty()) {
       const std::string_view callee = changed.back();

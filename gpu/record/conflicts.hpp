@@ -49,12 +49,11 @@ struct Waiting {
 
 // What may excuse two stores. Whether it does depends on the kernel's code, which the host knows.
 namespace doubt {
-inline constexpr uint32_t acquired = 1;  // there may have been a lock, a flag or a grid's sync
-inline constexpr uint32_t one_result =
-    2;  // the values are equal, and the reads may precede a barrier
-inline constexpr uint32_t one_warp = 4;   // the compiler drops a __syncwarp that changes nothing
-inline constexpr uint32_t strong = 8;     // the later store is volatile, or an atomic store
-inline constexpr uint32_t ordered = ~0U;  // beyond doubt
+inline constexpr uint32_t acquired = 1;    // there may have been a lock, a flag or a grid's sync
+inline constexpr uint32_t one_result = 2;  // equal values, perhaps from reads before a barrier
+inline constexpr uint32_t one_warp = 4;    // the compiler drops a __syncwarp that changes nothing
+inline constexpr uint32_t strong = 8;      // the later store is volatile, or an atomic store
+inline constexpr uint32_t ordered = ~0U;   // beyond doubt
 }  // namespace doubt
 
 constexpr bool may_conflict(LastStore earlier, LastStore later) {
@@ -86,8 +85,7 @@ constexpr uint32_t doubts_about(LastStore earlier, LastStore later, bool is_one_
   return was_read ? doubts | after_barrier : doubt::ordered;
 }
 
-// The first conflict at one instruction of a launch that has these doubts, with how many there
-// were.
+// The first conflict with these doubts at one instruction of a launch, and how many there were.
 struct Conflict {
   uint64_t key;  // 0 for a free place
   uint64_t address;

@@ -121,8 +121,7 @@ __device__ uint32_t compare(const Shadowed& memory, uint64_t address) {
 __device__ void note_pointer(Shadowed* list, uint32_t count, uint64_t value, Mailbox& mailbox) {
   constexpr uint64_t near_bytes = 1 << 20;
   const Shadowed& last = list[count - 1];
-  // A pointer with a tag in its top bits counts only if it is exact, or any data would pass for
-  // one.
+  // A pointer with a tag in its top bits counts only if it is exact, or any data might.
   constexpr uint64_t address_bits = (uint64_t{1} << 48) - 1;
   const bool is_tagged = value > address_bits;
   value &= address_bits;

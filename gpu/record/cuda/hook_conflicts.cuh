@@ -53,8 +53,7 @@ __device__ __forceinline__ void report_conflict(Launch launch, uint32_t site, Wo
   TileTable& table = *launch.table;
   // Conflicts within a block and between blocks are kept apart, since they are not equally sure.
   const bool is_one_block = Launch::block() % distinct_blocks == earlier.block;
-  const Word own =
-      Word{doubts} << 33 ^ Word { site } << 17 ^ launch.number << 1 ^ (is_one_block ? 1 : 0);
+  const Word own = Word{doubts << 16 | site} << 17 | launch.number << 1 | (is_one_block ? 1 : 0);
   // No code can remove this doubt, so one case of it tells all.
   const Word key = (doubts & doubt::one_warp) != 0 ? 1 : mixed_bits(own) | 1;
   Conflict* place = nullptr;
@@ -134,7 +133,7 @@ __device__ __forceinline__ bool judge(const CheckedStore& store, LastStore earli
   uint32_t doubts = doubts_about(earlier, own, is_together, was_read || is_atomic,
                                  waiting_of(launch, fresh(table.counts.started_at)));
   if (doubts == doubt::ordered) return false;
-  if (is_atomic) doubts &= ~doubt::one_result;
+  if (is_atomic) doubts = (doubts & doubt::one_warp) | doubt::acquired;
   if (store.value.is_strong()) doubts |= doubt::strong;
   report_conflict(launch, store.place.site(), tile.address() + store.at(), earlier, doubts,
                   was_read, is_atomic);
