@@ -81,6 +81,24 @@ void two_streams(bool fixed) {
   for (cudaGraphExec_t instance : {first, second}) CHECK(cudaGraphLaunch(instance, new_stream()));
 }
 
+// Each launch takes up what the last one left in the pinned buffer. The host must not step in.
+void round_trip(bool fixed) {
+  int* values = zeros();
+  int* host = nullptr;
+  CHECK(cudaMallocHost(&host, size_bytes));
+  std::fill_n(host, count, 1);
+  cudaGraphExec_t instance = instance_of(captured([&](cudaStream_t stream) {
+    CHECK(cudaMemcpyAsync(values, host, size_bytes, cudaMemcpyHostToDevice, stream));
+    twice<<<1, count, 0, stream>>>(values, values);
+    CHECK(cudaMemcpyAsync(host, values, size_bytes, cudaMemcpyDeviceToHost, stream));
+  }));
+  cudaStream_t stream = new_stream();
+  for (int step = 0; step < 20; ++step) {
+    if (!fixed && step == 3) host[0] = 0;
+    CHECK(cudaGraphLaunch(instance, stream));
+  }
+}
+
 // The node waits for the event as it was last recorded when the graph is launched.
 void wait_node(bool fixed) {
   int* values = zeros();
@@ -194,6 +212,7 @@ int main(int argc, char** argv) {
                     {"child", child},
                     {"updated", updated},
                     {"two-streams", two_streams},
+                    {"round-trip", round_trip},
                     {"wait-node", wait_node},
                     {"record-node", record_node},
                     {"host-node", host_node},

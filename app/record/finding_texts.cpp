@@ -43,7 +43,7 @@ std::string thread_text(const Operation& kernel, uint64_t block, uint32_t thread
 const char* hint_for(const Conflict& conflict, const Operation& kernel) {
   if ((conflict.doubts & doubt::strong) != 0) return " `volatile` does not make an update atomic.";
   return (conflict.doubts & doubt::acquired) != 0 && (kernel.traits & trait::fences) == 0
-             ? " The kernel's atomics order nothing else, since it has no __threadfence."
+             ? " The kernel's atomics do not protect these bytes, as only a lock with fences could."
              : "";
 }
 

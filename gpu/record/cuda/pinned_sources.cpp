@@ -25,7 +25,7 @@ uint64_t hash_of(const Box& box) {
 uint64_t PinnedSources::watch(const Box& source, const Stream& stream, bool is_registered) {
   // Each wait for something else costs a hash.
   const uint64_t waits = std::clamp<uint64_t>((16 << 20) / (source.end() - source.address), 8, 256);
-  check_within(source.address, source.end());
+  forget_within(source.address, source.end());
   sources_[source.address] = {source, stream, ++serials_, is_registered ? 1 : waits};
   unhashed_.push_back(source.address);
   return serials_;

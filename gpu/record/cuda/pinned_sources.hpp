@@ -14,8 +14,9 @@ class PinnedSources {
  public:
   explicit PinnedSources(Channel& channel) : channel_(channel) {}
 
-  // Returns the serial for the copy. The program may unmap memory that it `registered` as soon as
-  // it has waited in any way, so that is let go of sooner.
+  // Returns the serial for the copy, which takes the place of earlier ones. Check those before its
+  // call, since the device may be writing there by now. The program may unmap memory that it
+  // `registered` as soon as it has waited in any way, so that is let go of sooner.
   uint64_t watch(const Box& source, const Stream& stream, bool is_registered);
   // At the end of each call. Until its work is done, a host function before it may change a source.
   void begin_watching(bool is_done);

@@ -84,15 +84,25 @@ Role Recorder::role_of(Sanitizer_CallbackId id, const char* name) {
   return roles_[id];
 }
 
+void Recorder::check_pinned_sides(const Work& work) {
+  const Box& from = work.from.box;
+  if (!work.to.box.empty()) sources_.check_within(work.to.box.address, work.to.box.end());
+  if (!from.empty() && work.is_async && !work.has_read_source)
+    sources_.check_within(from.address, from.end());
+}
+
 void Recorder::prepare(const ApiCall& api, Call& call) {
   call.is_recorded = true;
   const Wanted wanted = wanted_next();
   call.wants_contents = wanted == Wanted::contents;
   call.wants_checks = wanted != Wanted::nothing;
-  for (const Work& work : call.work) {
-    if (!work.to.box.empty()) sources_.check_within(work.to.box.address, work.to.box.end());
-  }
   const bool is_graph = api.role() == Role::launches_graph;
+  for (const Work& work : call.work) check_pinned_sides(work);
+  if (is_graph) {
+    for (const GraphPlan::Node& node : graphs_.plan_of(api.as<CUgraphExec>()).nodes) {
+      if (node.parameters.copy) check_pinned_sides(work_of(*node.parameters.copy));
+    }
+  }
   const bool hooks =
       (is_graph || api.role() == Role::launches) && settings_.patches && call.wants_checks;
   const bool was_idle = is_idle(1);

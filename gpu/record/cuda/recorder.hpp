@@ -86,6 +86,7 @@ class Recorder {
   void follow_frameworks();
   Wanted wanted_next();
   void keep_last_state();
+  void check_pinned_sides(const Work& work);
   void prepare(const ApiCall& api, Call& call);
   void prepare_host_function(const ApiCall& api, Call& call);
   void catch_up_with_host(const ApiCall& api);
