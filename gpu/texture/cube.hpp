@@ -71,7 +71,8 @@ GS_HD inline FacePoint ideal_face_point(const Coordinates& direction) {
 // The place on the cube that the unit makes of a direction.
 //
 // The compiler first multiplies the direction by the card's reciprocal of its longest coordinate,
-// which is not always the nearest float. The unit picks the face, and does not divide again.
+// which is not always the nearest float. The unit picks the face, and does not divide again. So s
+// and t may be a step past ±1, or not finite.
 GS_HD_CALLED inline OnFace<double> hardware_on_face(const Coordinates& direction) {
   float longest = NAN;
   for (const double coordinate : direction) {
@@ -84,15 +85,15 @@ GS_HD_CALLED inline OnFace<double> hardware_on_face(const Coordinates& direction
     scaled[axis] = std::abs(product) < FLT_MIN ? 0 : product;
   }
   const OnFace<double> met = on_face(scaled);
-  const auto held = [](double x) { return std::isnan(x) ? 0 : std::clamp(x, -1.0, 1.0); };
-  return {met.face, held(met.s), held(met.t), 1};
+  return {met.face, met.s, met.t, 1};
 }
 
 // Rounding down first keeps the sum exact. The unit goes on to drop more bits than this.
 GS_HD inline FacePoint hardware_face_point(const Coordinates& direction) {
   const auto [face, s, t, major] = hardware_on_face(direction);
+  const auto held = [](double x) { return std::isnan(x) ? 0 : std::clamp(x, -1.0, 1.0); };
   const auto across = [](double x) { return (std::floor(x * 0x1p30) * 0x1p-30 + 1) / 2; };
-  return {face, across(s), across(t)};
+  return {face, across(held(s)), across(held(t))};
 }
 
 GS_HD inline bool is_off_face(int64_t index, int64_t side) { return index < 0 || index >= side; }

@@ -110,8 +110,7 @@ GS_HD inline Coordinates flat_gradient(const TextureDescription& texture, const 
 GS_HD_CALLED inline bool cube_gradient(const TextureDescription& texture, const SamplePoint& point,
                                        const Coordinates& gradient, Coordinates& texels) {
   const OnFace<double> from = hardware_on_face(point.at);
-  const Coordinates neighbour = neighbour_of(point.at, gradient);
-  const OnFace<double> to = hardware_on_face(neighbour);
+  const OnFace<double> to = hardware_on_face(neighbour_of(point.at, gradient));
   const int face = from.face;
   const int next = to.face;
   const Coordinates here = direction_of(face, from.s, from.t, 1.0);
@@ -121,11 +120,7 @@ GS_HD_CALLED inline bool cube_gradient(const TextureDescription& texture, const 
   for (int axis = 0; axis < 3; ++axis) {
     change[axis] = hardware_texels(difference_of(there[axis], here[axis]), half_side);
   }
-  // A subnormal direction is scaled to infinity.
-  const auto is_subnormal = [](double longest) { return longest > 0 && longest < FLT_MIN; };
-  if (is_subnormal(on_face(point.at).major) || is_subnormal(on_face(neighbour).major)) {
-    change.fill(0x1p64);
-  } else if (next / 2 != face / 2) {
+  if (next / 2 != face / 2) {
     double& across = change[next / 2];
     across = std::copysign(short_float::add(std::abs(across), std::abs(change[face / 2])), across);
   }

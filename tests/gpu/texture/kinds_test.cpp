@@ -133,6 +133,16 @@ TEST_P(RecordedKinds, LongArraysKeepAnotherBitOfTheCoordinate) {
   }
 }
 
+// On an H200: a neighbour whose s is one step past 1, and a subnormal direction whose s and t are
+// NaN.
+TEST_P(RecordedKinds, ACubesGradientsComeFromPlacesThatAreNotYetHeldToTheFace) {
+  for (const auto& [seed, point, recorded] : {std::tuple{93403439104114, 106, 0xbe36e96eU},
+                                              std::tuple{166727118749796, 147, 0x3ccde70bU}}) {
+    const TextureCase texture = TextureCase::random_of(CaseKind::cube_gradient, seed, 250);
+    EXPECT_EQ(texture.sample(device()).at(point).model[0], recorded) << seed;
+  }
+}
+
 // Such a block is too rare for those cases to hold one.
 TEST(SignedBlocks, TakeAnEndOfMinus128AsMinus127BeforeTheyCompareTheEnds) {
   constexpr uint32_t last_index = 7 << 16;
