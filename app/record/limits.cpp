@@ -50,12 +50,10 @@ void note_limits(const Draft& kernel, Report& report) {
           "variables and the device's heap. Only write conflicts were looked for there.");
   note_if(kernel.has_unjudged_reach,
           "A kernel reaches an allocation or a tensor that it was not given, and may have found "
-          "its address "
-          "where the recorder cannot look. That is not taken for an overrun.");
+          "its address where the recorder cannot look. That is not taken for an overrun.");
   note_if(kernel.operation.is_conditional != 0,
           "The bodies of conditional nodes may not run, or may run many times, so they were "
-          "checked only "
-          "in part.");
+          "checked only in part.");
   const auto has_access = [&](const auto& is_such) {
     return std::ranges::any_of(kernel.accesses, is_such);
   };

@@ -142,7 +142,8 @@ void add_memset_commands(CommandTable& table) {
   table.add(
       {"coverage NAME",
        "Counts the array's element bytes that are `written`, `unwritten` and `unknown`, and "
-       "its `padding` and `padding_written`. `first_unwritten` is an offset in the allocation.",
+       "as `padding` and `padding_written` the bytes between them, which another array may use. "
+       "`first_unwritten` is an offset in the allocation.",
        Effect::reads, coverage});
   table.add({"trace NAME [--at I,J,...] [--offset BYTES] [--count N]",
              "Replies the `state`, last `writer` and `history` of one byte: an element's first, or "

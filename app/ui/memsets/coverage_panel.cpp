@@ -3,12 +3,13 @@
 #include "app/ui/memsets/memset_parts.hpp"
 #include "app/ui/memsets/shared.hpp"
 #include "app/ui/widgets/widgets.hpp"
+#include "app/workspace/known_part.hpp"
 
 namespace gridscope {
 namespace {
 
 struct Share {
-  const char* label;
+  std::string label;
   int64_t bytes;
   Pattern pattern;
 };
@@ -67,12 +68,13 @@ class CoveragePanel final : public Panel {
       const ArrayCoverage& counts = survey->coverage;
       const Palette palette = workspace.palette();
       const Rgba written = color_of(ByteState::memset, palette);
+      const std::string gaps = gap_label(workspace, workspace.arrays.at(name));
       draw_shares(std::array<Share, 5>{
           {{"written", counts.written_bytes, {theme().accent}},
            {"unknown", counts.unknown_bytes, {color_of(ByteState::unknown, palette)}},
            {"never written", counts.unwritten.bytes, palette.unwritten},
-           {"padding, written", counts.padding_written_bytes, written_padding(palette, written)},
-           {"padding", counts.padding_bytes - counts.padding_written_bytes, palette.padding}}});
+           {gaps + ", written", counts.padding_written_bytes, written_padding(palette, written)},
+           {gaps, counts.padding_bytes - counts.padding_written_bytes, palette.padding}}});
       draw_verdict(ui, name, counts);
     }
     const int64_t row_bytes = map_grid_of(workspace, workspace.arrays.at(name)).row_bytes;

@@ -222,10 +222,10 @@ void MapOverlay::draw_map_legend(const Area& free, const Workspace& workspace,
     entries.emplace_back(describe(ByteState::unwritten), palette.unwritten);
   }
   if (survey == nullptr || survey->coverage.padding_bytes > 0 || has_holes(type)) {
-    entries.emplace_back("padding", palette.padding);
+    entries.emplace_back(notes.gap_label, palette.padding);
   }
   if (survey != nullptr && survey->coverage.padding_written_bytes > 0) {
-    entries.emplace_back("padding, written",
+    entries.emplace_back(notes.gap_label + ", written",
                          written_padding(palette, color_of(ByteState::memset, palette)));
   }
   if (notes.target.extent().size() < notes.grid.size_bytes) {

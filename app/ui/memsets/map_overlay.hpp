@@ -11,6 +11,7 @@ struct MapNotes {
   MapGrid grid;
   Viewport viewport;
   MapLabels labels;
+  std::string gap_label;  // for the bytes between the elements
 };
 
 struct MapOverlay {

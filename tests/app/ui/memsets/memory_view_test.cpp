@@ -34,6 +34,15 @@ TEST_P(MemoryViewTest, ShowsValuesAndPitchAndSelectsAByte) {
   EXPECT_EQ(workspace().selection, (Selection{"a", -1, 25}));
 }
 
+TEST_P(MemoryViewTest, DoesNotCallAnotherArraysBytesPadding) {
+  show_rows();
+  EXPECT_FALSE(shows("padding or other data"));
+  run("view column --of a --type float --shape 4 --strides 32\nshow column --view memory");
+  settle();
+  EXPECT_TRUE(shows("padding or other data, written"));
+  EXPECT_FALSE(shows("padding, written"));
+}
+
 TEST_P(MemoryViewTest, ADragPreviewsAndRunWritesThatRectangle) {
   show_rows();
   click("Memset");
