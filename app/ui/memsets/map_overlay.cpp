@@ -1,6 +1,7 @@
 #include "app/ui/memsets/map_overlay.hpp"
 
 #include "app/ui/widgets/widgets.hpp"
+#include "app/workspace/known_part.hpp"
 #include "gpu/memset/map_geometry.hpp"
 
 namespace gridscope {
@@ -221,11 +222,12 @@ void MapOverlay::draw_map_legend(const Area& free, const Workspace& workspace,
   if (survey == nullptr || survey->coverage.unwritten.bytes > 0) {
     entries.emplace_back(describe(ByteState::unwritten), palette.unwritten);
   }
+  const std::string gaps = gap_label(workspace, workspace.arrays.at(notes.target.name));
   if (survey == nullptr || survey->coverage.padding_bytes > 0 || has_holes(type)) {
-    entries.emplace_back(notes.gap_label, palette.padding);
+    entries.emplace_back(gaps, palette.padding);
   }
   if (survey != nullptr && survey->coverage.padding_written_bytes > 0) {
-    entries.emplace_back(notes.gap_label + ", written",
+    entries.emplace_back(gaps + ", written",
                          written_padding(palette, color_of(ByteState::memset, palette)));
   }
   if (notes.target.extent().size() < notes.grid.size_bytes) {

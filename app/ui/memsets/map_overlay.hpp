@@ -11,7 +11,6 @@ struct MapNotes {
   MapGrid grid;
   Viewport viewport;
   MapLabels labels;
-  std::string gap_label;  // for the bytes between the elements
 };
 
 struct MapOverlay {

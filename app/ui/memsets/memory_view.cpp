@@ -19,13 +19,12 @@ ByteRange element_around(const Array& array, int64_t byte) {
   return {begin, begin + (hit.flat < 0 ? 1 : array.layout.element_bytes)};
 }
 
-std::string name_of_byte(const MapNotes& notes, int64_t byte) {
-  const Target& target = notes.target;
+std::string name_of_byte(const Target& target, int64_t byte, const char* gaps) {
   const ArrayView& array = target.array;
   const ElementLocator::Hit hit = ElementLocator(array.layout).locate(byte);
   if (hit.flat < 0) {
     const ByteRange extent = target.extent();
-    return byte >= extent.begin && byte < extent.end ? notes.gap_label : "outside " + target.name;
+    return byte >= extent.begin && byte < extent.end ? gaps : "outside " + target.name;
   }
   const std::string element =
       fmt::format("{}[{}]", target.name, fmt::join(array.layout.index_of_flat(hit.flat), ", "));
@@ -45,7 +44,7 @@ std::string picture_key(const Workspace& workspace, const Array& array, const Vi
   return key_of(workspace.data_revision, array.name, viewport, px(1),
                 int(coloring_of(workspace, array)), map_grid_of(workspace, array).row_bytes,
                 int(look.colormap), look.range.value_or(std::array{0.0, 0.0}), look.logarithmic,
-                look.band, look.rgb, gap_label(workspace, array));
+                look.band, look.rgb);
 }
 
 // The selected node of a graph in view, or else the event that has been sought.
@@ -134,8 +133,7 @@ class MemoryView final : public View {
         [name = array->name, viewport, label_pixels = px(17)](Engine& engine, PictureView picture) {
           const Array& now = engine.workspace.arrays.at(name);
           return MapNotes{target_of(engine.workspace, now), map_grid_of(engine.workspace, now),
-                          viewport, paint_memory(engine, now, viewport, picture, label_pixels),
-                          gap_label(engine.workspace, now)};
+                          viewport, paint_memory(engine, now, viewport, picture, label_pixels)};
         });
     if (notes == nullptr || notes->target.name != array->name) return;
 
@@ -219,8 +217,8 @@ class MemoryView final : public View {
       story_ = story_of(workspace.allocation_of(array), byte, workspace.cursor, array.from);
     }
     ui.set_status(fmt::format(
-        "byte {}   {}   {}{}", format_count(byte), name_of_byte(notes, byte),
-        describe(story_.state),
+        "byte {}   {}   {}{}", format_count(byte),
+        name_of_byte(notes.target, byte, gap_label(workspace, array)), describe(story_.state),
         story_.writer == 0 ? "" : "   last writer " + label_of(*workspace.event(story_.writer))));
   }
 
