@@ -120,6 +120,44 @@ __global__ void add_to_volatile(volatile int* sums) {
   sums[threadIdx.x] = Fixed ? blockIdx.x : sums[threadIdx.x] + 1;
 }
 
+// The twin's blocks take every other byte.
+__global__ void paint(unsigned char* pixels, bool fixed) {
+  pixels[fixed ? 2 * threadIdx.x + blockIdx.x : threadIdx.x] = blockIdx.x;
+}
+
+__global__ void add_to_shorts(short* sums, bool fixed) {
+  sums[fixed ? 2 * threadIdx.x + blockIdx.x : threadIdx.x] += 1;
+}
+
+__global__ void choose(int* price, bool fixed) { *price = fixed || blockIdx.x == 0 ? 1000 : 1761; }
+
+// Many threads find a node unvisited. The twin's all give it the same level.
+template <bool Fixed>
+__global__ void visit(int* levels, int level) {
+  if (levels[threadIdx.x] == 0) levels[threadIdx.x] = Fixed ? level + 1 : blockIdx.x + 1;
+}
+
+// All lanes store each running total, which is correct once they have shared it.
+__global__ void store_totals(int* out, bool fixed) {
+  for (int round = 0; round < 8; ++round) {
+    const int own = round + static_cast<int>(threadIdx.x);
+    *out = fixed ? __shfl_sync(~0U, own, 31) : own;
+    __syncwarp();
+  }
+}
+
+// The twin learns from the atomic which block is the last. The mistake takes it from the time.
+__global__ void add_and_clear(int* arrived, bool fixed) {
+  if (fixed) {
+    if (atomicAdd(arrived, 1) == blocks - 1) *arrived = 0;
+  } else if (blockIdx.x + 1 < blocks) {
+    atomicAdd(arrived, 1);
+  } else {
+    for (const auto start = clock64(); clock64() - start < most_spins;) continue;
+    *arrived = 0;
+  }
+}
+
 void grid_sync(bool fixed) {
   int* out = zeros(size_t{blocks} * count);
   void* arguments[] = {static_cast<void*>(&out)};
@@ -151,6 +189,15 @@ int main(int argc, char** argv) {
         [](bool fixed) {
           (fixed ? add_to_volatile<true> : add_to_volatile<false>)<<<blocks, count>>>(zeros());
         }},
+       {"bytes",
+        [](bool fixed) { paint<<<2, count>>>(reinterpret_cast<unsigned char*>(zeros()), fixed); }},
+       {"shorts",
+        [](bool fixed) { add_to_shorts<<<2, count>>>(reinterpret_cast<short*>(zeros()), fixed); }},
+       {"two-values", [](bool fixed) { choose<<<2, 1>>>(zeros(1), fixed); }},
+       {"check-and-set",
+        [](bool fixed) { (fixed ? visit<true> : visit<false>)<<<blocks, count>>>(zeros(), 3); }},
+       {"whole-warp", [](bool fixed) { store_totals<<<1, 32>>>(zeros(1), fixed); }},
+       {"add-and-clear", [](bool fixed) { add_and_clear<<<blocks, 1>>>(zeros(1), fixed); }},
        {"grid-sync", grid_sync},
        {"lock",
         [](bool fixed) {

@@ -111,12 +111,14 @@ Finding finding_of(const Conflict& conflict, const Region* region, const Holder*
                                   : "another thread";
   const std::string later = thread_text(kernel, conflict.block, conflict.thread);
   const std::string count = format_count(static_cast<int64_t>(conflict.count));
-  if (conflict.is_atomic != 0) {
+  if (conflict.atomic != Conflict::Atomic::neither) {
+    const bool is_later_atomic = conflict.atomic == Conflict::Atomic::later;
     finding.message = fmt::format(
         "In the {}, {} stores to {} and {} uses an atomic there with nothing to order them, so an "
         "update can be lost. Conflicts in this launch: {} or more. Set the first value before the "
         "launch.",
-        mention_of(event), earlier, bytes, later, count);
+        mention_of(event), is_later_atomic ? earlier : later, bytes,
+        is_later_atomic ? later : earlier, count);
     return finding;
   }
   finding.message = fmt::format(

@@ -95,7 +95,7 @@ void HostMemoryRaces::take_host_writes(const Draft& draft, const Event& event) {
   }
 }
 
-void HostMemoryRaces::take(const SourceChanged& change) {
+void HostMemoryRaces::take(const BufferChanged& change) {
   const auto found = watched_.extract(change.serial);
   if (!found || order_.has_host_waited_for(found.mapped().placed)) return;
   if (change.is_unknown != 0) {

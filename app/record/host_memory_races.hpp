@@ -17,7 +17,7 @@ class HostMemoryRaces {
 
   void take_call(const Draft& draft, const Event& event, StreamOrder::Placed placed);
   void take_host_writes(const Draft& draft, const Event& event);
-  void take(const SourceChanged& change);
+  void take(const BufferChanged& change);
   void forget(const Region& region) { pending_.erase(&region); }
 
  private:
@@ -26,7 +26,7 @@ class HostMemoryRaces {
     StreamOrder::Placed placed;
     Access access;
     const Region* region = nullptr;
-    bool is_watched = false;  // SourceChanged tells of the host's writes to it
+    bool is_watched = false;  // BufferChanged tells of the host's writes to it
   };
   // A newer access takes the place of one with the same key.
   using Key = std::tuple<int64_t, AccessMode, FootprintShape>;

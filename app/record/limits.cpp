@@ -17,6 +17,8 @@ void note_limits(const Draft& kernel, Report& report) {
       "Reads of __constant__ memory have no hook, so races with copies to it were not looked for.");
   note_if(is_unseen(trait::tensor_stores),
           "Stores through tensor maps have no hook, so races with them were not looked for.");
+  note_if(has_tile(TileReport::bulk_store),
+          "Write conflicts were not looked for among the bulk copies of a launch.");
   note_if(is_unseen(trait::tensor_loads),
           "This Sanitizer library does not report loads through tensor maps, so they were not "
           "checked. Version 13.4 does.");

@@ -97,7 +97,7 @@ void Receiver::plan(Message& message, const Settled& settled, std::vector<Draft>
     steps.emplace_back([this, ordering] { timeline_.take(*ordering); });
   } else if (const auto* record = std::get_if<NodeRecord>(&message)) {
     steps.emplace_back([this, record] { timeline_.order.take(*record); });
-  } else if (const auto* change = std::get_if<SourceChanged>(&message)) {
+  } else if (const auto* change = std::get_if<BufferChanged>(&message)) {
     steps.emplace_back([this, change] { timeline_.host_memory.take(*change); });
   } else if (const auto* gone = std::get_if<TextureGone>(&message)) {
     steps.emplace_back([this, gone] { timeline_.reviewer.drop_texture(*gone); });

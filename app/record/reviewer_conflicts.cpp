@@ -9,6 +9,7 @@ namespace {
 const char* excuse_for(const Conflict& conflict, const Region* region, const Operation& kernel) {
   const auto has_doubt = [&](uint32_t doubts) { return (conflict.doubts & doubts) != 0; };
   const auto has_any = [&](uint32_t traits) { return (kernel.traits & traits) != 0; };
+  const auto is_of_kind = [&](uint32_t kind) { return (conflict.store_kind & kind) != 0; };
   // CUDA lets an atomic order other accesses only with one of these. Locks that lack it are common
   // all the same, and are known by their release or by their volatile data.
   constexpr uint32_t orders = trait::fences | trait::barrier_objects | trait::launches;
@@ -20,6 +21,14 @@ const char* excuse_for(const Conflict& conflict, const Region* region, const Ope
     return "Threads store to the same bytes of a variable or the heap in a kernel that may free "
            "memory, and are taken to have had it in turn.";
   }
+  if (has_doubt(doubt::alike)) {
+    return "Threads store to the same bytes with different widths, or after a barrier with values "
+           "of one short hash, and are taken to store equal values.";
+  }
+  if (has_doubt(doubt::same_value) && is_of_kind(store_kind::ignores_old_value)) {
+    return "Threads read the same bytes and then store one value that they did not work out from "
+           "them, and are taken to set a flag that any of them may set.";
+  }
   if (has_doubt(doubt::one_warp)) {
     return "Lanes of one warp store to the same bytes in different instructions, and are taken to "
            "be ordered by __syncwarp.";
@@ -28,13 +37,14 @@ const char* excuse_for(const Conflict& conflict, const Region* region, const Ope
     return "Threads of a kernel with volatile accesses store to the same bytes, and this Sanitizer "
            "library does not show whether those order them. Version 13.3 does.";
   }
-  if (has_doubt(doubt::strong) && (conflict.is_update == 0 || has_any(orders | trait::atomics)))
+  if (has_doubt(doubt::strong) &&
+      (!is_of_kind(store_kind::follows_load) || has_any(orders | trait::atomics)))
     return "Threads make volatile stores to the same bytes, which are taken for signals.";
   if (!has_doubt(doubt::strong) && has_doubt(doubt::acquired) && has_any(locks) && has_any(waits)) {
     return "Threads store to the same bytes after atomics or volatile loads, and are taken to be "
            "ordered by a lock, a flag or a sync of the grid.";
   }
-  if (has_doubt(doubt::one_result) && conflict.is_update == 0) {
+  if (has_doubt(doubt::one_result) && !is_of_kind(store_kind::follows_load)) {
     return "Threads of one block store one value to bytes that they have read, and are taken to "
            "have read them before a barrier.";
   }

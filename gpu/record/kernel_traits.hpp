@@ -1,14 +1,12 @@
 // Finds the kinds of instruction in a kernel's machine code that hooks do not report, or that only
 // newer libraries report in full. Verdicts claim nothing that depends on those.
-//
-// NVIDIA does not document the encoding. From Volta on, an instruction has 128 bits, and the lowest
-// 12 say which it is. A test compiles each kind for each architecture, and holds these to that.
 #pragma once
 
 #include <map>
 #include <string>
 
 #include "gpu/record/call_graph.hpp"
+#include "gpu/record/store_kinds.hpp"
 
 namespace gridscope::record {
 
@@ -37,15 +35,14 @@ constexpr bool may_be_half_an_address(uint64_t number) {
   return number >= 0x7000 && number < 0x7FFF;
 }
 
-constexpr uint32_t trait_of_instruction(uint64_t low, uint64_t high, uint32_t architecture,
-                                        bool is_unoptimised) {
-  // The three bits above these tell where the operands are.
-  const uint64_t operation = low & 0x1FF;
+inline uint32_t trait_of(const Instruction& one, uint32_t architecture, bool is_unoptimised) {
+  const auto [low, high] = one;
+  const uint32_t operation = one.operation();
   const uint64_t ordering = high >> 13 & 15;
-  const bool has_result = (low >> 16 & 0xFF) != 0xFF;  // other than into the zero register
-  const bool has_immediate = (low >> 9 & 7) == 4 && operation < 0x100;
+  const bool has_result = one.target() != Instruction::zero_register;
+  const bool has_immediate = one.form() == 4 && operation < 0x100;
   if (has_immediate && may_be_half_an_address(low >> 32)) return trait::addresses;
-  const bool has_constant = ((low >> 9 & 7) == 3 || (low >> 9 & 7) == 5) &&
+  const bool has_constant = (one.form() == 3 || one.form() == 5) &&
                             (operation < 0x100 || operation == 0x182 || operation == 0x1AC);
   if (has_constant && (low >> 54 & 31) == 3) return trait::constants;  // the bank of variables
   switch (operation) {
@@ -80,32 +77,6 @@ constexpr uint32_t trait_of_instruction(uint64_t low, uint64_t high, uint32_t ar
   }
 }
 
-// The offsets of the stores that follow a load of the same address, with no barrier in between.
-inline std::vector<uint32_t> updates_in(std::string_view code) {
-  constexpr uint64_t reach_bytes = uint64_t{128} * 16;
-  constexpr uint64_t address_bits = 0xFFFFFF00FF000000;  // a register and an offset
-  const auto is_store = [](uint64_t low) {
-    return (low & 0x1FF) == 0x185 || (low & 0x1FF) == 0x186;
-  };
-  std::vector<uint32_t> updates;
-  for (uint64_t at = 0; at < code.size(); at += 16) {
-    const auto store = read_at<uint64_t>(code, at);
-    const uint64_t base = store >> 24 & 0xFF;
-    if (!is_store(store) || base == 0xFF) continue;
-    for (uint64_t back = 16; back <= std::min(at, reach_bytes); back += 16) {
-      const auto low = read_at<uint64_t>(code, at - back);
-      const uint64_t operation = low & 0x1FF;
-      if (is_store(low)) continue;
-      if (operation == 0x11D || (low >> 16 & 0xFE) == base) break;  // BAR, or another address
-      if ((operation != 0x180 && operation != 0x181) || ((low ^ store) & address_bits) != 0)
-        continue;
-      updates.push_back(at);
-      break;
-    }
-  }
-  return updates;
-}
-
 class ModuleTraits {
  public:
   ModuleTraits() = default;
@@ -122,8 +93,8 @@ class ModuleTraits {
       if (constexpr std::string_view start = ".text."; name.starts_with(start)) {
         const std::string_view function = name.substr(start.size());
         functions[function] |= decode(bytes, cubin.architecture, is_unoptimised);
-        if (auto updates = updates_in(bytes); !updates.empty())
-          updates_.emplace(function, std::move(updates));
+        if (auto stores = stores_in(bytes); !stores.empty())
+          stores_.emplace(function, std::move(stores));
       }
       if (constexpr std::string_view start = ".nv.constant2."; name.starts_with(start))
         functions[name.substr(start.size())] |= search_literals(bytes);
@@ -146,17 +117,16 @@ class ModuleTraits {
     return shared_ | (found != kernels_.end() ? found->second : 0);
   }
   // Those in the kernel's own code.
-  std::span<const uint32_t> updates_of(const std::string& kernel) const {
-    const auto found = updates_.find(kernel);
-    return found != updates_.end() ? found->second : std::span<const uint32_t>();
+  std::span<const KnownStore> stores_of(const std::string& kernel) const {
+    const auto found = stores_.find(kernel);
+    return found != stores_.end() ? found->second : std::span<const KnownStore>();
   }
 
  private:
   static uint32_t decode(std::string_view code, uint32_t architecture, bool is_unoptimised) {
     uint32_t traits = 0;
-    for (uint64_t at = 0; at < code.size(); at += 16)
-      traits |= trait_of_instruction(read_at<uint64_t>(code, at), read_at<uint64_t>(code, at + 8),
-                                     architecture, is_unoptimised);
+    for (uint64_t at = 0; at < code.size(); at += Instruction::size_bytes)
+      traits |= trait_of(Instruction(code, at), architecture, is_unoptimised);
     return traits;
   }
 
@@ -168,7 +138,7 @@ class ModuleTraits {
   }
 
   std::map<std::string, uint32_t> kernels_;
-  std::map<std::string, std::vector<uint32_t>> updates_;
+  std::map<std::string, std::vector<KnownStore>> stores_;
   uint32_t shared_ = trait::undecoded;  // of the functions that any kernel may call
 };
 

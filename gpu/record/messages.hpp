@@ -268,7 +268,7 @@ struct Operation {
 };
 
 // The host has changed the memory that is watched for the copy with this serial.
-struct SourceChanged {
+struct BufferChanged {
   uint64_t serial = 0;
   uint64_t is_unknown = 0;  // it may from here on, since the watch has ended
 };
@@ -432,7 +432,7 @@ struct Ask {
 using Message =
     std::variant<Hello, Trouble, Stack, Allocated, Freed, Ordering, Operation, Shown, TextureMade,
                  Tiles, Exposed, Lost, Bytes, Writers, Settled, Ask, RingBytes, NodeRecord,
-                 SourceChanged, TextureGone, Conflicts, PointedTo, DriversMemory, Code, BlockTaken,
+                 BufferChanged, TextureGone, Conflicts, PointedTo, DriversMemory, Code, BlockTaken,
                  BlockReturned, Captured, CaptureStretch, GridShown>;
 
 // 0 for a format whose texels are not plain lanes.

@@ -90,6 +90,7 @@ struct TileReport {
   // A node of a graph stored a NaN, if the memory holds the Float that is so many bits on.
   static constexpr int nans_shift = 24;
   static constexpr uint32_t changed = 1U << 28;  // a byte that was written has another value now
+  static constexpr uint32_t bulk_store = 1U << 29;
   // In `sites`, the lowest that is the hash of a SiteSheet.
   static constexpr uint64_t first_sheet_hash = uint64_t{1} << 63;
 
@@ -128,17 +129,40 @@ inline constexpr uint32_t timed_warps = 1 << 19;
 inline constexpr uint32_t timed_blocks = 1 << 16;
 inline constexpr uint32_t remembered_boxes = 1 << 17;
 
-// A tile that is stored to takes a sheet of these, at or soon after the number of its slot.
+// A tile that is stored to takes one of these, by the number of its slot.
 struct StoreSheet {
   LastStore stores[tile_bytes / 4];
 };
-inline constexpr uint32_t sheet_probes = 16;
+
+// For the bytes and halves that start inside 4 bytes. A StoreSheet takes one by its own number.
+// Such a store also leaves its record in the StoreSheet, if there is none, for wider stores to
+// meet.
+struct InnerSheet {
+  LastStore stores[tile_bytes / 4][3];
+};
+
+// An owner's sheet is at one of a few places that follow from the owner's number.
+template <class Sheet>
+struct SheetPool {
+  static constexpr uint32_t probes = 32;  // as many as a warp has lanes
+
+  Sheet* sheets;
+  uint32_t* owners;  // a number plus 1, or 0
+  uint32_t mask;
+
+  // With steps of one, taken sheets would form long runs once half of them are taken.
+  constexpr uint32_t place(uint32_t owner, uint32_t probe) const {
+    return (owner + probe * (probe + 1) / 2) & mask;
+  }
+};
+
 inline constexpr uint32_t remembered_site_sheets = 1 << 16;
 
 // What a batch of launches has counted. It is cleared after each.
 struct TableCounts {
   uint64_t started_at;   // the time of the first hook that needed one
   uint64_t fingerprint;  // a hash of all that was collected but the values
+  uint32_t has_passed_barrier;
   uint32_t used;
   uint32_t overflowed;
   uint32_t ran_out_of_sheets;
@@ -162,11 +186,10 @@ struct TileTable {
   uint64_t watched_bytes;
   uint64_t watched_address;
   ByteWriter* writers;
-  StoreSheet* sheets;
+  SheetPool<InnerSheet> inner;
+  SheetPool<StoreSheet> stores;
   SiteSheet* site_sheets;  // one for each of those, or null
-  uint32_t* sheet_owners;  // a slot plus 1, or 0
-  uint32_t sheet_mask;
-  uint32_t level;  // of the Sanitizer library
+  uint32_t level;          // of the Sanitizer library
   WarpTimes* warp_times;
   uint64_t* block_acquire_times;
   uint64_t* boxes;  // hashes of the tensor-map loads that have been noted

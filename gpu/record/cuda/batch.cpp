@@ -41,7 +41,7 @@ void Batch::forget(CUcontext context) {
   collectors_.erase(context);
   spare_events_.erase(context);
   using_host_memory_.erase(context);
-  sources_.forget_within(0, UINT64_MAX);
+  buffers_.forget_within(0, UINT64_MAX);
   memory_.forget(context);
 }
 
@@ -101,12 +101,14 @@ void Batch::prepare(CUcontext context, bool hooks, bool is_graph, bool wants_con
   }
   if (!hooks) return;
   uint64_t tiles = 0;
+  uint64_t dormant_tiles = 0;  // of pinned memory, which this kernel may be the first to store to
   memory_.for_each(context, [&](Block& block) {
-    if (block.is_active()) tiles += block.made.size_bytes / tile_bytes + 1;
+    if (block.is_active() || block.host_can_write())
+      (block.is_active() ? tiles : dormant_tiles) += block.made.size_bytes / tile_bytes + 1;
   });
   // Each node of a graph takes slots and sheets of its own.
   own.reserve_tiles(tiles + (is_graph ? 1 << 18 : 0));
-  own.reserve_sheets(tiles + (is_graph ? 1 << 14 : 0), library_.has_lines());
+  own.reserve_sheets(tiles + dormant_tiles + (is_graph ? 1 << 14 : 0), library_.has_lines());
 }
 
 void Batch::catch_up(CUcontext context) {
@@ -182,7 +184,7 @@ void Batch::add(Operation operation, CUmodule module, bool wants_contents) {
           first_copy_number + written_.size() < launch_in_graph)
         operation.copy_number = first_copy_number + written_.size();
       written_.emplace_back(to, operation.copy_number);
-      if (operation.watches_target == 0) sources_.forget_within(to.address, to.end());
+      if (operation.watches_target == 0) buffers_.forget_within(to.address, to.end());
       if (!is_plain_fill) memory_.mark_written(operation.to.address, operation.to.end());
     }
   }

@@ -13,11 +13,11 @@ namespace gridscope::record {
 // while one is open, since the program's kernels may be waiting for something yet to be launched.
 class Batch {
  public:
-  Batch(Channel& channel, ProgramMemory& memory, PinnedSources& sources, Orderings& orderings,
+  Batch(Channel& channel, ProgramMemory& memory, PinnedBuffers& buffers, Orderings& orderings,
         const SanitizerApi& library)
       : channel_(channel),
         memory_(memory),
-        sources_(sources),
+        buffers_(buffers),
         orderings_(orderings),
         library_(library) {}
 
@@ -76,7 +76,7 @@ class Batch {
 
   Channel& channel_;
   ProgramMemory& memory_;
-  PinnedSources& sources_;
+  PinnedBuffers& buffers_;
   Orderings& orderings_;
   const SanitizerApi& library_;
   std::map<CUcontext, std::unique_ptr<Collector>> collectors_;

@@ -37,7 +37,7 @@ void Batch::take_tile(TileReport& report, CUcontext context) {
     if (launch == nullptr) memory_.expose(block);
     if (block.context != context) is_foreign = true;
     if (launch == nullptr || block.made.kind != MemoryKind::pinned) return;
-    sources_.forget_within(write_begin, write_end);
+    buffers_.forget_within(write_begin, write_end);
     // A plain store promises the host nothing, however long it polls.
     launch->signals_host = launch->signals_host ||
                            (launch->traits & (trait::fences | trait::strong_accesses)) != 0 ||
@@ -177,8 +177,8 @@ void Batch::collect_kernels(CUcontext context, Settled& settled) {
   for (Conflict& conflict : collected.conflicts.all) {
     const auto launch = launches_.find(conflict.launch);
     if (conflict.doubts == 0 || launch == launches_.end()) continue;
-    conflict.is_update =
-        library_.is_update(launch->second.module, launch->second.name, conflict.site) ? 1 : 0;
+    conflict.store_kind =
+        library_.kind_of_store(launch->second.module, launch->second.name, conflict.site);
   }
   if (!collected.conflicts.all.empty()) channel_.send(std::move(collected.conflicts));
   const bool has_unseen = has_unhooked_kernels_ || has_strange_launches_ || settled.overflowed != 0;
@@ -188,7 +188,7 @@ void Batch::collect_kernels(CUcontext context, Settled& settled) {
   if (scans_all || (has_tensor_stores_ && !has_changes_)) own.scan({&all_addresses, 1}, take);
   take(memory_.scan_surfaces(own, context));
   take_pointers(context, settled);
-  if (has_unseen) sources_.forget_within(0, UINT64_MAX);
+  if (has_unseen) buffers_.forget_within(0, UINT64_MAX);
   expose_unseen(context, has_unseen);
   if (own.is_watching()) send_writers(own, has_unseen);
 }

@@ -54,7 +54,7 @@ __device__ Shadowed* find(Shadowed* list, uint32_t count, uint64_t address) {
 
 // Those of the bytes that lie in shadowed memory, with the summary that they count for.
 __device__ WrittenWord written_word(const Readout& in, uint32_t launch, uint64_t address,
-                                    uint32_t bytes, const LastStore* stores = nullptr) {
+                                    uint32_t bytes, WordStores stores = {}) {
   const Shadowed* memory = bytes != 0 ? find(in.list, in.count, address) : nullptr;
   if (memory == nullptr || address - memory->address >= memory->size_bytes) return {address};
   if (const uint64_t left = memory->address + memory->size_bytes - address; left < 32)
@@ -154,13 +154,12 @@ __device__ void note_pointers(Shadowed* list, uint32_t count, const Shadowed& me
   }
 }
 
-// -1 if the slot has none.
-__device__ int sheet_number(const TileTable& table, uint32_t slot) {
-  for (uint32_t probe = 0; probe < sheet_probes && table.sheets != nullptr; ++probe) {
-    const uint32_t sheet = (slot + probe) & table.sheet_mask;
-    if (table.sheet_owners[sheet] == slot + 1) return static_cast<int>(sheet);
-  }
-  return -1;
+// -1 if the owner has none. The lanes of a warp call it together, and each looks in one place.
+template <class Sheet>
+__device__ int sheet_number(const SheetPool<Sheet>& pool, uint32_t owner) {
+  if (pool.sheets == nullptr) return -1;
+  const uint32_t sheet = pool.place(owner, threadIdx.x % SheetPool<Sheet>::probes);
+  return static_cast<int>(most_in_warp(pool.owners[sheet] == owner + 1 ? sheet + 1 : 0)) - 1;
 }
 
 // For TileReport::sites. Tiles mostly repeat a few patterns, so each goes to the host only once.
@@ -246,8 +245,10 @@ __device__ void collect_slot(const Readout& in, uint32_t slot, uint32_t position
   const uint64_t address = tile.address() + threadIdx.x * 32;
   const auto read = static_cast<uint32_t>(word);
   const auto written = static_cast<uint32_t>(word >> 32);
-  const int sheet = sheet_number(table, slot);
-  LastStore* stores = sheet < 0 ? nullptr : table.sheets[sheet].stores + threadIdx.x * 8;
+  const int sheet = sheet_number(table.stores, slot);
+  const int inner = sheet < 0 ? -1 : sheet_number(table.inner, sheet);
+  const WordStores stores{sheet < 0 ? nullptr : table.stores.sheets[sheet].stores + threadIdx.x * 8,
+                          inner < 0 ? nullptr : table.inner.sheets[inner].stores[threadIdx.x * 8]};
   bits.words[threadIdx.x] = 0;
   bool differs = false;
   if ((tile.flags & TileReport::of_block) == 0) {
@@ -256,8 +257,7 @@ __device__ void collect_slot(const Readout& in, uint32_t slot, uint32_t position
     differs = written != 0 && refresh(in.list, in.count, address, written);
     summary.take(written_word(in, tile.launch(), address, written, stores));
   }
-  for (int i = 0; i < 4 && stores != nullptr && written != 0; ++i)
-    reinterpret_cast<uint4*>(stores)[i] = {};
+  if (written != 0) stores.clear();
   if (threadIdx.x < sizeof(TileWitnesses) / 8) {
     Word& witness = reinterpret_cast<Word*>(table.witnesses + slot)[threadIdx.x];
     reinterpret_cast<Word*>(in.details->witnesses + position)[threadIdx.x] = witness;
@@ -273,7 +273,8 @@ __device__ void collect_slot(const Readout& in, uint32_t slot, uint32_t position
          sort_atomics(bits, word, tile.flags, in.details->bits[position]) | changed, word, sites);
   if (threadIdx.x != 0) return;
   table.keys[slot] = table.flags[slot] = table.sites[slot] = 0;
-  if (sheet >= 0) table.sheet_owners[sheet] = 0;
+  if (sheet >= 0) table.stores.owners[sheet] = 0;
+  if (inner >= 0) table.inner.owners[inner] = 0;
 }
 
 }  // namespace

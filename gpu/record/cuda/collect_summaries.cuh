@@ -10,12 +10,29 @@ namespace gridscope::record {
 
 using Word = unsigned long long;
 
+// The records of the stores to 32 bytes. Either list may be null.
+struct WordStores {
+  LastStore* fours;
+  LastStore* inner;  // three for each of those
+
+  // Empty if no plain store of this byte is known.
+  __device__ LastStore of(uint32_t at) const {
+    LastStore last = inner != nullptr && at % 4 != 0 ? inner[at / 4 * 3 + at % 4 - 1] : LastStore{};
+    if (last.bits == 0 && fours != nullptr) last = fours[at / 4];
+    return (last.bytes() >> at % 4 & 1) != 0 && !last.is_atomic() ? last : LastStore{};
+  }
+  __device__ void clear() const {
+    for (int i = 0; i < 4 && fours != nullptr; ++i) reinterpret_cast<uint4*>(fours)[i] = {};
+    for (int i = 0; i < 12 && inner != nullptr; ++i) reinterpret_cast<uint4*>(inner)[i] = {};
+  }
+};
+
 // The 32 bytes that one thread takes.
 struct WrittenWord {
   uint64_t address;
-  uint32_t bytes;           // a bit for each that was written
-  uint64_t key;             // of its summary
-  const LastStore* stores;  // one for each 4 bytes, or null
+  uint32_t bytes;  // a bit for each that was written
+  uint64_t key;    // of its summary
+  WordStores stores;
 };
 
 // Null if the table is full.
@@ -148,8 +165,8 @@ class WarpSummary {
     Sighting sighting{};
     sighting.halves =
         min(Word{word.address + at - (word.key << 16 >> 16)} / 2, Word{Sighting::too_far});
-    if (word.stores != nullptr && (word.stores[at / 4].bytes >> at % 4 & 1) != 0)
-      sighting = {word.stores[at / 4].thread, word.stores[at / 4].block, 1, sighting.halves};
+    if (const LastStore last = word.stores.of(at); last.bits != 0)
+      sighting = {last.thread(), last.block(), 1, sighting.halves};
     Word packed = 0;
     memcpy(&packed, &sighting, sizeof packed);
     return packed;

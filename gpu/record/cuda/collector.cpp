@@ -16,6 +16,7 @@ constexpr uint64_t most_slots = 1 << 24;
 constexpr uint64_t slot_bytes = sizeof(TileBits) + sizeof(TileWitnesses) + 20;
 constexpr uint64_t least_sheets = 1 << 10;
 constexpr uint64_t most_sheets = 1 << 17;
+constexpr uint64_t most_inner_sheets = 1 << 15;
 constexpr unsigned most_blocks = 2048;
 constexpr uint64_t margin_bytes = 1 << 20;
 
@@ -42,6 +43,25 @@ uint64_t free_bytes() {
   std::size_t total = 0;
   check(cuMemGetInfo(&free, &total));
   return free;
+}
+
+// As many as are wanted or fit, with `extra_bytes` for each after the last. It is empty if none do.
+template <class Sheet>
+SheetPool<Sheet> allocate_pool(uint64_t wanted, uint64_t room_bytes, uint64_t extra_bytes,
+                               CUstream stream) {
+  const uint64_t each_bytes = sizeof(Sheet) + extra_bytes + sizeof(uint32_t);
+  const uint64_t count = std::min(wanted, std::bit_floor(room_bytes / each_bytes));
+  CUdeviceptr memory = 0;
+  if (count == 0 || cuMemAlloc(&memory, count * each_bytes) != CUDA_SUCCESS) return {};
+  check(cuMemsetD8Async(memory, 0, count * each_bytes, stream));
+  return {pointer_to<Sheet>(memory), pointer_to<uint32_t>(memory + count * each_bytes) - count,
+          static_cast<uint32_t>(count - 1)};
+}
+
+template <class Sheet>
+void release_pool(SheetPool<Sheet>& pool) {
+  if (pool.sheets != nullptr) check(cuMemFree(std::bit_cast<CUdeviceptr>(pool.sheets)));
+  pool = {};
 }
 
 template <class... Arguments>
@@ -149,8 +169,8 @@ void Collector::release_tiles() {
 }
 
 void Collector::release_sheets() {
-  if (table_.sheets != nullptr) check(cuMemFree(std::bit_cast<CUdeviceptr>(table_.sheets)));
-  table_.sheets = nullptr;
+  release_pool(table_.stores);
+  release_pool(table_.inner);
   table_.site_sheets = nullptr;
   wanted_sheets_ = 0;
 }
@@ -165,19 +185,14 @@ void Collector::reserve_sheets(uint64_t count, bool with_sites) {
       std::max(wanted_sheets_, std::clamp(std::bit_ceil(2 * count), least_sheets, most_sheets));
   if (wanted == wanted_sheets_ && (wants_sites_ || !with_sites)) return;
   wants_sites_ = wants_sites_ || with_sites;
-  const uint64_t sheet_bytes =
-      sizeof(StoreSheet) + (wants_sites_ ? sizeof(SiteSheet) : 0) + sizeof(uint32_t);
   release_sheets();
   wanted_sheets_ = wanted;
-  const uint64_t sheets = std::min(wanted, std::bit_floor(free_bytes() / 8 / sheet_bytes));
-  if (CUdeviceptr memory = 0;
-      sheets != 0 && cuMemAlloc(&memory, sheets * sheet_bytes) == CUDA_SUCCESS) {
-    check(cuMemsetD8Async(memory, 0, sheets * sheet_bytes, stream_));
-    table_.sheets = pointer_to<StoreSheet>(memory);
-    if (wants_sites_) table_.site_sheets = reinterpret_cast<SiteSheet*>(table_.sheets + sheets);
-    table_.sheet_owners = pointer_to<uint32_t>(memory + sheets * sheet_bytes) - sheets;
-    table_.sheet_mask = sheets - 1;
-  }
+  table_.stores = allocate_pool<StoreSheet>(wanted, free_bytes() / 8,
+                                            wants_sites_ ? sizeof(SiteSheet) : 0, stream_);
+  if (const auto& [sheets, owners, mask] = table_.stores; sheets != nullptr && wants_sites_)
+    table_.site_sheets = reinterpret_cast<SiteSheet*>(sheets + mask + 1);
+  table_.inner =
+      allocate_pool<InnerSheet>(std::min(wanted, most_inner_sheets), free_bytes() / 16, 0, stream_);
   upload_header();
 }
 

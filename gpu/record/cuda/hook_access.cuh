@@ -31,10 +31,10 @@ struct LaneRun {
     const uint32_t at = own % 32;
     const bool is_whole = (low_bits(access.size_bytes) & ~access.used) == 0;
     const bool goes_on = step == 0 || (step == access.size_bytes && at != 0 && is_whole);
-    const bool rises = has_before && step > 0;
     followers = __ballot_sync(lanes, static_cast<int>(has_before && goes_on));
 #if __CUDA_ARCH__ >= 700
     // The search is slow where all differ, which rising addresses show at once.
+    const bool rises = has_before && step > 0;
     if (access.writes && __popc(lanes & ~__ballot_sync(lanes, static_cast<int>(rises))) != 1)
       peers = __match_any_sync(lanes, own);
 #endif
@@ -90,9 +90,10 @@ __device__ __forceinline__ void note_access(Launch launch, uint32_t lanes,
       mark_atomic(table, slot, place.at() / 32, run.bytes);
     note_witness(table, slot, Writes, place.site(), place.at() + place.size_bytes() - 1);
     if (Writes && place.has_site()) note_tiles_site(table, slot, place.site());
-    if (Writes) sheet = sheet_of(table, slot);
+    if (Writes) sheet = sheet_of(table, table.stores, slot);
   }
   if (!Writes) return;
+  if (run.peers != 0) value = compare_with_peers(value, place.size_bytes(), lanes, run.peers);
   sheet = __shfl_sync(lanes, sheet, run.last_lane());
   if (sheet == no_slot) return;
   if (place.has_site()) note_sites(table, sheet, place.at(), place.size_bytes(), ~0U, place.site());

@@ -30,6 +30,7 @@ __device__ __forceinline__ volatile uint64_t& block_acquire_time(Launch launch) 
 
 __device__ __forceinline__ void note_barrier(Launch launch) {
   warp_times(launch).barrier = Clock(*launch.table).now;
+  if (launch.table->counts.has_passed_barrier == 0) launch.table->counts.has_passed_barrier = 1;
 }
 
 __device__ __forceinline__ void note_acquire(Launch launch) {
@@ -41,7 +42,8 @@ __device__ __forceinline__ void note_acquire(Launch launch) {
 __device__ __forceinline__ Waiting waiting_of(Launch launch, Word start) {
   const Word barrier = warp_times(launch).barrier;
   const Word acquire = warp_times(launch).acquire;
-  return {barrier >= start, barrier >= start ? short_time(barrier - start) : 0,
+  return {barrier >= start,
+          static_cast<int32_t>(barrier >= start ? short_time(barrier - start) : 0),
           acquire >= max(start, barrier), block_acquire_time(launch) >= start};
 }
 
@@ -52,22 +54,24 @@ __device__ __forceinline__ void report_conflict(Launch launch, uint32_t site, Wo
   constexpr uint32_t probes = 8;
   TileTable& table = *launch.table;
   // Conflicts within a block and between blocks are kept apart, since they are not equally sure.
-  const bool is_one_block = Launch::block() % distinct_blocks == earlier.block;
+  const bool is_one_block = Launch::block() % distinct_blocks == earlier.block();
   const Word own = Word{doubts << 16 | site} << 17 | launch.number << 1 | (is_one_block ? 1 : 0);
-  // No code can remove this doubt, so one case of it tells all.
-  const Word key = (doubts & doubt::one_warp) != 0 ? 1 : mixed_bits(own) | 1;
+  // No code can remove these doubts, so one case of each tells all.
+  const uint32_t lasting = doubts & (doubt::one_warp | doubt::alike);
+  const Word key = lasting != 0 ? lasting : mixed_bits(own) | 1;
+  const bool is_unordered = (doubts & ~doubt::same_value) == 0;
   Conflict* place = nullptr;
   Word found = 0;
   uint32_t probe = 0;
 #pragma unroll 1
   do {
-    place = in_global(table.conflicts) + ((key >> 40) + probe) % half + (doubts != 0 ? half : 0);
+    place = in_global(table.conflicts) + ((key >> 40) + probe) % half + (is_unordered ? 0 : half);
     found = fresh(place->key);
     if (found == 0) found = atomicCAS(reinterpret_cast<Word*>(&place->key), 0, key);
   } while (found != 0 && found != key && ++probe < probes);
   if (probe == probes) return;
   // To count on would only queue every thread at one address.
-  const Word enough = doubts != 0 ? 1 << 8 : 1 << 16;
+  const Word enough = is_unordered ? 1 << 16 : 1 << 8;
   if (fresh(place->count) < enough) atomicAdd(reinterpret_cast<Word*>(&place->count), 1);
   if (found != 0) return;
   place->address = address;
@@ -76,89 +80,143 @@ __device__ __forceinline__ void report_conflict(Launch launch, uint32_t site, Wo
   place->launch = launch.number;
   place->grid_id = static_cast<uint32_t>(Launch::grid_id());
   place->thread = Launch::thread();
-  place->other_block = earlier.block;
-  place->other_thread = earlier.thread;
+  place->other_block = earlier.block();
+  place->other_thread = earlier.thread();
   place->was_read = was_read ? 1 : 0;
   place->doubts = doubts;
-  place->is_atomic = is_atomic ? 1 : 0;
+  place->atomic = is_atomic             ? Conflict::Atomic::later
+                  : earlier.is_atomic() ? Conflict::Atomic::earlier
+                                        : Conflict::Atomic::neither;
   table.counts.has_conflicts = 1;
 }
 
 // Where a store's value is, and in the same register what kind of store it is.
 struct StoredValue {
   static constexpr Word strong = Word{1} << 63;
-  Word bits;  // 0 for an atomic
+  static constexpr Word disputed = Word{1} << 62;  // a peer of its lane stores another value
+  Word bits;                                       // 0 for an atomic
 
   __device__ bool is_atomic() const { return bits == 0; }
-  __device__ bool is_strong() const { return (bits & strong) != 0; }
-  __device__ const char* bytes() const {
-    return reinterpret_cast<const char*>(bits & ~strong);  // NOLINT(performance-no-int-to-ptr)
+  __device__ bool has(Word kind) const { return (bits & kind) != 0; }
+  // Up to 4 of its bytes.
+  __device__ uint32_t word(uint32_t offset, uint32_t size_bytes) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const char* from = reinterpret_cast<const char*>(bits & ~(strong | disputed)) + offset;
+    return size_bytes >= 4   ? *reinterpret_cast<const uint32_t*>(from)
+           : size_bytes == 2 ? *reinterpret_cast<const uint16_t*>(from)
+                             : *reinterpret_cast<const uint8_t*>(from);
   }
 };
 
-// A store on its way through the records of its bytes, 4 at a time.
+// All the lanes call it together. `peers` are those that store to one address with one instruction.
+__device__ __forceinline__ StoredValue compare_with_peers(StoredValue value, uint32_t size_bytes,
+                                                          uint32_t lanes, uint32_t peers) {
+  uint32_t digest = 0;
+#pragma unroll 1
+  for (uint32_t at = 0; at < size_bytes && !value.is_atomic(); at += 4)
+    digest = digest * 0x9E3779B1 + value.word(at, size_bytes);
+  const bool differs = digest != __shfl_sync(lanes, digest, __ffs(static_cast<int>(peers)) - 1);
+  if ((__ballot_sync(lanes, static_cast<int>(differs)) & peers) != 0)
+    value.bits |= StoredValue::disputed;
+  return value;
+}
+
+// A store on its way through the records of its bytes.
 struct CheckedStore {
   TileTable* table;
   StoredValue value;
-  Word own;  // a LastStore but for its value
+  LastStore own;  // but for its value
   uint32_t sheet;
   AccessPlace place;
   uint32_t peers;  // the lanes that store to the same address with this instruction
-  uint32_t done_bytes;
+  uint32_t step;
 
-  __device__ uint32_t at() const { return place.at() + done_bytes; }
-  __device__ Word record() const {
-    if (value.is_atomic()) return own;
-    const char* from = value.bytes() + done_bytes;
-    LastStore rest{};
-    rest.value = short_value(place.size_bytes() >= 4   ? *reinterpret_cast<const uint32_t*>(from)
-                             : place.size_bytes() == 2 ? *reinterpret_cast<const uint16_t*>(from)
-                                                       : *reinterpret_cast<const uint8_t*>(from));
-    return own | bits_as<Word>(rest);
+  __device__ bool is_inner() const { return place.at() % 4 != 0; }
+  __device__ LastStore record(uint32_t done_bytes) const {
+    return value.is_atomic() ? own : own.with_value(value.word(done_bytes, place.size_bytes()));
+  }
+  __device__ Word* last_of_four(uint32_t done_bytes) const {
+    StoreSheet& records = in_global(in_global(table)->stores.sheets)[sheet];
+    return reinterpret_cast<Word*>(records.stores + (place.at() + done_bytes) / 4);
   }
 };
 
-// For a store that has met an earlier one. Returns whether they surely conflict.
+// For a store that has met an earlier one. Returns whether nothing can have ordered them, and
+// their values differ.
 __device__ __forceinline__ bool judge(const CheckedStore& store, LastStore earlier) {
-  const bool is_atomic = store.value.is_atomic();
-  const auto own = bits_as<LastStore>(store.record());
+  const uint32_t done_bytes = store.is_inner() ? 0 : 4 * store.step;
+  const uint32_t at = store.place.at() + done_bytes;
+  const LastStore own = store.record(done_bytes);
   if (!may_conflict(earlier, own)) return false;
   TileTable& table = *in_global(store.table);
-  const uint32_t slot = fresh(in_global(table.sheet_owners)[store.sheet]) - 1;
+  const uint32_t slot = fresh(in_global(table.stores.owners)[store.sheet]) - 1;
   const TileReport tile{.key = fresh(in_global(table.keys)[slot])};
   const Launch launch(table, tile.launch());
-  const Word reads = fresh(in_global(table.bits)[slot].words[store.at() / 32]);
-  const bool was_read = (reads >> store.at() % 32 / 4 * 4 & own.bytes) != 0;
-  const bool is_together = !is_atomic && (store.peers >> earlier.thread % 32 & 1) != 0;
-  uint32_t doubts = doubts_about(earlier, own, is_together, was_read || is_atomic,
+  const Word reads = fresh(in_global(table.bits)[slot].words[at / 32]);
+  const bool was_read = (reads >> at % 32 / 4 * 4 & own.bytes()) != 0;
+  const Peers peers = (store.peers >> earlier.thread() % 32 & 1) == 0 ? Peers::others
+                      : store.value.has(StoredValue::disputed)        ? Peers::differing
+                                                                      : Peers::agreeing;
+  uint32_t doubts = doubts_about(earlier, own, peers, was_read,
                                  waiting_of(launch, fresh(table.counts.started_at)));
   if (doubts == doubt::ordered) return false;
-  if (is_atomic) doubts = (doubts & doubt::one_warp) | doubt::acquired;
-  if (store.value.is_strong()) doubts |= doubt::strong;
-  report_conflict(launch, store.place.site(), tile.address() + store.at(), earlier, doubts,
-                  was_read, is_atomic);
+  if (store.value.has(StoredValue::strong)) doubts |= doubt::strong;
+  report_conflict(launch, store.place.site(), tile.address() + at, earlier, doubts, was_read,
+                  own.is_atomic());
   return doubts == 0;
+}
+
+// These put the store's record in place, and give the one to judge it against, or none.
+__device__ __forceinline__ LastStore replace(Word* last, LastStore own) {
+  return {atomicExch(last, own.bits)};
+}
+__device__ __forceinline__ LastStore put_if_empty(Word* last, LastStore own) {
+  const Word seen = fresh(*last);
+  return {seen != 0 ? seen : atomicCAS(last, 0, own.bits)};
+}
+// A store that starts inside 4 bytes meets the record of those, and then its inner one.
+__device__ __forceinline__ LastStore meet_inner(const CheckedStore& store) {
+  const LastStore own = store.record(0);
+  if (store.step == 0) {
+    const LastStore earlier = put_if_empty(store.last_of_four(0), own);
+    return earlier.part() != own.part() ? earlier : LastStore{};
+  }
+  TileTable& table = *in_global(store.table);
+  const uint32_t sheet = sheet_of(table, table.inner, store.sheet);
+  if (sheet == no_slot) return {};
+  const uint32_t at = store.place.at();
+  auto* last =
+      reinterpret_cast<Word*>(in_global(table.inner.sheets)[sheet].stores[at / 4] + at % 4 - 1);
+  return own.is_atomic() ? put_if_empty(last, own) : replace(last, own);
+}
+__device__ __forceinline__ LastStore meet(const CheckedStore& store) {
+  if (store.is_inner()) return meet_inner(store);
+  Word* last = store.last_of_four(4 * store.step);
+  return store.value.is_atomic() ? put_if_empty(last, store.own)
+                                 : replace(last, store.record(4 * store.step));
 }
 
 __device__ __forceinline__ void check_store(TileTable& table, uint32_t sheet, AccessPlace place,
                                             StoredValue value, uint32_t peers) {
   const Clock clock(table);
-  const LastStore own{Launch::block() % distinct_blocks, Launch::thread(),
-                      low_bits(min(place.size_bytes(), 4U)) << place.at() % 4,
-                      short_time(clock.now - clock.start), 0};
-  CheckedStore store{&table, value, bits_as<Word>(own), sheet, place, peers, 0};
-  asm volatile("" : "+l"(store.own));  // or the compiler would keep its parts
+  const auto own = LastStore::of(
+      Launch::block(), Launch::thread(), part_of(place.at() % 4, min(place.size_bytes(), 4U)),
+      table.counts.has_passed_barrier == 0, short_time(clock.now - clock.start));
+  CheckedStore store{&table, value, own, sheet, place, peers, 0};
 #pragma unroll 1
-  for (; store.done_bytes < store.place.size_bytes(); store.done_bytes += 4) {
-    LastStore& last = in_global(in_global(store.table)->sheets)[store.sheet].stores[store.at() / 4];
-    Word* record = reinterpret_cast<Word*>(&last);
-    const Word earlier =
-        store.value.is_atomic() ? fresh(*record) : atomicExch(record, store.record());
-    if (earlier == 0) continue;
+  do {
+    // Or the compiler would keep their parts.
+    asm volatile("" : "+l"(store.own.bits));
+    store.place.forget_parts();
+    const LastStore earlier = meet(store);
+    if (earlier.bits == 0) continue;
+    if ((earlier.bytes() & store.own.bytes()) == 0 ||
+        (earlier.is_atomic() && store.value.is_atomic()))
+      continue;
     const Parked parked(store);
-    if (judge(parked.get(), bits_as<LastStore>(earlier))) return;
+    if (judge(parked.get(), earlier)) return;
     store = parked.get();
-  }
+  } while (4 * ++store.step < (store.is_inner() ? 8 : store.place.size_bytes()));
 }
 
 }  // namespace gridscope::record

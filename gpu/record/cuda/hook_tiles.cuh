@@ -138,15 +138,17 @@ __device__ __forceinline__ void note_writer(Launch launch, Word begin, Word end)
   }
 }
 
-// It gives no_slot once all that the tile could take belong to others.
-__device__ __forceinline__ uint32_t sheet_of(TileTable& table, uint32_t slot) {
+// It gives no_slot once all the sheets that `number` could take belong to others.
+template <class Sheet>
+__device__ __forceinline__ uint32_t sheet_of(TileTable& table, const SheetPool<Sheet>& pool,
+                                             uint32_t number) {
 #pragma unroll 1
-  for (uint32_t probe = 0; probe < sheet_probes && table.sheets != nullptr; ++probe) {
-    const uint32_t sheet = (slot + probe) & table.sheet_mask;
-    uint32_t* place = in_global(table.sheet_owners) + sheet;
+  for (uint32_t probe = 0; probe < SheetPool<Sheet>::probes && pool.sheets != nullptr; ++probe) {
+    const uint32_t sheet = pool.place(number, probe);
+    uint32_t* place = in_global(pool.owners) + sheet;
     uint32_t owner = *place;  // a stale 0 only costs the exchange
-    if (owner == 0) owner = atomicCAS(place, 0, slot + 1);
-    if (owner == 0 || owner == slot + 1) return sheet;
+    if (owner == 0) owner = atomicCAS(place, 0, number + 1);
+    if (owner == 0 || owner == number + 1) return sheet;
   }
   if (table.counts.ran_out_of_sheets == 0) table.counts.ran_out_of_sheets = 1;
   return no_slot;
@@ -219,8 +221,11 @@ class AccessPlace {
   __device__ AccessPlace(const HookedAccess& access, bool has_site)
       : bits_(access.address % tile_bytes | (__ffs(static_cast<int>(access.size_bytes)) - 1) << 12 |
               (has_site ? 1U << 15 : 0) | access.site << 16) {
-    asm volatile("" : "+r"(bits_));  // or the compiler would keep the parts as well
+    forget_parts();
   }
+
+  // Or the compiler would keep them as well.
+  __device__ void forget_parts() { asm volatile("" : "+r"(bits_)); }
 
   __device__ uint32_t at() const { return bits_ % tile_bytes; }
   __device__ uint32_t size_bytes() const { return 1U << (bits_ >> 12 & 7); }
@@ -246,7 +251,7 @@ __device__ __forceinline__ void mark_as(Launch launch, HookedAccess access) {
       if (slot == no_slot) return;
       raise_flags(table, slot, flags);
       if (has_sites) note_tiles_site(table, slot, site);
-      if (has_sites) sheet = sheet_of(table, slot);
+      if (has_sites) sheet = sheet_of(table, table.stores, slot);
     }
     const uint32_t bytes = (low_bits(count) & used) << first;
     mark_word(table, slot, position, bytes, reads, writes);

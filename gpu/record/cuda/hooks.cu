@@ -139,9 +139,10 @@ HOOK gridscope_bulk_store(void* data, uint64_t pc, uint64_t to, uint32_t, uint32
   const Launch launch(data);
   const uint32_t blocks = blocks_and_mask & 0xFFFF;
   if (launch.table == nullptr || launch.table->level < level::cuda_13_3 || has_mask == 0)
-    return note(data, {site_of(pc), to, blocks * 16, false, true});
+    return note(data, {site_of(pc), to, blocks * 16, false, true, TileReport::bulk_store});
   for (uint32_t i = 0; i < blocks; ++i)
-    mark(launch, {site_of(pc), to + 16 * i, 16, false, true, 0, blocks_and_mask >> 16});
+    mark(launch, {site_of(pc), to + 16 * i, 16, false, true, TileReport::bulk_store,
+                  blocks_and_mask >> 16});
   return SANITIZER_PATCH_SUCCESS;
 }
 

@@ -29,7 +29,7 @@ Place place_of(ProgramMemory& memory, const Side& side) {
 void Orderings::send(const Ordering& ordering) {
   queries_.follow(ordering);
   channel_.send(ordering);
-  sources_.follow(ordering);
+  buffers_.follow(ordering);
 }
 
 void Orderings::order_after_everything(const Stream& stream, const std::string& cause) {

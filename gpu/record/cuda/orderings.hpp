@@ -4,7 +4,7 @@
 #include <chrono>
 #include <set>
 
-#include "gpu/record/cuda/pinned_sources.hpp"
+#include "gpu/record/cuda/pinned_buffers.hpp"
 #include "gpu/record/cuda/program_memory.hpp"
 #include "gpu/record/queries.hpp"
 
@@ -12,8 +12,8 @@ namespace gridscope::record {
 
 class Orderings {
  public:
-  Orderings(Channel& channel, ProgramMemory& memory, PinnedSources& sources)
-      : channel_(channel), memory_(memory), sources_(sources) {}
+  Orderings(Channel& channel, ProgramMemory& memory, PinnedBuffers& buffers)
+      : channel_(channel), memory_(memory), buffers_(buffers) {}
 
   void send(const Ordering& ordering);
   // For work that waits for something that cannot be seen: it comes after all earlier work.
@@ -46,7 +46,7 @@ class Orderings {
 
   Channel& channel_;
   ProgramMemory& memory_;
-  PinnedSources& sources_;
+  PinnedBuffers& buffers_;
   std::set<CUevent> foreign_events_;          // that another process may record
   std::set<uint64_t> signalled_;              // the addresses that a stream has written a value to
   std::map<uint32_t, Stream> graph_streams_;  // of each instance's last launch

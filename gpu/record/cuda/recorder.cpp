@@ -86,9 +86,9 @@ Role Recorder::role_of(Sanitizer_CallbackId id, const char* name) {
 
 void Recorder::check_pinned_sides(const Work& work) {
   const Box& from = work.from.box;
-  if (!work.to.box.empty()) sources_.check_within(work.to.box.address, work.to.box.end());
+  if (!work.to.box.empty()) buffers_.check_within(work.to.box.address, work.to.box.end());
   if (!from.empty() && work.is_async && !work.has_read_source)
-    sources_.check_within(from.address, from.end());
+    buffers_.check_within(from.address, from.end());
 }
 
 void Recorder::prepare(const ApiCall& api, Call& call) {
@@ -126,7 +126,7 @@ void Recorder::prepare(const ApiCall& api, Call& call) {
   if (hooks && collector != nullptr && (was_idle || !is_graph))
     call.table = collector->table_address();
   if (is_graph && graphs_.plan_of(api.as<CUgraphExec>()).has(CU_GRAPH_NODE_TYPE_HOST)) {
-    sources_.check_all();
+    buffers_.check_all();
     call.is_held = host_functions_.hold(call.work[0].stream, stacks_.of_this_thread());
   }
 }
@@ -136,7 +136,7 @@ void Recorder::prepare_host_function(const ApiCall& api, Call& call) {
   if (is_capturing(stream)) return;
   call.is_recorded = true;
   use_stream(stream, call);
-  sources_.check_all();
+  buffers_.check_all();
   host_functions_.hold(stream, stacks_.of_this_thread());
 }
 
@@ -145,18 +145,18 @@ void Recorder::catch_up_with_host(const ApiCall& api) {
   const bool may_wait = api.role() == Role::waits || api.role() == Role::frees ||
                         (api.role() == Role::copies && !api.name().ends_with("Async"));
   if (!may_wait) return;
-  sources_.check_all();
+  buffers_.check_all();
   if (api.role() != Role::copies && is_idle(api.role() == Role::frees ? 1 : 0))
     batch_.look_at_host_memory(!settings_.asks && channel_.last_wanted() == Wanted::contents);
 }
 
 // Another thread may check them while the driver is unmapping their pages.
-void Recorder::let_go_of_sources(const ApiCall& api) {
+void Recorder::let_go_of_buffers(const ApiCall& api) {
   if (api.starts("cuCtx") || api.starts("cuDevicePrimaryCtx"))
-    return sources_.check_within(0, UINT64_MAX);
+    return buffers_.check_within(0, UINT64_MAX);
   if (!api.starts("cuMem")) return;
   if (const Block* block = memory_.find(api.as<CUdeviceptr>()))
-    sources_.check_within(block->made.address, block->end());
+    buffers_.check_within(block->made.address, block->end());
 }
 
 void Recorder::use_stream(CUstream stream, Call& call) {
@@ -211,7 +211,7 @@ void Recorder::enter(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   if (api.is_any({"cuCtxDestroy", "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxRelease"}) &&
       is_idle(1))
     keep_last_state();
-  if (role == Role::frees) let_go_of_sources(api);
+  if (role == Role::frees) let_go_of_buffers(api);
   if (!call.work.empty()) call.context = context_of(describe(call.work[0].stream));
   if (call.context == nullptr || !is_recording()) return;
   catch_up_with_host(api);
@@ -240,7 +240,7 @@ void Recorder::leave(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data
   streams_in_calls_.extract(call.stream);
   has_held_batch_ = has_held_batch_ || call.is_held;
   if (turns_ == 0 && !call.is_held) batch_.try_to_close(was_open ? 0ms : settings_.patience);
-  sources_.begin_watching(!batch_.is_open());
+  buffers_.begin_watching(!batch_.is_open());
   if (call.is_recorded) orderings_.note_return();
   channel_.flush();
   turn_is_free_.notify_all();

@@ -90,7 +90,7 @@ class Recorder {
   void prepare(const ApiCall& api, Call& call);
   void prepare_host_function(const ApiCall& api, Call& call);
   void catch_up_with_host(const ApiCall& api);
-  void let_go_of_sources(const ApiCall& api);
+  void let_go_of_buffers(const ApiCall& api);
   void use_stream(CUstream stream, Call& call);
   void wait_for_calls_on(CUstream stream);
   void make_room(CUcontext context, uint64_t size_bytes);
@@ -128,10 +128,10 @@ class Recorder {
   Channel channel_;
   Stacks stacks_{[this](Stack stack) { channel_.send(std::move(stack)); }};
   ProgramMemory memory_{channel_};
-  PinnedSources sources_{channel_};
-  Orderings orderings_{channel_, memory_, sources_};
+  PinnedBuffers buffers_{channel_};
+  Orderings orderings_{channel_, memory_, buffers_};
   HostFunctions host_functions_{channel_};
-  Batch batch_{channel_, memory_, sources_, orderings_, sanitizer_};
+  Batch batch_{channel_, memory_, buffers_, orderings_, sanitizer_};
   Graphs graphs_;
   Box watched_;
 };

@@ -56,7 +56,7 @@ void Recorder::watch_pinned_side(Work& work) {
     const Block* block = memory_.find(box.address);
     if (block == nullptr || block->made.kind != MemoryKind::pinned || box.end() > block->end())
       return false;
-    operation.serial = sources_.watch(box, operation.stream, block->is_registered);
+    operation.serial = buffers_.watch(box, operation.stream, block->is_registered);
     return true;
   };
   if (!work.has_read_source && watch(operation.from)) return;
@@ -112,7 +112,7 @@ void Recorder::take(Note& note, const ApiCall* api, const Call& call) {
           api != nullptr && api->is("cuMemFree") && block != nullptr &&
           block->made.kind == MemoryKind::pooled)
         how = {0, Freed::at_once, stacks_.of_this_thread()};
-      sources_.forget_within(note.made.address, note.made.address + note.made.size_bytes);
+      buffers_.forget_within(note.made.address, note.made.address + note.made.size_bytes);
       return memory_.remove(note.made.address, note.made.size_bytes, how);
     }
     case Note::Kind::context_gone:
@@ -214,7 +214,7 @@ void Recorder::take_captured(const Call& call) {
 
 void Recorder::take_unseen_call(const ApiCall& api, const Call& call) {
   memory_.for_each(call.context, [](Block& block) { block.has_arrived = block.is_active(); });
-  sources_.forget_within(0, UINT64_MAX);
+  buffers_.forget_within(0, UINT64_MAX);
   channel_.send(
       Trouble{"the program calls " + std::string(api.name()) +
               ", which the recorder does not follow, so any memory may have been written there"});

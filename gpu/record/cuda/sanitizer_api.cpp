@@ -139,17 +139,20 @@ std::optional<SanitizerApi::Kernel> SanitizerApi::find_kernel(CUmodule module,
   return entry->second;
 }
 
-bool SanitizerApi::is_update(CUmodule module, const std::string& name, uint32_t site) const {
-  std::vector<uint32_t> offsets;
+uint32_t SanitizerApi::kind_of_store(CUmodule module, const std::string& name,
+                                     uint32_t site) const {
+  std::vector<KnownStore> stores;
   if (const std::scoped_lock lock(listing_); patched_.contains(module))
-    std::ranges::copy(patched_.at(module).traits.updates_of(name), std::back_inserter(offsets));
+    std::ranges::copy(patched_.at(module).traits.stores_of(name), std::back_inserter(stores));
   uint64_t pc = 0;
   uint64_t size_bytes = 0;
-  return !offsets.empty() &&
-         FIND(sanitizerGetFunctionPcAndSize)(module, name.c_str(), &pc, &size_bytes) ==
-             SANITIZER_SUCCESS &&
-         std::ranges::any_of(offsets,
-                             [&](uint32_t offset) { return site_of(pc + offset) == site; });
+  if (stores.empty() || FIND(sanitizerGetFunctionPcAndSize)(module, name.c_str(), &pc,
+                                                            &size_bytes) != SANITIZER_SUCCESS)
+    return 0;
+  const auto found = std::ranges::find(stores, site, [&](const KnownStore& one) -> uint32_t {
+    return site_of(pc + one.offset_bytes);
+  });
+  return found != stores.end() ? found->kind : 0;
 }
 
 // To locate a function may load it, which never ends inside the launch of a graph.

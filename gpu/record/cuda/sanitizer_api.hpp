@@ -16,7 +16,7 @@
 
 namespace gridscope::record {
 
-// But for take_codes and is_update, its functions may be called while the driver holds its own
+// But for take_codes and kind_of_store, its functions may be called while the driver holds its own
 // locks.
 class SanitizerApi {
  public:
@@ -38,8 +38,8 @@ class SanitizerApi {
   };
   // For a launch. Nothing if its module could not be patched.
   std::optional<Kernel> find_kernel(CUmodule module, const std::string& name);
-  // Whether that instruction of the kernel is one of its updates_in.
-  bool is_update(CUmodule module, const std::string& name, uint32_t site) const;
+  // Bits of store_kind, for that instruction of the kernel.
+  uint32_t kind_of_store(CUmodule module, const std::string& name, uint32_t site) const;
   bool has_lines() const { return has_lines_; }  // in any module so far
   // Those that have been given their numbers since the last call, in order.
   std::vector<Code> take_codes();

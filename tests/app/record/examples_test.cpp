@@ -164,6 +164,8 @@ TEST_P(Example, BulkCopiesAreExact) {
   EXPECT_EQ(calls_of("twice").at(0)["footprint"], "exact");
   EXPECT_EQ(value("out", "1,255"), 510);
   EXPECT_EQ(run("coverage out")["written"], 1024);
+  if (!is_fresh()) return;  // the fixture is of the first version, which states no limits
+  EXPECT_NE(json_text(run("findings")["limits"]).find("bulk copies"), std::string::npos);
 }
 
 TEST_P(Example, KernelsThatWaitForEachOtherFinish) {

@@ -19,6 +19,13 @@ TEST_P(Launching, GoesOnPastItsBudget) {
   EXPECT_EQ(value("data", "67108863"), 7 + 16383);
 }
 
+TEST_P(Launching, LooksForConflictsInAllOfALargeArray) {
+  if (device().free_bytes() < int64_t{16} << 30) GTEST_SKIP() << "needs 16 GiB of device memory";
+  open("heavy", "--contents findings -- example_hazards heavy");
+  EXPECT_EQ(run("findings")["checked"], 40);
+  EXPECT_EQ(json_text(run("findings")["limits"]).find("room"), std::string::npos);
+}
+
 TEST_P(Launching, KeepsTheLastStateOfMemoryThatHasNoCopy) {
   record("crowded", "--contents findings -- example_hazards crowded");
   run("load crowded.gscap");

@@ -235,7 +235,7 @@ TEST_P(ReceivedChecks, AConflictCountsOnlyWhereAllWaitsCanBeSeen) {
 }
 
 TEST_P(ReceivedChecks, ADoubtAboutAConflictIsSettledByTheKernelsCode) {
-  const auto is_found = [&](uint32_t doubts, uint32_t traits, uint32_t is_update = 0) {
+  const auto is_found = [&](uint32_t doubts, uint32_t traits, uint32_t kind = 0) {
     program = FakeProgram();
     const uint64_t address = floats("a", 1);
     program.launch({.name = "count", .traits = traits, .grid = {2, 1, 1}, .block = {1, 1, 1}});
@@ -245,7 +245,7 @@ TEST_P(ReceivedChecks, ADoubtAboutAConflictIsSettledByTheKernelsCode) {
                              .block = 1,
                              .launch = 1,
                              .doubts = doubts,
-                             .is_update = is_update}}});
+                             .store_kind = kind}}});
     program.settle();
     open();
     const bool has_finding = finding_kinds() == Words{"write-conflict"};
@@ -256,12 +256,18 @@ TEST_P(ReceivedChecks, ADoubtAboutAConflictIsSettledByTheKernelsCode) {
   for (const uint32_t traits : {trait::fences, trait::dropped_exchanges, trait::barrier_objects})
     EXPECT_FALSE(is_found(doubt::acquired, traits | trait::atomics));
   EXPECT_TRUE(is_found(doubt::acquired, trait::fences)) << "only reductions";
-  EXPECT_TRUE(is_found(doubt::one_result, 0, 1));
+  EXPECT_TRUE(is_found(doubt::one_result, 0, store_kind::follows_load));
   EXPECT_FALSE(is_found(doubt::one_result, 0));
-  EXPECT_TRUE(is_found(doubt::strong | doubt::acquired, trait::strong_accesses, 1));
+  EXPECT_TRUE(
+      is_found(doubt::strong | doubt::acquired, trait::strong_accesses, store_kind::follows_load));
   EXPECT_FALSE(is_found(doubt::strong, trait::strong_accesses));
-  EXPECT_FALSE(is_found(doubt::strong, trait::strong_accesses | trait::atomics, 1));
-  EXPECT_FALSE(is_found(doubt::one_warp, 0, 1));
+  EXPECT_FALSE(
+      is_found(doubt::strong, trait::strong_accesses | trait::atomics, store_kind::follows_load));
+  EXPECT_FALSE(is_found(doubt::one_warp, 0, store_kind::follows_load));
+  EXPECT_FALSE(is_found(doubt::alike, 0, store_kind::follows_load));
+  EXPECT_TRUE(is_found(doubt::same_value, 0, store_kind::follows_load));
+  EXPECT_FALSE(is_found(doubt::same_value, 0, store_kind::ignores_old_value));
+  EXPECT_TRUE(is_found(0, 0, store_kind::ignores_old_value)) << "different keys";
 }
 
 TEST_P(ReceivedChecks, NegativeIntegersInAWorkspaceOfDoublesAreNoNan) {

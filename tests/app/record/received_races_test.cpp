@@ -127,7 +127,7 @@ TEST_P(ReceivedRaces, TheHostMayChangeASourceOnceItHasWaitedInAnyWay) {
     program.send(Bytes{2, 0, program.bytes(staging)});
     program.settle();
     for (const Ordering& ordering : between) program.send(ordering);
-    program.send(SourceChanged{1});
+    program.send(BufferChanged{1});
     open();
     return finding_kinds() == Words{"race"};
   };

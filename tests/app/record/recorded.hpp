@@ -1,5 +1,5 @@
 // The fixture for real programs. On CUDA it records them; on the CPU it opens the captures that an
-// H100 made of them.
+// H100 or H200 made of them.
 #pragma once
 
 #include "tests/support/commands/command_test.hpp"

@@ -126,10 +126,17 @@ TEST_P(Verdict, StoresOfOneLaunchConflictUnlessSomethingOrdersThem) {
                          {"after-insert", kind},
                          {"clear-and-add", kind, "uses an atomic there"},
                          {"after-barrier", kind},
+                         {"bytes", kind, "store different values"},
+                         {"shorts", kind, "an update can be lost"},
+                         {"two-values", kind, "store different values"},
+                         {"check-and-set", kind},
+                         {"whole-warp", kind, "store different values"},
+                         {"add-and-clear", kind, "of block 15 stores to"},
                          {"volatile", kind, "does not make an update atomic"}};
   expect_twins_clean("conflicts", cases);
   EXPECT_TRUE(has_limit("ordered by a lock"));
   EXPECT_TRUE(has_limit("__syncwarp"));
+  EXPECT_TRUE(has_limit("set a flag"));
   if (has_limit("Version 13.3 does")) cases.back() = {"volatile", ""};
   expect_mistakes("conflicts", cases);
   const Json first = run("findings")["findings"][0];

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <set>
 
 #include "tests/support/temporary_folder.hpp"
 
@@ -22,6 +23,23 @@ std::string cubin_for(int architecture, const char* options = "") {
   std::ifstream file(cubin, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
+
+using Kinds = std::set<uint32_t>;
+
+Kinds kinds_of(const ModuleTraits& module, const char* kernel) {
+  Kinds kinds;
+  for (const KnownStore& store : module.stores_of(kernel)) kinds.insert(store.kind);
+  return kinds;
+}
+
+bool ignores_old_value(const ModuleTraits& module, const char* kernel) {
+  return std::ranges::any_of(kinds_of(module, kernel), [](uint32_t kind) {
+    return (kind & store_kind::ignores_old_value) != 0;
+  });
+}
+
+constexpr std::array updates{"update",    "toggle",     "add_double",         "add_to_vector",
+                             "add_apart", "step_state", "add_through_shared", "add_first_lanes"};
 
 TEST(KernelTraits, AreFoundOnEveryArchitecture) {
   if (!std::filesystem::exists(GRIDSCOPE_NVCC)) GTEST_SKIP() << "no CUDA compiler";
@@ -56,9 +74,16 @@ TEST(KernelTraits, AreFoundOnEveryArchitecture) {
       EXPECT_EQ(found.of(kernel), architecture >= since ? traits : 0)
           << kernel << " on " << architecture;
     }
-    EXPECT_EQ(found.updates_of("update").size(), 1) << architecture;
-    EXPECT_EQ(found.updates_of("agree").size() + found.updates_of("shift").size(), 0)
-        << architecture;
+    EXPECT_EQ(kinds_of(found, "update"), Kinds{store_kind::follows_load}) << architecture;
+    for (const char* kernel : {"agree", "shift"})
+      EXPECT_EQ(kinds_of(found, kernel), Kinds()) << kernel << " on " << architecture;
+    for (const char* kernel : {"set_flag", "set_level", "visit", "relax", "set_double"}) {
+      EXPECT_EQ(kinds_of(found, kernel),
+                Kinds{store_kind::follows_load | store_kind::ignores_old_value})
+          << kernel << " on " << architecture;
+    }
+    for (const char* kernel : updates)
+      EXPECT_FALSE(ignores_old_value(found, kernel)) << kernel << " on " << architecture;
   }
   EXPECT_EQ(ModuleTraits(Cubin(cubin_for(61))).of("plain"), trait::undecoded);
   const std::string whole = cubin_for(90);
@@ -72,6 +97,8 @@ TEST(KernelTraits, OfADebugBuildAreThoseOfWhatEachKernelCalls) {
   if (!std::filesystem::exists(GRIDSCOPE_NVCC)) GTEST_SKIP() << "no CUDA compiler";
   const ModuleTraits found((Cubin(cubin_for(90, "-G"))));
   EXPECT_EQ(found.of("shift"), 0);
+  EXPECT_TRUE(ignores_old_value(found, "set_flag"));
+  for (const char* kernel : updates) EXPECT_FALSE(ignores_old_value(found, kernel)) << kernel;
   EXPECT_EQ(found.of("make_fenced"), 0);
   EXPECT_EQ(found.of("call_apart"), trait::fences);
   EXPECT_EQ(found.of("run_any"), trait::fences);
