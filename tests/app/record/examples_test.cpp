@@ -165,7 +165,7 @@ TEST_P(Example, BulkCopiesAreExact) {
   EXPECT_EQ(value("out", "1,255"), 510);
   EXPECT_EQ(run("coverage out")["written"], 1024);
   if (!is_fresh()) return;  // the fixture is of the first version, which states no limits
-  EXPECT_NE(json_text(run("findings")["limits"]).find("bulk copies"), std::string::npos);
+  EXPECT_TRUE(has_limit("bulk copies"));
 }
 
 TEST_P(Example, KernelsThatWaitForEachOtherFinish) {

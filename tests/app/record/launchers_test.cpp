@@ -23,7 +23,7 @@ TEST_P(Launching, LooksForConflictsInAllOfALargeArray) {
   if (device().free_bytes() < int64_t{16} << 30) GTEST_SKIP() << "needs 16 GiB of device memory";
   open("heavy", "--contents findings -- example_hazards heavy");
   EXPECT_EQ(run("findings")["checked"], 40);
-  EXPECT_EQ(json_text(run("findings")["limits"]).find("room"), std::string::npos);
+  EXPECT_FALSE(has_limit("room"));
 }
 
 TEST_P(Launching, KeepsTheLastStateOfMemoryThatHasNoCopy) {

@@ -34,6 +34,10 @@ bool Recorded::has_module(const std::string& module) {
              .status == 0;
 }
 
+bool Recorded::has_limit(std::string_view words) {
+  return json_text(run("findings")["limits"]).find(words) != std::string::npos;
+}
+
 Json Recorded::value(const std::string& name, const std::string& index) {
   const Json element = run(fmt::format("get {} --at {}", quote(name), index));
   if (element["unknown"]) return "unknown";

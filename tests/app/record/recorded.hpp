@@ -27,6 +27,7 @@ class Recorded : public CommandTest {
   // The text of a reply's place, from the lines that the capture kept.
   std::string line_at(const Json& place);
   testing::AssertionResult says(std::string_view part);  // in a finding
+  bool has_limit(std::string_view words);
 
   std::string output;  // of the program, if it ran
 };

@@ -57,10 +57,6 @@ class Verdict : public Recorded {
     expect_mistakes(program, cases);
   }
 
-  bool has_limit(std::string_view words) {
-    return json_text(run("findings")["limits"]).find(words) != std::string::npos;
-  }
-
   static constexpr std::array warnings{"write-conflict", "escaped-capture", "unwritten-texture"};
 };
 
